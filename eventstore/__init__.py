@@ -1,0 +1,3 @@
+"""Storage on Postgres: logs of hash-chained events, their one writer, and checkpoints. It knows positions
+and bytes, and nothing of the game.
+"""

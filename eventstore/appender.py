@@ -1,0 +1,144 @@
+"""The one writer of a timeline.
+
+A session's advisory lock says who the writer is, so that a second one can be turned away politely. The lock
+does not fence: a writer can lose it and not know. The fence is the epoch on the timeline's row, which each
+new writer raises and each append checks, along with the head, in its own transaction.
+"""
+
+import asyncio
+import os
+import socket
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import psycopg
+from psycopg.types.json import Jsonb
+
+from eventstore.chain import COPY_COLUMNS, Batch
+from eventstore.database import Database, RawConnection
+from eventstore.errors import Fenced, Held, Unavailable
+from eventstore.log import Head
+from eventstore.timelines import Timeline
+from eventstore.wire import Wire
+
+# Postgres drops a writer that has been silent this long, which frees the lock of one that froze or vanished.
+LEASE_S = 20
+HEARTBEAT_S = 4
+COMMIT_TIMEOUT_S = 60
+
+_LOCK_CLASS = 0x4F4C4447
+_FENCED = "OG001"
+_APPEND = f"SELECT advance_head(%d, %d, %d, %d, '\\x%s'); COPY events ({COPY_COLUMNS}) FROM STDIN (FORMAT binary)"
+_LOCK_HOLDER = """
+    SELECT pid FROM pg_locks
+    WHERE locktype = 'advisory' AND classid = %s AND objid = %s AND objsubid = 2 AND granted
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
+
+
+def holder_of(database: Database, timeline: Timeline) -> Mapping[str, Any] | None:
+    """Who is writing the timeline now: their command, pid, host, and since when."""
+    with database.raw() as connection:
+        if connection.execute(_LOCK_HOLDER, (_LOCK_CLASS, timeline.id)).fetchone() is None:
+            return None
+        row = connection.execute("SELECT holder FROM timelines WHERE id = %s", (timeline.id,)).fetchone()
+    return row[0] if row else None
+
+
+class Appender:
+    """Claims a timeline as it is made, or raises Held."""
+
+    def __init__(self, database: Database, timeline: Timeline, command: str) -> None:
+        self._database, self._timeline = database, timeline
+        self._wire: Wire | None = None
+        self._connection = connection = self._connect()
+        since = datetime.now().astimezone().isoformat(timespec="seconds")
+        holder = {"command": command, "pid": os.getpid(), "host": socket.gethostname(), "since": since}
+        try:
+            row = connection.execute(
+                "UPDATE timelines SET epoch = epoch + 1, holder = %s WHERE id = %s AND %s "
+                "RETURNING epoch, head_position, head_hash",
+                (Jsonb(holder), timeline.id, self._try_lock(connection)),
+            ).fetchone()
+            if row is None:
+                raise Held(f"the timeline {timeline.name!r} already has a writer")
+        except BaseException:
+            connection.close()
+            raise
+        self.epoch: int = row[0]
+        self.head = Head(*row[1:])
+        self._backend = connection.info.backend_pid
+
+    def close(self) -> None:
+        (self._wire or self._connection).close()
+
+    async def append(self, batch: Batch) -> None:
+        """Commits a batch. After Unavailable, `reconnect` tells whether it did."""
+        sql = _APPEND % (self._timeline.id, self.epoch, batch.after, batch.head, batch.hash.hex())
+        await self._run(sql.encode(), batch.copy_data())
+        self.head = Head(batch.head, batch.hash)
+
+    async def heartbeat(self) -> None:
+        await self._run(b"SELECT 1")
+
+    async def reconnect(self) -> None:
+        """Takes the timeline back after a failure. `head` then says how far the log really got."""
+        self.close()
+        self._wire = None
+        try:
+            self._connection = await asyncio.to_thread(self._reclaim)
+        except psycopg.Error as error:
+            raise Unavailable(_reason(error)) from None
+
+    async def _run(self, sql: bytes, copy_data: bytes = b"") -> None:
+        try:
+            self._wire = self._wire or Wire(self._connection)
+            async with asyncio.timeout(COMMIT_TIMEOUT_S):
+                await self._wire.run(sql, copy_data)
+        except TimeoutError:
+            raise Unavailable(f"Postgres did not answer in {COMMIT_TIMEOUT_S} seconds") from None
+        except psycopg.Error as error:
+            raise (self._replaced() if error.sqlstate == _FENCED else Unavailable(_reason(error))) from None
+
+    def _reclaim(self) -> RawConnection:
+        connection, key = self._connect(), (_LOCK_CLASS, self._timeline.id)
+        try:
+            # Our old session may live on behind a dead link, with the lock and half a transaction.
+            connection.execute(
+                f"SELECT pg_terminate_backend(pid, 5000) FROM ({_LOCK_HOLDER}) AS holder WHERE pid = %s "
+                "AND EXISTS (SELECT FROM timelines WHERE id = %s AND epoch = %s)",
+                (*key, self._backend, self._timeline.id, self.epoch),
+            )
+            locked = self._try_lock(connection)
+            # Locking the row waits out a commit that is still in flight.
+            row = connection.execute(
+                "SELECT epoch, head_position, head_hash FROM timelines WHERE id = %s FOR UPDATE", key[1:]
+            ).fetchone()
+            if row is None or row[0] != self.epoch:
+                raise self._replaced()
+            if not locked:
+                raise Unavailable("the writer's lock has not been released yet")
+        except BaseException:
+            connection.close()
+            raise
+        self.head, self._backend = Head(*row[1:]), connection.info.backend_pid
+        return connection
+
+    def _connect(self) -> RawConnection:
+        connection = self._database.connect(autocommit=True)
+        connection.execute(
+            f"SET idle_session_timeout = '{LEASE_S}s'; SET standard_conforming_strings = on; "
+            "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+        )
+        return connection
+
+    def _try_lock(self, connection: RawConnection) -> bool:
+        key = (_LOCK_CLASS, self._timeline.id)
+        return connection.execute("SELECT pg_try_advisory_lock(%s, %s)", key).fetchone() == (True,)
+
+    def _replaced(self) -> Fenced:
+        return Fenced(f"another writer has taken over the timeline {self._timeline.name!r}; this one must stop")
+
+
+def _reason(error: psycopg.Error) -> str:
+    return str(error).strip().partition("\n")[0]

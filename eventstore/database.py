@@ -1,0 +1,125 @@
+"""A connection to one database: the operator's own, or an embedded one."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from sqlalchemy import Connection, create_engine
+
+from eventstore.embedded import Embedded
+from eventstore.errors import StoreError, Unavailable
+
+log = logging.getLogger("oldgrowth")
+
+MIN_POSTGRES = 14
+CONNECT_TIMEOUT_S = 5
+
+RawConnection = psycopg.Connection[tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a database is: at `url`, or else embedded in the folder `data`."""
+
+    data: Path
+    url: str | None = None
+
+
+class Database:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._settings = {} if address.url is None else _parse(address.url)
+        self._embedded = Embedded(address.data) if address.url is None else None
+        self.engine = create_engine("postgresql+psycopg://", creator=self.connect, pool_pre_ping=True)
+        try:
+            self._check_server()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.engine.dispose()
+        if self._embedded is not None:
+            self._embedded.close()
+
+    def __str__(self) -> str:
+        """Where it is, with no password."""
+        if self._embedded is not None:
+            return f"the folder {self.address.data}"
+        get = self._settings.get
+        return f"the database {get('dbname', '(default)')!r} at {get('host', 'localhost')}:{get('port', 5432)}"
+
+    def conninfo(self) -> str:
+        settings = self._embedded.settings() if self._embedded else self._settings
+        defaults = {"connect_timeout": CONNECT_TIMEOUT_S, "application_name": "oldgrowth"}
+        return make_conninfo("", **{**defaults, **settings, "client_encoding": "UTF8"})
+
+    def connect(self, autocommit: bool = False) -> RawConnection:
+        """A connection of its own. An embedded Postgres that has died is started again."""
+        try:
+            try:
+                return psycopg.connect(self.conninfo(), autocommit=autocommit)
+            except psycopg.OperationalError:
+                if self._embedded is None:
+                    raise
+                self._embedded.revive()
+                return psycopg.connect(self.conninfo(), autocommit=autocommit)
+        except psycopg.Error as error:
+            reason = " ".join(str(error).split("\n")[0].rpartition("failed: ")[2].split())
+            raise Unavailable(
+                f"cannot connect to {self}: {reason}. Check that Postgres is running, and the URL's host, "
+                "port, database, user and password"
+            ) from None
+
+    @contextmanager
+    def raw(self) -> Iterator[RawConnection]:
+        """A pooled driver connection, in a transaction that commits at the end."""
+        with self.engine.begin() as connection:
+            yield driver(connection)
+
+    def _check_server(self) -> None:
+        with self.raw() as connection:
+            version = connection.info.server_version // 10_000
+            encoding = connection.info.parameter_status("server_encoding")
+            fsync = connection.execute("SHOW fsync").fetchone()
+        if version < MIN_POSTGRES:
+            raise StoreError(f"{self} is Postgres {version}; Oldgrowth needs {MIN_POSTGRES} or later")
+        if encoding != "UTF8":
+            raise StoreError(f"{self} has the encoding {encoding}; create one with ENCODING 'UTF8'")
+        if fsync != ("on",):
+            log.warning("%s has fsync off, so a power cut can lose or corrupt the world", self)
+
+
+def driver(connection: Connection) -> RawConnection:
+    """The psycopg connection under a SQLAlchemy one, which must come from `engine.begin()` to commit."""
+    raw: RawConnection | None = connection.connection.driver_connection
+    assert raw is not None
+    return raw
+
+
+def _parse(url: str) -> dict[str, Any]:
+    url, is_postgres = re.subn(r"^postgres(ql)?(\+\w+)?://", "postgresql://", url.strip())
+    try:
+        # An @ in a password would be taken for the start of the host, and then be printed as one.
+        if is_postgres and url.partition("?")[0].count("@") <= 1:
+            settings = dict(conninfo_to_dict(url))
+            if re.fullmatch(r"[0-9,]*", str(settings.get("port", ""))):
+                return settings
+    except psycopg.Error:
+        pass  # its message would quote the password
+    raise StoreError(
+        "the database URL is not valid; write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+        "with any @, / or % in the password percent-encoded"
+    )

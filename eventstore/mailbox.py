@@ -1,0 +1,82 @@
+"""Messages between processes, through the database: whoever may write its tables may reach the writer.
+
+A message is a row in an unlogged table, deleted as it is read. NOTIFY only rings the bell.
+"""
+
+import secrets
+from collections.abc import AsyncIterator, Sequence
+from typing import Any, Self
+
+import psycopg
+
+from eventstore.database import Database
+
+_ADDRESS_LOCK = 0x4F4C444D
+
+
+class Mailbox:
+    """Reading and sending have a connection each, as one that waits for the bell can do nothing else."""
+
+    def __init__(self, address: str, inbox: psycopg.AsyncConnection[Any], outbox: psycopg.AsyncConnection[Any]):
+        self.address = address
+        self._inbox, self._outbox = inbox, outbox
+
+    @classmethod
+    async def open(cls, database: Database, address: str | None = None) -> Self:
+        address = address or f"caller_{secrets.token_hex(8)}"
+        inbox = await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True)
+        try:
+            await inbox.execute(f'LISTEN "{address}"')
+            # Others can tell from this lock whether anybody is still at the address.
+            await inbox.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", (_ADDRESS_LOCK, address))
+            return cls(address, inbox, await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True))
+        except BaseException:
+            await inbox.close()
+            raise
+
+    async def close(self) -> None:
+        await self._inbox.close()
+        await self._outbox.close()
+
+    async def send(self, recipient: str, bodies: Sequence[bytes]) -> None:
+        await self._outbox.execute(
+            "WITH sent AS (INSERT INTO mail (recipient, sender, body) SELECT %s, %s, unnest(%b::bytea[])) "
+            "SELECT pg_notify(%s, '')",
+            (recipient, self.address, list(bodies), recipient),
+        )
+
+    async def receive(self, timeout_s: float) -> list[tuple[str, bytes]]:
+        """Each sender and body that is waiting, oldest first; or none, if none comes in time."""
+        if not (waiting := await self._take()):
+            bells: AsyncIterator[object] = self._inbox.notifies(timeout=timeout_s, stop_after=1)
+            async for _ in bells:
+                pass
+            waiting = await self._take()
+        return waiting
+
+    async def withdraw(self) -> bool:
+        """Takes back what this mailbox has sent that nobody has read, and says whether there was any."""
+        cursor = await self._outbox.execute("DELETE FROM mail WHERE sender = %s", (self.address,))
+        return cursor.rowcount > 0
+
+    async def is_open(self, address: str) -> bool:
+        cursor = await self._outbox.execute(f"SELECT {_is_open('%s')}", (address,))
+        return await cursor.fetchone() == (True,)
+
+    async def sweep(self) -> None:
+        """Throws away mail that was left when both its sender and its recipient had gone."""
+        await self._outbox.execute(
+            f"DELETE FROM mail WHERE NOT {_is_open('recipient')} AND NOT {_is_open('sender')}"
+        )
+
+    async def _take(self) -> list[tuple[str, bytes]]:
+        taken = "DELETE FROM mail WHERE recipient = %s RETURNING id, sender, body"
+        cursor = await self._inbox.execute(taken, (self.address,))
+        return [(sender, body) for _, sender, body in sorted(await cursor.fetchall())]
+
+
+def _is_open(address: str) -> str:
+    return f"""EXISTS (
+        SELECT FROM pg_locks WHERE locktype = 'advisory' AND classid = {_ADDRESS_LOCK} AND objsubid = 2
+        AND objid = hashtext({address})::oid
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))"""

@@ -1,0 +1,48 @@
+"""Timelines. A fork has no rows for the events that it shares with its parent: it reads the parent's."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Table, and_, or_, select
+
+from eventstore.database import Database
+from eventstore.schema import timelines
+
+MAIN = "main"
+END = (1 << 63) - 1
+
+
+class Segment(NamedTuple):
+    """The positions above `after`, up to and including `upto`, are stored under timeline `id`."""
+
+    id: int
+    after: int
+    upto: int
+
+
+@dataclass(frozen=True)
+class Timeline:
+    id: int
+    name: str
+    parent: str | None
+    segments: tuple[Segment, ...]  # oldest first
+
+    @property
+    def branch_position(self) -> int:
+        return self.segments[-1].after
+
+    def rows_of(self, table: Table) -> ColumnElement[bool]:
+        """Selects this timeline's rows, inherited ones too, in a table with a timeline and a position."""
+        c = table.c
+        return or_(*(and_(c.timeline == id, c.position <= upto) if upto < END else c.timeline == id for id, _, upto in self.segments))
+
+
+def all_timelines(database: Database) -> dict[str, Timeline]:
+    with database.engine.connect() as connection:
+        rows = connection.execute(select(timelines).order_by(timelines.c.id)).all()
+    by_id: dict[int, Timeline] = {}
+    for row in rows:
+        parent, branch = by_id.get(row.parent), row.branch_position
+        shared = [Segment(id, after, min(upto, branch)) for id, after, upto in (parent.segments if parent else ()) if after < branch]
+        by_id[row.id] = Timeline(row.id, row.name, parent.name if parent else None, (*shared, Segment(row.id, branch, END)))
+    return {timeline.name: timeline for timeline in by_id.values()}

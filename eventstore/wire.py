@@ -1,0 +1,87 @@
+"""One query at a time on a libpq connection, driven by the event loop with no thread in between.
+
+psycopg's own COPY needs four round trips for a transaction. Sending the fence and the COPY as one simple
+query, which Postgres runs as one transaction, needs two.
+"""
+
+import asyncio
+import os
+
+import psycopg
+from psycopg import pq
+
+from eventstore.database import RawConnection
+
+_PIECE_BYTES = 1 << 20
+
+
+class Wire:
+    def __init__(self, connection: RawConnection) -> None:
+        self._connection = connection
+        self._pg = connection.pgconn
+        self._loop = asyncio.get_running_loop()
+        self._waiter: asyncio.Future[None] | None = None
+        self._broken: psycopg.Error | None = None
+        # libpq closes its own descriptor when the connection breaks, behind the loop's back.
+        self._fd = os.dup(self._pg.socket)
+        self._loop.add_reader(self._fd, self._on_readable)
+
+    def close(self) -> None:
+        if self._fd >= 0:
+            self._loop.remove_reader(self._fd)
+            self._loop.remove_writer(self._fd)
+            os.close(self._fd)
+            self._fd = -1
+            self._connection.close()
+
+    async def run(self, sql: bytes, copy_data: bytes = b"") -> None:
+        """Returns once Postgres has finished, and so committed, the whole query."""
+        pg, error = self._pg, None
+        if self._broken:
+            raise self._broken
+        pg.send_query(sql)
+        await self._flush()
+        while True:
+            while pg.is_busy():
+                await self._wait()
+            result = pg.get_result()
+            if result is None:
+                break
+            if result.status == pq.ExecStatus.COPY_IN:
+                for start in range(0, len(copy_data), _PIECE_BYTES):
+                    while not pg.put_copy_data(copy_data[start : start + _PIECE_BYTES]):
+                        await self._flush()
+                while not pg.put_copy_end():
+                    await self._flush()
+                await self._flush()
+            elif result.status == pq.ExecStatus.FATAL_ERROR:
+                error = error or psycopg.errors.error_from_result(result)
+        if error:
+            raise error
+
+    async def _flush(self) -> None:
+        while self._pg.flush():
+            self._loop.add_writer(self._fd, self._wake)
+            try:
+                await self._wait()
+            finally:
+                self._loop.remove_writer(self._fd)
+
+    async def _wait(self) -> None:
+        if not self._broken:
+            self._waiter = self._loop.create_future()
+            await self._waiter
+        if self._broken:
+            raise self._broken
+
+    def _on_readable(self) -> None:
+        try:
+            self._pg.consume_input()
+        except psycopg.Error as error:
+            self._broken = error
+            self._loop.remove_reader(self._fd)
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._waiter is not None and not self._waiter.done():
+            self._waiter.set_result(None)

@@ -1,0 +1,58 @@
+"""Oldgrowth's engine: what a world file imports. These names, and no others here, are public."""
+
+from oldgrowth.calendar import days, hours, years
+from oldgrowth.engine.act import Act
+from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.rules import System
+from oldgrowth.engine.slots import carried, in_sight, within_reach
+from oldgrowth.engine.traits import Living, Player, Trait
+from oldgrowth.errors import Refusal, StateError, WorldError
+from oldgrowth.graph.ideas import REACH, SIGHT, SOUND, Annotation, Concept, Link, Notification, Sound, Speech
+from oldgrowth.graph.retrievers import Retriever, can_hear, can_reach, can_see, named, provides
+from oldgrowth.graph.search import Path
+from oldgrowth.language.grammar import Number, OneOf, Text
+from oldgrowth.space.places import Ground, Physical, Room
+from oldgrowth.state.positions import Position
+from oldgrowth.worldfiles.world import World
+
+__all__ = [
+    "REACH",
+    "SIGHT",
+    "SOUND",
+    "Act",
+    "Annotation",
+    "Concept",
+    "Entity",
+    "Ground",
+    "Link",
+    "Living",
+    "Notification",
+    "Number",
+    "OneOf",
+    "Path",
+    "Physical",
+    "Player",
+    "Position",
+    "Refusal",
+    "Retriever",
+    "Room",
+    "Sound",
+    "Speech",
+    "StateError",
+    "System",
+    "Text",
+    "Trait",
+    "World",
+    "WorldError",
+    "can_hear",
+    "can_reach",
+    "can_see",
+    "carried",
+    "days",
+    "hours",
+    "in_sight",
+    "named",
+    "provides",
+    "within_reach",
+    "years",
+]

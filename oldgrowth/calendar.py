@@ -1,0 +1,29 @@
+"""Game time. A tick is a minute, and a year is four seasons of thirty days."""
+
+_SEASONS = ("spring", "summer", "autumn", "winter")
+_SEASON_DAYS = 30
+_FIRST_HOUR = 8
+
+
+def hours(count: int) -> int:
+    """The ticks in `count` game hours."""
+    return count * 60
+
+
+def days(count: int) -> int:
+    """The ticks in `count` game days."""
+    return count * hours(24)
+
+
+def years(count: int) -> int:
+    """The ticks in `count` game years."""
+    return count * days(_SEASON_DAYS * len(_SEASONS))
+
+
+def date_of(tick: int) -> str:
+    """A tick as a game date: tick 0 is `08:00, day 1 of spring, year 1`."""
+    year, rest = divmod(tick + hours(_FIRST_HOUR), years(1))
+    season, rest = divmod(rest, days(_SEASON_DAYS))
+    day, rest = divmod(rest, days(1))
+    hour, minute = divmod(rest, hours(1))
+    return f"{hour:02}:{minute:02}, day {day + 1} of {_SEASONS[season]}, year {year + 1}"

@@ -1,0 +1,248 @@
+"""The engine itself: resolves intentions into events and messages."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from oldgrowth import limits
+from oldgrowth.engine import events
+from oldgrowth.engine.act import Act
+from oldgrowth.engine.adoption import Adopt
+from oldgrowth.engine.commands import NotUnderstood, parse_command
+from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.events import COMMAND, DONE, ERROR, INPUT, REFUSED, TIMER, Event
+from oldgrowth.engine.inputs import Command, Input
+from oldgrowth.engine.intentions import Intention, offer
+from oldgrowth.engine.rulebook import Rulebook
+from oldgrowth.engine.schedule import Schedule
+from oldgrowth.engine.scope import Scope
+from oldgrowth.errors import Refusal, StateError, WorldError
+from oldgrowth.language.plain import plain_text
+from oldgrowth.state import changes
+from oldgrowth.state.journal import ANYTHING, NOTHING
+from oldgrowth.state.state import ADMIN_NUMBER, State, Timer
+
+_APOLOGY = "Something went wrong, and nothing was changed. The builders can see why (event {position})."
+
+
+@dataclass(slots=True)
+class Output:
+    """What a call produced. For a command, `text` is what its actor read and `messages` the rest."""
+
+    events: list[Event] = field(default_factory=list)
+    messages: list[tuple[str, str]] = field(default_factory=list)
+    outcome: str = DONE
+    text: str = ""
+    seen: list[str] | None = None
+    leaving: bool = False
+
+    def heard(self) -> dict[str, str]:
+        """The messages, gathered by reader."""
+        heard: dict[str, str] = {}
+        for reader, text in self.messages:
+            heard[reader] = f"{heard[reader]}\n{text}" if reader in heard else text
+        return heard
+
+
+class Engine:
+    def __init__(self, state: State, rulebook: Rulebook) -> None:
+        self.state = state
+        self.scope = Scope(state, rulebook)
+        # Called with a rule's exception before the rollback, while the state is as the rule left it.
+        self.on_crash: Callable[[BaseException], None] | None = None
+        self._schedule = Schedule(state)
+
+    def find(self, name: str) -> Entity | None:
+        number = self.state.find(name)
+        return Entity(self.scope, number) if number else None
+
+    def advance(self, ticks: int, enough_events: int | None = None) -> Output:
+        """Passes time. Given `enough_events`, it stops early, at the end of a tick, once it has that many."""
+        output, state = Output(), self.state
+        end = state.tick + ticks
+        while (tick := self._schedule.next_tick()) is not None and tick <= end:
+            state.tick = tick
+            self._run(self._propose(self._schedule.take_next(), output), output)
+            if enough_events is not None and len(output.events) >= enough_events:
+                return output
+        state.tick = end
+        return output
+
+    def submit(self, input: Command | Input) -> Output:
+        """Resolves an input and its follow-ups. Rules that cannot be adopted raise WorldError."""
+        if isinstance(input, Command):
+            actor = self.state.find(input.actor)
+            if not actor:
+                return Output(outcome=REFUSED, text="You are no longer in the world.")
+            try:
+                intention = parse_command(self.scope.rulebook, actor, input.line)
+            except NotUnderstood as reason:
+                return Output(outcome=REFUSED, text=str(reason))
+            return self._answer(intention, input.actor)
+
+        def run(act: Act) -> None:
+            act._args.update(input.args())
+            self.scope.journal.writable = ANYTHING
+            input.run(act)
+
+        intention = Intention(INPUT, ADMIN_NUMBER, input.verb, run, input.cause())
+        if not isinstance(input, Adopt):
+            return self._answer(intention, "admin")
+        old = self.scope.rulebook
+        self.scope.adopt(input.rulebook)
+        try:
+            return self._answer(intention, "admin")
+        except WorldError:
+            self.scope.adopt(old)
+            raise
+
+    def fold(self, event: Event) -> None:
+        """Takes a logged event as it stands, in place of re-running it."""
+        events.fold(self.state, event)
+        self._schedule_timers(event)
+
+    def _answer(self, intention: Intention, actor: str) -> Output:
+        output = Output()
+        act, output.outcome = self._resolve(intention, output)
+        output.seen, output.leaving = act._seen, act._leaving
+        if act._follow_ups:
+            self._run(act._follow_ups, output)
+        output.text = "\n".join([text for reader, text in output.messages if reader == actor])
+        output.messages = [message for message in output.messages if message[0] != actor]
+        return output
+
+    def _propose(self, due: list[Timer], output: Output) -> list[Intention]:
+        """The first half of a tick. No rule here can write, so all of them see the same state."""
+        rules = self.scope.rulebook.timers
+        due.sort(key=lambda timer: (-rules[timer.name].priority, timer.owner, timer.id))
+        intentions = []
+        for timer in due:
+            if timer.every:
+                self._schedule.add(timer)
+            intention = Intention(TIMER, timer.owner, timer.name, self._fire, timer.cause, timer=timer)
+            if rules[timer.name].decides:
+                intentions += self._resolve(intention, output)[0]._follow_ups
+            else:
+                intentions.append(intention)
+        return intentions
+
+    def _fire(self, act: Act) -> None:
+        timer, scope = self._firing, self.scope
+        assert timer is not None
+        rule = scope.rulebook.timers[timer.name]
+        if not timer.every:
+            act._place = act.actor.place
+            scope.journal.drop_timer(timer)
+        if not rule.decides:
+            scope.journal.writable = ANYTHING
+            if timer.name in scope.rulebook.offered_verbs:
+                offer(act)
+        rule.apply(act, act.actor, *timer.args)
+
+    def _run(self, generation: list[Intention], output: Output) -> None:
+        """Resolves intentions and then their follow-ups, until a chain runs too long or spreads too wide."""
+        room = limits.MAX_FOLLOW_UPS * max(1, len(generation))
+        for remaining in range(limits.MAX_FOLLOW_UP_GENERATIONS, -1, -1):
+            following: list[Intention] = []
+            for intention in generation:
+                alive = self.state.table.kind(intention.actor)
+                if alive and (intention.timer is None or intention.timer.id in self.state.timers):
+                    act, _ = self._resolve(intention, output, room - len(following) if remaining else 0)
+                    following += act._follow_ups
+            if not following:
+                return
+            generation, room = following, room - len(following)
+
+    def _resolve(
+        self, intention: Intention, output: Output, room: int = limits.MAX_FOLLOW_UPS
+    ) -> tuple[Act, str]:
+        """One intention, all or nothing. It may queue `room` follow-ups."""
+        state, journal, timer = self.state, self.scope.journal, intention.timer
+        act = Act(self.scope, intention)
+        outcome, reason, trace = DONE, None, None
+        self._firing = timer
+        journal.begin()
+        try:
+            try:
+                intention.run(act)
+                if len(act._follow_ups) > room:
+                    raise StateError("intentions keep queueing more intentions; break the loop")
+            except Refusal as refusal:
+                outcome, reason = REFUSED, refusal.template
+                self._abort(act, intention)
+                self._show(act, refusal)
+        except (Exception, SystemExit) as error:
+            outcome, reason, trace = ERROR, type(error).__name__, _traceback_of(error)
+            if self.on_crash is not None:
+                self.on_crash(error)
+            self._abort(act, intention)
+            if intention.origin == INPUT and intention.verb == events.RULES:
+                raise error if isinstance(error, WorldError) else WorldError(trace) from None
+            act.tell(_APOLOGY, position=state.position + 1)
+        finally:
+            journal.writable = NOTHING
+        if timer is not None and outcome != DONE and (outcome == ERROR or not timer.every):
+            journal.drop_timer(timer)
+        output.messages += act._messages
+
+        cause = intention.cause
+        if journal.changes or act._notifications or _must_be_logged(intention, outcome, act):
+            place = act._place or (act.actor.place if act.actor.exists else None)
+            event = Event(
+                events.FORMAT,
+                state.position + 1,
+                state.tick,
+                0,
+                intention.origin,
+                act._actor_name,
+                act.verb,
+                outcome,
+                cause,
+                None if place is None else str(place),
+                act._args,
+                journal.changes,
+                act._notifications,
+                reason,
+                intention.line,
+                trace,
+            )
+            events.count(state, event)
+            self._schedule_timers(event)
+            output.events.append(event)
+            cause = event.position
+        for follow_up in act._follow_ups:
+            follow_up.cause = cause
+        return act, outcome
+
+    def _abort(self, act: Act, intention: Intention) -> None:
+        self.scope.journal.rollback()
+        self.scope.journal.writable = NOTHING
+        act._discard_output()
+        act._leaving = False
+        if intention.origin == INPUT:
+            act.actor, act._actor_name = Entity(self.scope, ADMIN_NUMBER), "admin"
+
+    @staticmethod
+    def _show(act: Act, refusal: Refusal) -> None:
+        act.roles.update(refusal.values)
+        act.tell(refusal.template)
+        if refusal.seen is not None:
+            act.notify(refusal.seen, tell_actor=False)
+            # Handlers of the verb answer to its being done, not to a failed try.
+            act._follow_ups.clear()
+
+    def _schedule_timers(self, event: Event) -> None:
+        for change in event.changes:
+            if change[2] == changes.TIMER and change[4] and (timer := self.state.timers.get(change[4]["id"])):
+                self._schedule.add(timer)
+
+
+def _must_be_logged(intention: Intention, outcome: str, act: Act) -> bool:
+    """Whether an intention that changed nothing and notified nobody is an event all the same."""
+    if intention.origin == TIMER:
+        return False
+    return outcome != DONE or intention.origin == INPUT or (intention.origin == COMMAND and bool(act._follow_ups))
+
+
+def _traceback_of(error: BaseException) -> str:
+    return plain_text("".join(traceback.format_exception(error, limit=-20)))[-limits.MAX_VALUE_SIZE :]

@@ -1,0 +1,135 @@
+"""All that reaches a world from outside, besides time. Each input is logged, so that it can be re-run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from oldgrowth.engine import events
+from oldgrowth.engine.act import Act
+from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.scope import Scope
+from oldgrowth.engine.traits import Player
+from oldgrowth.errors import Refusal, StateError
+from oldgrowth.limits import MAX_PLAYER_NAME_CHARS
+from oldgrowth.state.positions import check_name
+
+ROLES = ("builder", "admin")
+
+
+@dataclass(frozen=True)
+class Command:
+    actor: str
+    line: str
+
+
+@dataclass(frozen=True)
+class Input:
+    """An input other than a command. Its event holds `args()`, from which a re-run makes it again."""
+
+    verb: ClassVar[str]
+
+    def args(self) -> Mapping[str, Any]:
+        return vars(self)
+
+    def cause(self) -> int | None:
+        return None
+
+    def run(self, act: Act) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class Clock(Input):
+    """Records how far the ticks have got when nothing else has."""
+
+    verb = events.CLOCK
+
+
+@dataclass(frozen=True)
+class Join(Input):
+    """A new player comes into the world."""
+
+    verb = events.JOIN
+    name: str
+
+    def run(self, act: Act) -> None:
+        check_new_player(act._scope, self.name)
+        arrive = act._scope.rulebook.arrive
+        if arrive is None:
+            raise Refusal("This world does not say where players arrive; it needs a world.arrival(...).")
+        arrive(act, self.name)
+        _as_player(act, self.name)
+        act.notify("{Actor} {arrive}.", tell_actor=False)
+
+
+@dataclass(frozen=True)
+class Connect(Input):
+    verb = events.CONNECT
+    name: str
+
+    def run(self, act: Act) -> None:
+        _as_player(act, self.name).connected = True
+        act.notify("{Actor} {have} connected.", tell_actor=False)
+
+
+@dataclass(frozen=True)
+class Disconnect(Input):
+    verb = events.DISCONNECT
+    name: str
+    cut_off: bool = False  # by the death of the last writer
+
+    def run(self, act: Act) -> None:
+        _as_player(act, self.name).connected = False
+        act.notify("{Actor} {have} disconnected.", tell_actor=False)
+
+
+@dataclass(frozen=True)
+class Role(Input):
+    """The operator grants a role, or takes it away."""
+
+    verb = events.ROLE
+    name: str
+    role: str
+    granted: bool
+
+    def run(self, act: Act) -> None:
+        player = _player(act, self.name)
+        act.involve(player=player)
+        others = [role for role in player.roles if role != self.role]
+        player.roles = sorted([*others, self.role] if self.granted else others)
+
+
+def _player(act: Act, name: str) -> Entity:
+    player = act.find(name)
+    if player is None or not player.has(Player):
+        raise Refusal("There is no player named '{name}'.", name=name)
+    return player
+
+
+def _as_player(act: Act, name: str) -> Entity:
+    act.actor = act.roles["actor"] = _player(act, name)
+    act._actor_name = name
+    return act.actor
+
+
+def check_player_name(name: str) -> None:
+    if len(name) > MAX_PLAYER_NAME_CHARS or " " in name or not name[:1].isalnum():
+        raise StateError(
+            f"a player's name is one word of up to {MAX_PLAYER_NAME_CHARS} letters, digits, dashes or underscores"
+        )
+    check_name(name)
+
+
+def check_new_player(scope: Scope, name: str) -> None:
+    """Raises StateError unless a new player could take this name."""
+    check_player_name(name)
+    if scope.state.find(name):
+        raise StateError(f"the name {name!r} is taken; choose another")
+    folded = name.casefold()
+    for other in players(scope):
+        if other.name.casefold() == folded:
+            raise StateError(f"there is already a player {other.name!r}; names may not differ by case alone")
+
+
+def players(scope: Scope) -> list[Entity]:
+    return [Entity(scope, n) for n in sorted(scope.state.given) if Player in scope.behaviour(n).classes]

@@ -1,0 +1,81 @@
+"""Traits: all that an entity can do or be. An entity's traits are names in its state."""
+
+import inspect
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from oldgrowth.graph.ideas import CONTENTS, REACH, Annotation, Link
+from oldgrowth.graph.retrievers import Retriever
+from oldgrowth.graph.search import Path
+from oldgrowth.state.positions import Position
+
+if TYPE_CHECKING:
+    from oldgrowth.engine.act import Act
+    from oldgrowth.engine.entity import Entity
+
+
+class Trait:
+    """Subclass this. Annotated attributes are keys of the entity's state, with their defaults.
+
+    The log knows a trait by its class name in snake case. Each method is optional.
+    """
+
+    name: ClassVar[str]
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    # A place: searches do not pass between what it holds and what holds it.
+    encloses: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+        keys = [key for key, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)]
+        cls.defaults = {**cls.defaults, **{key: vars(cls)[key] for key in keys if key in vars(cls)}}
+
+    def gained(self, act: "Act", entity: "Entity") -> None:
+        """The entity has just been created with this trait, or given it."""
+
+    def lost(self, act: "Act", entity: "Entity") -> None:
+        """The entity has just lost this trait, and still exists."""
+
+    def check(self, entity: "Entity") -> None:
+        """Raises Refusal if a builder has given its keys values that make no sense."""
+
+    def admit(self, entity: "Entity", position: Position) -> Position:
+        """Where something sent to `position`, in this entity, ends up. Raises Refusal to keep it out."""
+        return position
+
+    def links(self, entity: "Entity", path: Path, retriever: Retriever) -> Iterable[Link]:
+        """Further links from the entity, beyond those to its holder and its contents."""
+        return ()
+
+    def annotate(self, entity: "Entity", link: Link, path: Path, retriever: Retriever) -> Annotation | None:
+        """What this trait does to a link from or to the entity."""
+        return None
+
+    def describe(self, entity: "Entity") -> str | None:
+        """A sentence to add to the entity's description."""
+        return None
+
+
+class Gripped(Annotation):
+    blocks = REACH
+    reason = "{Barrier} {be} holding {thing}."
+
+
+class Living(Trait):
+    """Sees, and keeps hold of what it carries."""
+
+    sight_range: float = 100
+
+    def annotate(self, entity: "Entity", link: Link, path: Path, retriever: Retriever) -> Annotation | None:
+        if link.relation == CONTENTS and link.source is entity and len(path.ideas) > 1:
+            return Gripped(entity)
+        return None
+
+
+class Player(Living):
+    """A person's character."""
+
+    proper: bool = True
+    connected: bool = False
+    roles: tuple[str, ...] = ()

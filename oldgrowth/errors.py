@@ -1,0 +1,23 @@
+"""The exceptions that cross the engine's boundary."""
+
+
+class Refusal(Exception):
+    """Raised by a rule to say no: the intention is rolled back and the actor reads `template`.
+
+    `seen` makes the failure visible: it is what onlookers read. `values` fill both templates, and are the
+    only safe way to quote what a player wrote.
+    """
+
+    def __init__(self, template: str, /, *, seen: str | None = None, **values: object) -> None:
+        super().__init__(template)
+        self.template = template
+        self.seen = seen
+        self.values = values
+
+
+class StateError(Exception):
+    """A change that the state cannot take: an illegal name, a value that is not JSON, a limit."""
+
+
+class WorldError(Exception):
+    """World files that cannot be loaded or applied."""

@@ -1,0 +1,65 @@
+"""Retrievers: what a search wants, and how far it will go for it."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple
+
+from oldgrowth.graph.ideas import REACH, SIGHT, SOUND, Idea
+from oldgrowth.state.state import GIVEN_NAME, OWN_STATE, TOUCHED
+
+
+class Retriever(NamedTuple):
+    """A search goes on while any of `senses` gets through (if there are any) and it is within range.
+
+    It keeps the ideas that pass every test. The tests are also put to each kind, so that the table can pass
+    over whole forests unasked; `marks` names the entities that may pass even though their kind does not.
+    """
+
+    senses: int = 0
+    range_m: float = inf
+    tests: tuple[Callable[[Idea], bool], ...] = ()
+    marks: int = 0
+    # Whether something is leaving the start (a notification), not arriving at it (a look).
+    outward: bool = False
+
+    def __and__(self, other: "Retriever") -> "Retriever":
+        return Retriever(
+            self.senses | other.senses,
+            min(self.range_m, other.range_m),
+            self.tests + other.tests,
+            self.marks | other.marks,
+            self.outward or other.outward,
+        )
+
+
+def can_reach(range_m: float) -> Retriever:
+    return Retriever(REACH, range_m)
+
+
+def can_see(range_m: float) -> Retriever:
+    return Retriever(SIGHT, range_m)
+
+
+def can_hear(range_m: float) -> Retriever:
+    return Retriever(SOUND, range_m)
+
+
+@lru_cache(maxsize=1024)
+def provides(*traits: type) -> Retriever:
+    """Keeps the ideas that have all of these traits."""
+    return Retriever(tests=tuple(_having(trait) for trait in traits))
+
+
+def _having(trait: type) -> Callable[[Idea], bool]:
+    return lambda idea: idea.has(trait)
+
+
+@lru_cache(maxsize=1024)
+def named(phrase: str) -> Retriever:
+    """Keeps the ideas that answer to every word of the phrase."""
+    wanted = frozenset(phrase.casefold().split())
+    if ":" not in phrase:
+        return Retriever(tests=(lambda idea: wanted <= idea.words,), marks=OWN_STATE | GIVEN_NAME)
+    # No kind answers to `tree:55`, so look among all that are near.
+    return Retriever(tests=(lambda idea: wanted <= idea.words,), marks=TOUCHED)

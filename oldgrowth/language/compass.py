@@ -1,0 +1,57 @@
+"""Directions, in whole numbers so that every machine agrees."""
+
+from math import isqrt
+
+from oldgrowth.state.positions import Point
+
+BEARINGS = {
+    "north": (0, 1),
+    "northeast": (1, 1),
+    "east": (1, 0),
+    "southeast": (1, -1),
+    "south": (0, -1),
+    "southwest": (-1, -1),
+    "west": (-1, 0),
+    "northwest": (-1, 1),
+}
+_BY_STEP = {step: name for name, step in BEARINGS.items()}
+OPPOSITES = {name: _BY_STEP[-x, -y] for name, (x, y) in BEARINGS.items()} | {
+    "up": "down",
+    "down": "up",
+    "in": "out",
+    "out": "in",
+}
+_SHORT = dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), BEARINGS, strict=True))
+# Every way of typing a direction, and the direction meant.
+BEARING_WORDS = {name: name for name in BEARINGS} | _SHORT
+DIRECTION_WORDS = {name: name for name in OPPOSITES} | _SHORT | {"u": "up", "d": "down"}
+
+
+def bearing(start: Point, end: Point) -> str | None:
+    """The nearest of the eight winds, or None for the same spot."""
+    east, north = end[0] - start[0], end[1] - start[1]
+    # 12/29 is the tangent of 22.5 degrees, near enough.
+    x = 0 if 29 * abs(east) <= 12 * abs(north) else (1 if east > 0 else -1)
+    y = 0 if 29 * abs(north) <= 12 * abs(east) else (1 if north > 0 else -1)
+    return _BY_STEP.get((x, y))
+
+
+def distance_m(start: Point, end: Point) -> int:
+    """The straight distance, to the nearest metre."""
+    return (isqrt(4 * sum((a - b) ** 2 for a, b in zip(start, end, strict=True))) + 1) // 2
+
+
+def step(start: Point, direction: str, metres: int) -> Point:
+    x, y = BEARINGS[direction]
+    along = max(1, (metres * 707 + 500) // 1000) if x and y else metres
+    return start[0] + x * along, start[1] + y * along, start[2]
+
+
+def whereabouts(start: Point, end: Point) -> str:
+    """`here`, `close by` or `12 m to the north`."""
+    metres, wind = distance_m(start, end), bearing(start, end)
+    if metres <= 2:
+        return "close by" if metres else "here"
+    if wind is None:
+        return f"{metres:,} m {'above' if end[2] > start[2] else 'below'} you"
+    return f"{metres:,} m to the {wind}"

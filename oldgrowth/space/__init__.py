@@ -1,0 +1,1 @@
+"""The physics of zones: rooms joined by exits, and open ground."""

@@ -1,0 +1,1 @@
+"""The present: entities, kinds and timers, the changes that move them, and their digest."""

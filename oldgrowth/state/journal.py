@@ -1,0 +1,230 @@
+"""The one door for change: it checks each write, notes the value before and after, and can take it back."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from oldgrowth import limits
+from oldgrowth.errors import StateError
+from oldgrowth.state import changes
+from oldgrowth.state.changes import INHERITED_AFTER, INHERITED_BEFORE, Change
+from oldgrowth.state.positions import Position, check_name, parse_position
+from oldgrowth.state.state import ADMIN_NUMBER, Kind, State, Timer
+from oldgrowth.state.values import freeze, same
+
+# Values of `Journal.writable`, besides the number of the one entity that may change.
+NOTHING = 0
+ANYTHING = -1
+
+_KEY = re.compile(r"[^\W\d_]\w{0,63}")
+_NOT_STATE = frozenset("name number kind position holder contents place label words exists".split())
+_ABSENT = object()
+
+
+@lru_cache(maxsize=1024)
+def check_key(key: str) -> str:
+    if key in _NOT_STATE:
+        raise StateError(f"{key} is not a key of an entity's state, so it cannot be set like one")
+    if not _KEY.fullmatch(key):
+        raise StateError(f"{key[:80]!r} is not a legal key; use a letter, then letters, digits or _")
+    return key
+
+
+def snapshot_of(state: State, number: int) -> dict[str, Any]:
+    """All that is needed to make an entity again, but for its timers."""
+    kind, born = state.kind_of(number), state.kinds_by_id[state.table.born(number)]
+    value = {"kind": kind.name, "position": state.position_text(number), "state": state.own_values(number)}
+    return value if born is kind else {**value, "born": born.name}
+
+
+class Journal:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.writable = NOTHING
+        self.changes: list[Change] = []
+        self._counters = state.next_number, state.next_timer
+        self._acts_of_destroyed: dict[int, int] = {}
+
+    def begin(self) -> None:
+        self.changes = []
+        self._acts_of_destroyed.clear()
+        self._counters = self.state.next_number, self.state.next_timer
+
+    def rollback(self) -> None:
+        while self.changes:
+            self.state.apply(self.changes.pop().inverse())
+        self.state.next_number, self.state.next_timer = self._counters
+        for number, acts in self._acts_of_destroyed.items():
+            if extra := self.state.extras.get(number):
+                extra.acts = acts
+
+    def record(self, change: Change) -> None:
+        """Applies a change that the caller has checked."""
+        if len(self.changes) >= limits.MAX_CHANGES_PER_INTENTION:
+            raise StateError(f"one intention may make {limits.MAX_CHANGES_PER_INTENTION:,} changes at most")
+        if change.key == changes.ENTITY and change.before:
+            self._acts_of_destroyed[change.number] = self.state.extras[change.number].acts
+        self.state.apply(change)
+        self.changes.append(change)
+
+    def touch(self, number: int) -> str:
+        """Unpacks an entity that is about to change or to hold something, and returns its name."""
+        state = self.state
+        if extra := state.extras.get(number):
+            return extra.name
+        if not state.table.kind(number):
+            raise StateError(f"entity number {number} no longer exists")
+        name = state.name_of(number)
+        was = {"kind": state.kind_of(number).name, "position": state.position_text(number)}
+        self.record(Change(number, name, changes.TOUCH, None, was))
+        return name
+
+    def set(self, number: int, key: str, value: object) -> None:
+        self._allow(number)
+        self.write(number, check_key(key), freeze(value))
+
+    def unset(self, number: int, key: str) -> None:
+        """Makes an entity follow its kind again."""
+        self._allow(number)
+        self.write(number, key, self.state.kind_of(number).defaults.get(key, _ABSENT))
+
+    def write(self, number: int, key: str, value: object) -> None:
+        """As `set`, for a value that is already frozen."""
+        extra = self.state.extras.get(number)
+        own = extra.own if extra else {}
+        default = self.state.kind_of(number).defaults.get(key, _ABSENT)
+        before = own.get(key, default)
+        if same(before, value):
+            return
+        inherited = INHERITED_AFTER if same(value, default) else 0
+        if key not in own:
+            inherited |= INHERITED_BEFORE
+            self._check_key_count(len(own) + 1)
+        before, after = (None if before is _ABSENT else before), (None if value is _ABSENT else value)
+        self.record(Change(number, self.touch(number), key, before, after, inherited))
+
+    def move(self, number: int, position: Position | None) -> None:
+        self._allow(number)
+        if number == ADMIN_NUMBER:
+            raise StateError("admin has no position")
+        before, after = self.state.position_text(number), self._receive(number, position)
+        if before != after:
+            self.record(Change(number, self.touch(number), changes.POSITION, before, after))
+
+    def become(self, number: int, kind: str) -> None:
+        self._allow(number)
+        before = self.state.kind_of(number).name
+        if self._kind(kind).name != before:
+            self.record(Change(number, self.touch(number), changes.KIND, before, kind))
+
+    def create(self, kind: str, name: str | None, position: Position | None, values: Mapping[str, Any]) -> int:
+        self._allow(ANYTHING)
+        defaults = self._kind(kind).defaults
+        number = self._reserve(1)
+        if name is not None and self.state.find(check_name(name)):
+            raise StateError(f"the name {name!r} is taken; choose another")
+        self._check_key_count(len(values))
+        frozen = {check_key(key): freeze(values[key]) for key in sorted(values)}
+        own = {key: value for key, value in frozen.items() if not same(value, defaults.get(key, _ABSENT))}
+        value = {"kind": kind, "position": self._receive(number, position), "state": own}
+        self.record(Change(number, name or f"{kind}:{number}", changes.ENTITY, None, value))
+        return number
+
+    def destroy(self, number: int) -> None:
+        self._allow(number)
+        name = self.touch(number)
+        if number == ADMIN_NUMBER:
+            raise StateError("admin cannot be destroyed")
+        if held := self.state.table.load(number):
+            raise StateError(f"{name} is not empty; first move or destroy the {held:,} in it")
+        for timer in self.state.timers_of(number):
+            self.drop_timer(timer)
+        self.record(Change(number, name, changes.ENTITY, snapshot_of(self.state, number), None))
+
+    def scatter(self, kind: str, count: int, holder: int, area: Sequence[int], seed: int) -> None:
+        self._allow(ANYTHING)
+        west, south, east, north = area
+        if not 1 <= count <= limits.MAX_SCATTER_COUNT:
+            raise StateError(f"a scatter places from 1 to {limits.MAX_SCATTER_COUNT:,} things")
+        if count > (east - west + 1) * (north - south + 1) * limits.MAX_SCATTER_PER_SQUARE_METRE:
+            raise StateError(
+                f"a scatter places {limits.MAX_SCATTER_PER_SQUARE_METRE} things a square metre at most; "
+                "widen the area"
+            )
+        first = self._reserve(count)
+        value = {"kind": self._kind(kind).name, "count": count, "first": first, "area": area, "seed": seed}
+        self.record(Change(holder, self.touch(holder), changes.SCATTER, None, value))
+
+    def set_timer(self, owner: int, name: str, due: int, every: int, args: Sequence[object]) -> None:
+        self._allow(owner)
+        state = self.state
+        if type(due) is not int or not state.tick < due <= limits.MAX_TICK:
+            raise StateError("a timer waits a whole number of ticks, 1 or more")
+        if len(state.timers_of(owner)) >= limits.MAX_TIMERS_PER_ENTITY:
+            raise StateError(f"an entity may own {limits.MAX_TIMERS_PER_ENTITY} timers at most")
+        timer = Timer(owner, state.next_timer, name, due, every, freeze(args), state.position + 1)
+        self.record(Change(owner, self.touch(owner), changes.TIMER, None, timer.as_json()))
+
+    def cancel_timer(self, timer: Timer) -> None:
+        self._allow(timer.owner)
+        self.drop_timer(timer)
+
+    def drop_timer(self, timer: Timer) -> None:
+        """Removes a timer on the engine's own authority."""
+        self.record(Change(timer.owner, self.touch(timer.owner), changes.TIMER, timer.as_json(), None))
+
+    def define(self, name: str, extends: Sequence[str], defaults: Mapping[str, Any]) -> None:
+        self._allow(ANYTHING)
+        known = self.state.kinds.get(name)
+        if known is None and len(self.state.kinds) >= limits.MAX_KINDS:
+            raise StateError(f"a world may have {limits.MAX_KINDS:,} kinds at most")
+        before = known and {"extends": known.extends, "state": known.defaults}
+        after = {"extends": tuple(extends), "state": freeze(dict(defaults))}
+        if not same(before, after):
+            self.record(Change(0, name, changes.DEFINITION, before, after))
+
+    def check_holder(self, number: int, name: str) -> int:
+        """The number of the entity `name`, if it exists and could hold entity `number`."""
+        holder = outer = self.state.find(name)
+        if not holder:
+            raise StateError(f"there is nothing named {name!r}")
+        for _ in range(limits.MAX_NESTING):
+            if outer == number:
+                raise StateError(f"{self.state.name_of(number)} cannot be put inside itself")
+            outer = self.state.table.holder(outer)
+            if not outer:
+                return holder
+        raise StateError(f"things may be nested {limits.MAX_NESTING} deep at most")
+
+    def _receive(self, number: int, position: Position | None) -> str | None:
+        if position is None:
+            return None
+        text = str(position)
+        if parse_position(text) != position:
+            raise StateError(f"{text!r} is not a position")
+        self.touch(self.check_holder(number, position.holder))
+        return text
+
+    def _allow(self, number: int) -> None:
+        if self.writable == NOTHING:
+            raise StateError("state is frozen: it changes only while an intention is offered or applied")
+        if self.writable not in (ANYTHING, number):
+            raise StateError("the receiver of a notification may change only itself; queue an intention")
+        if number != ANYTHING and not self.state.table.kind(number):
+            raise StateError(f"entity number {number} no longer exists")
+
+    def _kind(self, name: str) -> Kind:
+        if name not in self.state.kinds:
+            raise StateError(f"there is no kind {name!r}")
+        return self.state.kinds[name]
+
+    def _reserve(self, count: int) -> int:
+        if self.state.next_number + count - 1 > limits.MAX_ENTITY_NUMBER:
+            raise StateError(f"this world has used all of its {limits.MAX_ENTITY_NUMBER:,} entity numbers")
+        return self.state.next_number
+
+    @staticmethod
+    def _check_key_count(count: int) -> None:
+        if count > limits.MAX_KEYS_PER_ENTITY:
+            raise StateError(f"an entity may have {limits.MAX_KEYS_PER_ENTITY} keys of its own at most")

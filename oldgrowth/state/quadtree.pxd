@@ -1,0 +1,58 @@
+from libc.stdint cimport int64_t, uint16_t, uint32_t
+
+cdef enum:
+    PAGE_BITS = 13
+    PAGE_SIZE = 8192
+    LEVELS = 20
+
+cdef struct Record:
+    uint32_t x
+    uint32_t y
+    uint32_t holder
+    uint32_t next  # the next record in the same bucket
+    uint16_t z
+    uint16_t kind  # 0: no such entity
+    uint16_t born  # the kind that it was created as, which its name keeps
+    uint16_t flags
+
+cdef struct Node:
+    uint32_t link  # a branch: the first of its four children; a bucket: its first record
+    uint32_t count
+    uint32_t is_branch
+
+cdef struct Hit:
+    int64_t distance2
+    uint32_t number
+
+ctypedef bint (*Accept)(void* context, uint32_t number) noexcept
+
+cdef struct Query:
+    int64_t x
+    int64_t y
+    int64_t z
+    int64_t radius2
+    Py_ssize_t limit
+    Accept accept
+    void* context
+
+
+cdef class Quadtrees:
+    cdef Record** pages
+    cdef Node* nodes
+    cdef uint32_t node_count, node_capacity, free_block
+    cdef Hit* hits
+    cdef Py_ssize_t hit_count, hit_capacity
+
+    cdef inline Record* at(self, uint32_t number) noexcept:
+        return &self.pages[number >> PAGE_BITS][number & (PAGE_SIZE - 1)]
+
+    cdef uint32_t new_block(self) except 0
+    cdef void drop_block(self, uint32_t block) noexcept
+    cdef int insert(self, uint32_t root, int level, uint32_t number) except -1
+    cdef void erase(self, uint32_t root, int level, uint32_t number) noexcept
+    cdef int nearest(self, uint32_t root, Query* query) except -1
+    cdef int _split(self, uint32_t node, int level) except -1
+    cdef void _gather(self, uint32_t node, uint32_t* head) noexcept
+    cdef int _visit(self, uint32_t node, int level, int64_t x0, int64_t y0, Query* query) except -1
+    cdef int _offer(self, Hit hit, Py_ssize_t limit) except -1
+    cdef void _sift_down(self, Hit hit, Py_ssize_t size) noexcept

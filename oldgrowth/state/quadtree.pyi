@@ -1,0 +1,2 @@
+class Quadtrees:
+    """Has a C interface only; `Table` is its Python face."""

@@ -1,0 +1,1 @@
+"""Has a C interface only; `Table.scatter` is its Python face."""

@@ -1,0 +1,286 @@
+"""The world at one position of the log. It knows no rules: changes alone move it, through `apply`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
+
+from oldgrowth.limits import MAX_ENTITY_NUMBER
+from oldgrowth.state import changes
+from oldgrowth.state.changes import INHERITED_AFTER, KIND, POSITION, TRAITS
+from oldgrowth.state.positions import Point, Position, parse_position
+from oldgrowth.state.table import PAGE_ENTITIES, Table
+from oldgrowth.state.values import refreeze
+
+ADMIN_NUMBER = 1
+
+# Marks on table records, by which a search's sieve passes an entity that may differ from its kind.
+TOUCHED = 2
+OWN_STATE = 4
+OWN_TRAITS = 8
+GIVEN_NAME = 16
+READER = 32
+
+
+class Kind(NamedTuple):
+    id: int
+    name: str
+    extends: tuple[str, ...]
+    defaults: Mapping[str, Any]
+
+
+class Timer(NamedTuple):
+    owner: int
+    id: int
+    name: str
+    due: int
+    every: int  # 0: it fires once
+    args: tuple[Any, ...]
+    cause: int  # the position of the event that set it
+
+    def as_json(self) -> dict[str, Any]:
+        return dict(zip(self._fields[1:], self[1:], strict=True))
+
+
+class Extra:
+    """What a touched entity has beyond its packed record."""
+
+    __slots__ = ("acts", "name", "own", "spot", "timers")
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.own: dict[str, Any] = {}  # only what differs from its kind
+        self.spot: str | None = None
+        self.timers: tuple[int, ...] = ()
+        self.acts = 0  # its committed intentions, which key its random numbers
+
+
+def _hash(value: object) -> int:
+    return xxh3_128_intdigest(orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
+
+
+class State:
+    def __init__(self) -> None:
+        self.table = Table()
+        self.extras: dict[int, Extra] = {}
+        self.numbers: dict[str, int] = {}  # of touched entities; an untouched one's name holds its number
+        self.given: set[int] = set()  # the entities that were given a name
+        self.kinds: dict[str, Kind] = {}
+        self.kinds_by_id: list[Kind] = [Kind(0, "", (), {})]
+        self.kinds_version = 0
+        self.timers: dict[int, Timer] = {}
+        # The admin zone's counters. They follow from the events, and stay out of the digest.
+        self.position = 0
+        self.tick = 0
+        self.next_number = 1
+        self.next_timer = 1
+        self.fingerprint: Mapping[str, str] = {}
+        self.readers: set[str] = set()  # whom messages are written for; not state, and no rule's business
+        self.stale: set[int] = set()  # entities whose extras changed since they were last hashed
+        self._hashes: dict[int, int] = {}
+        self._hash_sum = 0
+        self._dirty_pages: set[int] = set()
+
+    # Reading
+
+    def find(self, name: str) -> int:
+        """The number of the entity with this name, or 0."""
+        number = self.numbers.get(name)
+        if number is not None:
+            return number
+        digits = name.rpartition(":")[2]
+        if not (digits.isascii() and digits.isdigit() and len(digits) <= 10):
+            return 0
+        number = int(digits)
+        exists = number <= MAX_ENTITY_NUMBER and self.table.kind(number)
+        return number if exists and self.name_of(number) == name else 0
+
+    def name_of(self, number: int) -> str:
+        extra = self.extras.get(number)
+        return extra.name if extra else f"{self.kinds_by_id[self.table.born(number)].name}:{number}"
+
+    def kind_of(self, number: int) -> Kind:
+        return self.kinds_by_id[self.table.kind(number)]
+
+    def position_of(self, number: int) -> Position | None:
+        holder = self.table.holder(number)
+        if not holder:
+            return None
+        extra = self.extras.get(number)
+        return Position(self.name_of(holder), self.table.point(number), extra.spot if extra else None)
+
+    def position_text(self, number: int) -> str | None:
+        position = self.position_of(number)
+        return None if position is None else str(position)
+
+    def own_values(self, number: int) -> dict[str, Any]:
+        extra = self.extras.get(number)
+        return dict(sorted(extra.own.items())) if extra else {}
+
+    def values_of(self, number: int) -> dict[str, Any]:
+        """An entity's whole state, its kind's defaults included."""
+        return dict(sorted({**self.kind_of(number).defaults, **self.own_values(number)}.items()))
+
+    def timers_of(self, number: int) -> list[Timer]:
+        extra = self.extras.get(number)
+        return [self.timers[id] for id in extra.timers] if extra else []
+
+    def all_numbers(self, kinds: bytes | None = None) -> Iterator[int]:
+        for page in self.table.used_pages():
+            yield from self.table.numbers(page, kinds)
+
+    def kind_mask(self, name: str) -> bytes:
+        """A sieve for a kind and all that extend it."""
+        return bytes(kind.name == name or name in kind.extends for kind in self.kinds_by_id)
+
+    def counters(self) -> dict[str, int]:
+        return {
+            "position": self.position,
+            "tick": self.tick,
+            "next_number": self.next_number,
+            "next_timer": self.next_timer,
+        }
+
+    def digest(self) -> str:
+        self._rehash()
+        kinds = sum(_hash((kind.name, kind.extends, kind.defaults)) for kind in self.kinds.values())
+        return f"{(self.table.digest() + self._hash_sum + kinds) % (1 << 128):032x}"
+
+    def take_dirty_pages(self) -> set[int]:
+        """The pages whose records or extras changed since the last call."""
+        self._rehash()
+        pages, self._dirty_pages = self._dirty_pages, set()
+        return pages.union(self.table.take_dirty_pages())
+
+    def _rehash(self) -> None:
+        for number in self.stale:
+            self._dirty_pages.add(number // PAGE_ENTITIES)
+            self._hash_sum -= self._hashes.pop(number, 0)
+            extra = self.extras.get(number)
+            # An extra that adds nothing to its record adds nothing to the digest: packing does not count.
+            if extra and (extra.own or extra.spot or extra.timers or ":" not in extra.name):
+                timers = [timer[1:-1] for timer in self.timers_of(number)]
+                self._hashes[number] = value = _hash((number, extra.name, extra.spot, extra.own, timers))
+                self._hash_sum += value
+        self.stale.clear()
+
+    # Writing: for the journal and the fold alone
+
+    def apply(self, change: Sequence[Any]) -> None:
+        number, name, key, before, after, inherited = change
+        if key == POSITION:
+            holder, point, spot = self._locate(after)
+            self.table.move(number, holder, point)
+            extra = self.extras[number]
+            if extra.spot != spot:
+                extra.spot = spot
+                self.stale.add(number)
+        elif key == KIND:
+            self.table.set_kind(number, self.kinds[after].id)
+        elif key[0] != "$":
+            own = self.extras[number].own
+            if inherited & INHERITED_AFTER:
+                del own[key]
+            else:
+                own[key] = refreeze(after)
+            self._mark(number, own)
+        elif key == changes.TIMER:
+            self._set_timer(number, before, after)
+        elif key == changes.ENTITY:
+            self._create(number, name, after) if after else self._destroy(number)
+        elif key == changes.TOUCH:
+            self.table.set_touched(number, bool(after))
+            self.attach(number, name) if after else self._detach(number)
+        elif key == changes.SCATTER:
+            self._scatter(number, before, after)
+        elif key == changes.DEFINITION:
+            self.define(name, after)
+        else:
+            raise ValueError(f"unknown kind of change {key!r}")
+
+    def count_act(self, actor: str) -> None:
+        if number := self.numbers.get(actor):
+            self.extras[number].acts += 1
+            self.stale.add(number)
+
+    def define(self, name: str, definition: Mapping[str, Any] | None) -> None:
+        self.kinds_version += 1
+        if definition is None:  # only ever the newest kind, as its intention is rolled back
+            del self.kinds[self.kinds_by_id.pop().name]
+            return
+        id = self.kinds[name].id if name in self.kinds else len(self.kinds_by_id)
+        kind = self.kinds[name] = Kind(id, name, tuple(definition["extends"]), refreeze(definition["state"]))
+        self.kinds_by_id[id : id + 1] = [kind]
+        self.table.define_kind(id, xxh3_64_intdigest(name.encode()))
+
+    def attach(self, number: int, name: str, own: Mapping[str, Any] | None = None) -> Extra:
+        """Gives a record its extra."""
+        extra = self.extras[number] = Extra(name)
+        self.numbers[name] = number
+        if own:
+            extra.own = {key: refreeze(value) for key, value in own.items()}
+        if ":" not in name:
+            self.given.add(number)
+            self.table.mark(number, GIVEN_NAME, True)
+        self.table.mark(number, READER, name in self.readers)
+        self._mark(number, extra.own)
+        return extra
+
+    def set_reader(self, name: str, reading: bool) -> None:
+        self.readers.add(name) if reading else self.readers.discard(name)
+        if number := self.numbers.get(name):
+            self.table.mark(number, READER, reading)
+
+    def add_timer(self, owner: int, value: Mapping[str, Any]) -> None:
+        id = value["id"]
+        args = refreeze(value["args"])
+        self.timers[id] = Timer(owner, id, value["name"], value["due"], value["every"], args, value["cause"])
+        extra = self.extras[owner]
+        extra.timers = tuple(sorted((*extra.timers, id)))
+        self.next_timer = max(self.next_timer, id + 1)
+
+    def _mark(self, number: int, own: dict[str, Any]) -> None:
+        self.table.mark(number, OWN_STATE, bool(own))
+        self.table.mark(number, OWN_TRAITS, TRAITS in own)
+        self.stale.add(number)
+
+    def _locate(self, text: str | None) -> tuple[int, Point | None, str | None]:
+        if text is None:
+            return 0, None, None
+        holder, point, spot = parse_position(text)
+        return self.numbers[holder], point, spot
+
+    def _create(self, number: int, name: str, value: Mapping[str, Any]) -> None:
+        holder, point, spot = self._locate(value["position"])
+        kind = self.kinds[value["kind"]].id
+        born = self.kinds[value.get("born", value["kind"])].id
+        self.table.add(number, kind, born, holder, point)
+        self.attach(number, name, value["state"]).spot = spot
+        self.next_number = max(self.next_number, number + 1)
+
+    def _destroy(self, number: int) -> None:
+        self._detach(number)
+        self.table.remove(number)
+
+    def _detach(self, number: int) -> None:
+        del self.numbers[self.extras.pop(number).name]
+        self.given.discard(number)
+        self.stale.add(number)
+
+    def _set_timer(self, owner: int, before: Any, after: Any) -> None:
+        if before:
+            gone = self.timers.pop(before["id"]).id
+            extra = self.extras[owner]
+            extra.timers = tuple(id for id in extra.timers if id != gone)
+        if after:
+            self.add_timer(owner, after)
+        self.stale.add(owner)
+
+    def _scatter(self, holder: int, before: Any, after: Any) -> None:
+        if before:
+            self.table.remove_range(before["first"], before["count"])
+        if after:
+            first, count, kind = after["first"], after["count"], self.kinds[after["kind"]].id
+            self.table.scatter(first, count, kind, holder, after["area"], after["seed"])
+            self.next_number = max(self.next_number, first + count)

@@ -1,0 +1,1 @@
+"""Declaring a world, and loading its files."""

@@ -1,0 +1,102 @@
+"""A world's source: its files as one value, known by its hash, so that history can keep it."""
+
+import hashlib
+import platform
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata, resources
+from importlib.util import decode_source
+from pathlib import Path
+
+import orjson
+
+from oldgrowth.errors import WorldError
+from oldgrowth.language.english import listed, suggestion
+
+MAIN_FILE = "world.py"
+MAX_SOURCE_BYTES = 32 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    files: Mapping[str, str]
+
+    def to_bytes(self) -> bytes:
+        return orjson.dumps(self.files, option=orjson.OPT_SORT_KEYS)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Source":
+        return cls(orjson.loads(data))
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+    def fingerprint(self) -> dict[str, str]:
+        """All that a re-run depends on."""
+        return {"source": self.hash, **engine_fingerprint()}
+
+
+@cache
+def engine_fingerprint() -> dict[str, str]:
+    # The version alone would miss a change to the stock rules between two releases.
+    package, code = Path(__file__).parent.parent, hashlib.sha256()
+    for path in sorted([*package.rglob("*.py"), *package.rglob("*.pyx"), *package.rglob("*.pxd")]):
+        code.update(path.read_bytes())
+    return {
+        "package": f"{metadata.version('oldgrowth')}+{code.hexdigest()[:12]}",
+        "python": f"{sys.implementation.name} {platform.python_version()}",
+        "platform": f"{sys.platform} {platform.machine()}",
+    }
+
+
+def bundled_worlds() -> dict[str, Path]:
+    root = Path(str(resources.files("worlds")))
+    return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{MAIN_FILE}"))}
+
+
+def read_source(world: str | Path) -> Source:
+    """Reads a bundled world, or a folder. A bundled name wins; write `./woodland` for a folder of that name."""
+    bundled = bundled_worlds()
+    folder = bundled[world] if isinstance(world, str) and world in bundled else Path(world)
+    if not folder.is_dir():
+        raise WorldError(
+            f"there is no world {str(world)!r}; name a folder, or {listed(list(bundled), 'or')}."
+            + suggestion(str(world), bundled)
+        )
+    if not (folder / MAIN_FILE).is_file():
+        raise WorldError(f"{folder} is not a world; it needs a {MAIN_FILE} that sets world = World(NAME)")
+    files, size = {}, 0
+    for path in _rule_files(folder):
+        name = path.relative_to(folder).as_posix()
+        try:
+            files[name] = _decode(path.read_bytes())
+        except OSError as error:
+            raise WorldError(f"{name} cannot be read: {error.strerror}") from None
+        except (SyntaxError, UnicodeError):
+            raise WorldError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+        size += len(files[name])
+        if size > MAX_SOURCE_BYTES:
+            raise WorldError(f"{folder} holds more than {MAX_SOURCE_BYTES >> 20} MB of rules")
+    return Source(files)
+
+
+def _decode(data: bytes) -> str:
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16").replace("\r\n", "\n")
+    return decode_source(data)
+
+
+def _rule_files(folder: Path) -> list[Path]:
+    """Every Python file but tests, hidden files and virtual environments."""
+    found = []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "test_")) or path.name in ("tests", "conftest.py", "__pycache__"):
+            continue
+        if path.is_dir() and not path.is_symlink() and not (path / "pyvenv.cfg").exists():
+            found += _rule_files(path)
+        elif path.suffix == ".py":
+            found.append(path)
+    return found

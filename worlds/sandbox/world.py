@@ -1,0 +1,9 @@
+"""An empty field to build in."""
+
+from oldgrowth import World, stock
+
+world = World("sandbox")
+world.use(stock.system)
+
+world.ground("field", title="The Field", description="Level grass runs to every horizon, under a noon sun.")
+world.arrival("field#1000,1000")
