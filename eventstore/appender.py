@@ -29,7 +29,9 @@ COMMIT_TIMEOUT_S = 60
 
 _LOCK_CLASS = 0x4F4C4447
 _FENCED = "OG001"
-_APPEND = f"SELECT advance_head(%d, %d, %d, %d, '\\x%s'); COPY events ({COPY_COLUMNS}) FROM STDIN (FORMAT binary)"
+_APPEND = (
+    f"SELECT advance_head(%d, %d, %d, %d, '\\x%s'); COPY events ({COPY_COLUMNS}) FROM STDIN (FORMAT binary)"
+)
 _LOCK_HOLDER = """
     SELECT pid FROM pg_locks
     WHERE locktype = 'advisory' AND classid = %s AND objid = %s AND objsubid = 2 AND granted
@@ -137,7 +139,9 @@ class Appender:
         return connection.execute("SELECT pg_try_advisory_lock(%s, %s)", key).fetchone() == (True,)
 
     def _replaced(self) -> Fenced:
-        return Fenced(f"another writer has taken over the timeline {self._timeline.name!r}; this one must stop")
+        return Fenced(
+            f"another writer has taken over the timeline {self._timeline.name!r}; this one must stop"
+        )
 
 
 def _reason(error: psycopg.Error) -> str:

@@ -7,7 +7,7 @@ from hashlib import sha256
 from itertools import islice
 
 import zstandard
-from sqlalchemy import Connection, delete, func, select, text
+from sqlalchemy import ColumnElement, Connection, delete, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from eventstore.database import Database, driver
@@ -47,10 +47,16 @@ class CheckpointStore:
 
     def all(self) -> list[Checkpoint]:
         """Oldest first, with those that a fork inherits."""
+        return self._list(self._timeline.rows_of(checkpoints))
+
+    def own(self) -> list[Checkpoint]:
+        return self._list(checkpoints.c.timeline == self._timeline.id)
+
+    def _list(self, condition: ColumnElement[bool]) -> list[Checkpoint]:
         columns = [checkpoints.c[field] for field in Checkpoint.__dataclass_fields__]
-        query = select(*columns).where(self._timeline.rows_of(checkpoints))
+        query = select(*columns).where(condition).order_by("position", "id")
         with self._database.engine.connect() as connection:
-            return [Checkpoint(*row) for row in connection.execute(query.order_by("position", "id"))]
+            return [Checkpoint(*row) for row in connection.execute(query)]
 
     def save(self, checkpoint: Checkpoint, base: Manifest, changed: Mapping[str, bytes | None]) -> Manifest:
         """Stores `base` with some parts changed, or taken out (None). Returns the new manifest."""
@@ -97,7 +103,7 @@ class CheckpointStore:
 
     def thin(self) -> None:
         """Drops the automatic checkpoints that the policy no longer wants, and chunks that nothing uses."""
-        own = [c for c in self.all() if c.automatic and c.position > self._timeline.branch_position]
+        own = [checkpoint for checkpoint in self.own() if checkpoint.automatic]
         unwanted = set(thinned([checkpoint.position for checkpoint in own]))
         if ids := [checkpoint.id for checkpoint in own if checkpoint.position in unwanted]:
             with self._database.engine.begin() as connection:
@@ -110,8 +116,14 @@ class CheckpointStore:
         values = {key: value for key, value in vars(checkpoint).items() if key not in ("time", "id")}
         values |= {"timeline": self._timeline.id, "parts": list(manifest), "chunks": list(manifest.values())}
         # Taking a checkpoint again at the same position replaces it, which mends a damaged one.
-        statement = insert(checkpoints).values(values).on_conflict_do_update(
-            index_elements=["timeline", "name"], set_=values, where=checkpoints.c.position == checkpoint.position
+        statement = (
+            insert(checkpoints)
+            .values(values)
+            .on_conflict_do_update(
+                index_elements=["timeline", "name"],
+                set_=values,
+                where=checkpoints.c.position == checkpoint.position,
+            )
         )
         if connection.execute(statement.returning(checkpoints.c.id)).first() is None:
             raise StoreError(f"there is already a checkpoint named {checkpoint.name!r}; choose another name")

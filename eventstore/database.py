@@ -59,7 +59,9 @@ class Database:
         if self._embedded is not None:
             return f"the folder {self.address.data}"
         get = self._settings.get
-        return f"the database {get('dbname', '(default)')!r} at {get('host', 'localhost')}:{get('port', 5432)}"
+        return (
+            f"the database {get('dbname', '(default)')!r} at {get('host', 'localhost')}:{get('port', 5432)}"
+        )
 
     def conninfo(self) -> str:
         settings = self._embedded.settings() if self._embedded else self._settings

@@ -125,7 +125,9 @@ class Embedded:
         binaries = find_binaries(int(version) if version else None)
         self._home.mkdir(mode=0o700, exist_ok=True)
         # A socket's path must be short, and the account must be able to reach it.
-        scratch = Path(tempfile.mkdtemp(prefix="oldgrowth-", dir="/tmp" if os.access("/tmp", os.W_OK) else None))
+        scratch = Path(
+            tempfile.mkdtemp(prefix="oldgrowth-", dir="/tmp" if os.access("/tmp", os.W_OK) else None)
+        )
         with ExitStack() as opened:
             try:
                 alive, users = self._open("alive.lock"), self._open("users.lock")
@@ -160,7 +162,13 @@ class Embedded:
         is_long = log.exists() and log.stat().st_size > _MAX_LOG_BYTES
         with log.open("wb" if is_long else "ab") as output:
             self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")), json.dumps(settings)],
+                [
+                    sys.executable,
+                    "-I",
+                    "-S",
+                    str(Path(__file__).with_name("keeper.py")),
+                    json.dumps(settings),
+                ],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

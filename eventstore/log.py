@@ -34,7 +34,9 @@ class Log:
         self.timeline = timeline
 
     def head(self) -> Head:
-        query = select(timelines.c.head_position, timelines.c.head_hash).where(timelines.c.id == self.timeline.id)
+        query = select(timelines.c.head_position, timelines.c.head_hash).where(
+            timelines.c.id == self.timeline.id
+        )
         with self.database.engine.connect() as connection:
             return Head(*connection.execute(query).one())
 
@@ -72,6 +74,29 @@ class Log:
 
     def hash_at(self, position: int) -> bytes:
         return self.pick([position])[0][1] if position else START_HASH
+
+    def position_of(self, hash: bytes) -> int | None:
+        """Which event has this hash. It reads the whole log: hashes have no index."""
+        for id, _, upto in self.timeline.segments:
+            for row in self._fetch("position <= %s AND hash = %s", id, upto, hash):
+                return row[0]
+        return None
+
+    def first_beyond_head(self) -> int | None:
+        """A row that no writer appended."""
+        beyond = (
+            "position > (SELECT head_position FROM timelines WHERE id = timeline) ORDER BY position LIMIT 1"
+        )
+        return next((row[0] for row in self._fetch(beyond, self.timeline.id)), None)
+
+    def erase_words(self, positions: Sequence[int]) -> None:
+        """Swaps the words of this timeline's own events for their seals."""
+        with self.database.raw() as connection:
+            connection.execute(
+                "UPDATE events SET seal = sha256(words), words = NULL "
+                "WHERE timeline = %s AND position = ANY(%s::bigint[]) AND words IS NOT NULL",
+                (self.timeline.id, list(positions)),
+            )
 
     def _fetch(self, condition: str, *values: object) -> list[Row]:
         with self.database.raw() as connection:

@@ -17,7 +17,9 @@ _ADDRESS_LOCK = 0x4F4C444D
 class Mailbox:
     """Reading and sending have a connection each, as one that waits for the bell can do nothing else."""
 
-    def __init__(self, address: str, inbox: psycopg.AsyncConnection[Any], outbox: psycopg.AsyncConnection[Any]):
+    def __init__(
+        self, address: str, inbox: psycopg.AsyncConnection[Any], outbox: psycopg.AsyncConnection[Any]
+    ):
         self.address = address
         self._inbox, self._outbox = inbox, outbox
 
@@ -27,9 +29,15 @@ class Mailbox:
         inbox = await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True)
         try:
             await inbox.execute(f'LISTEN "{address}"')
+            # Mail is stale once both its sender and its recipient have gone.
+            await inbox.execute(
+                f"DELETE FROM mail WHERE NOT {_is_open('recipient')} AND NOT {_is_open('sender')}"
+            )
             # Others can tell from this lock whether anybody is still at the address.
             await inbox.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", (_ADDRESS_LOCK, address))
-            return cls(address, inbox, await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True))
+            return cls(
+                address, inbox, await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True)
+            )
         except BaseException:
             await inbox.close()
             raise
@@ -62,12 +70,6 @@ class Mailbox:
     async def is_open(self, address: str) -> bool:
         cursor = await self._outbox.execute(f"SELECT {_is_open('%s')}", (address,))
         return await cursor.fetchone() == (True,)
-
-    async def sweep(self) -> None:
-        """Throws away mail that was left when both its sender and its recipient had gone."""
-        await self._outbox.execute(
-            f"DELETE FROM mail WHERE NOT {_is_open('recipient')} AND NOT {_is_open('sender')}"
-        )
 
     async def _take(self) -> list[tuple[str, bytes]]:
         taken = "DELETE FROM mail WHERE recipient = %s RETURNING id, sender, body"

@@ -51,6 +51,7 @@ sources = Table(
     "sources",
     metadata,
     Column("hash", Text, primary_key=True),
+    Column("trusted", Boolean, nullable=False),
     Column("data", LargeBinary, nullable=False),
 )
 

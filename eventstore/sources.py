@@ -1,6 +1,7 @@
-"""The sources of rules, kept for ever under their hashes."""
+"""The sources of rules, kept for ever under their hashes. One that came in an import is not yet trusted."""
 
 from hashlib import sha256
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.dialects.postgresql import insert
@@ -10,15 +11,23 @@ from eventstore.errors import StoreError
 from eventstore.schema import sources
 
 
+class StoredSource(NamedTuple):
+    data: bytes
+    trusted: bool
+
+
 def store_source(database: Database, data: bytes) -> None:
-    statement = insert(sources).values(hash=sha256(data).hexdigest(), data=data)
+    values = {"data": data, "trusted": True}
+    statement = insert(sources).values(hash=sha256(data).hexdigest(), **values)
     with database.engine.begin() as connection:
-        connection.execute(statement.on_conflict_do_update(index_elements=["hash"], set_={"data": data}))
+        connection.execute(statement.on_conflict_do_update(index_elements=["hash"], set_=values))
 
 
-def load_source(database: Database, hash: str) -> bytes:
+def load_source(database: Database, hash: str) -> StoredSource:
     with database.engine.connect() as connection:
-        data: bytes | None = connection.scalar(select(sources.c.data).where(sources.c.hash == hash))
-    if data is None or sha256(data).hexdigest() != hash:
+        row = connection.execute(
+            select(sources.c.data, sources.c.trusted).where(sources.c.hash == hash)
+        ).first()
+    if row is None or sha256(row.data).hexdigest() != hash:
         raise StoreError(f"the stored rules {hash[:8]} are missing or altered; name the world's folder again")
-    return data
+    return StoredSource(*row)

@@ -7,7 +7,7 @@ from pathlib import Path
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.engine import Engine, Output
 from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.events import DONE, ERROR, Event
+from oldgrowth.engine.events import DONE, ERROR
 from oldgrowth.engine.inputs import Command, Join, check_new_player
 from oldgrowth.errors import WorldError
 from oldgrowth.state.state import State
@@ -31,13 +31,14 @@ class Result:
 class Simulation:
     """`world` is a World, a folder or a bundled name. A crash in a rule fails the test, with its traceback."""
 
-    def __init__(self, world: World | str | os.PathLike[str], seed: int = 0, *, allow_crashes: bool = False) -> None:
+    def __init__(
+        self, world: World | str | os.PathLike[str], seed: int = 0, *, allow_crashes: bool = False
+    ) -> None:
         if isinstance(world, World):
             rulebook = rulebook_of(world)
         else:
             rulebook = load(read_source(world if isinstance(world, str) else Path(world)))
         self._allow_crashes = allow_crashes
-        self._events: list[Event] = []
         self._engine = Engine(State(), rulebook)
         self._take(self._engine.submit(Adopt(rulebook, {}, seed)))
 
@@ -72,7 +73,6 @@ class Simulation:
         return self._engine.state.digest()
 
     def _take(self, output: Output) -> Result:
-        self._events += output.events
         for event in output.events:
             if event.outcome == ERROR and not self._allow_crashes:
                 raise AssertionError(f"the rule {event.verb!r} crashed:\n{event.traceback}")

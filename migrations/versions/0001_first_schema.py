@@ -50,7 +50,7 @@ STATEMENTS = (
            AND (NEW.position, NEW.timeline, NEW.hash, NEW.body) = (OLD.position, OLD.timeline, OLD.hash, OLD.body)
        ) IS NOT TRUE)
        EXECUTE FUNCTION refuse_to_rewrite_history()""",
-    "CREATE TABLE sources (hash text PRIMARY KEY, data bytea NOT NULL)",
+    "CREATE TABLE sources (hash text PRIMARY KEY, trusted boolean NOT NULL, data bytea NOT NULL)",
     """CREATE TABLE accounts (
         key text PRIMARY KEY,
         name text NOT NULL,

@@ -238,7 +238,9 @@ class Act:
 
     def _write_to_readers(self, source: Entity, sent: Notification) -> None:
         try:
-            for reader, arrived, sees in notifications.perceivers(source, sent, self.actor, notifications.READERS):
+            for reader, arrived, sees in notifications.perceivers(
+                source, sent, self.actor, notifications.READERS
+            ):
                 self._messages.append((reader.name, notifications.text_for(reader, source, arrived, sees)))
         except Exception:
             log.exception("a notification of %r could not be delivered", sent.verb)

@@ -25,8 +25,12 @@ def parse_command(rulebook: Rulebook, actor: int, line: str) -> Intention:
     word = line.split(maxsplit=1)[0].lower()
     candidates = rulebook.grammar.get(word)
     if candidates is None:
-        known = [known for known in rulebook.grammar if len(known) > 2 and (known[0] == "@") == (word[0] == "@")]
-        raise NotUnderstood(f"I don't know that command.{suggestion(word, known) or ' Type help for a list.'}")
+        known = [
+            known for known in rulebook.grammar if len(known) > 2 and (known[0] == "@") == (word[0] == "@")
+        ]
+        raise NotUnderstood(
+            f"I don't know that command.{suggestion(word, known) or ' Type help for a list.'}"
+        )
     readings = [(verb, match) for pattern, verb in candidates if (match := pattern.match(line))]
     if not readings:
         usages = dict.fromkeys(f"'{pattern.usage}'" for pattern, _ in reversed(candidates))

@@ -113,14 +113,14 @@ class Engine:
 
     def _propose(self, due: list[Timer], output: Output) -> list[Intention]:
         """The first half of a tick. No rule here can write, so all of them see the same state."""
-        rules = self.scope.rulebook.timers
-        due.sort(key=lambda timer: (-rules[timer.name].priority, timer.owner, timer.id))
+        rule_of = self.scope.rulebook.timer
+        due.sort(key=lambda timer: (-rule_of(timer.name).priority, timer.owner, timer.id))
         intentions = []
         for timer in due:
             if timer.every:
                 self._schedule.add(timer)
             intention = Intention(TIMER, timer.owner, timer.name, self._fire, timer.cause, timer=timer)
-            if rules[timer.name].decides:
+            if rule_of(timer.name).decides:
                 intentions += self._resolve(intention, output)[0]._follow_ups
             else:
                 intentions.append(intention)
@@ -129,7 +129,7 @@ class Engine:
     def _fire(self, act: Act) -> None:
         timer, scope = self._firing, self.scope
         assert timer is not None
-        rule = scope.rulebook.timers[timer.name]
+        rule = scope.rulebook.timer(timer.name)
         if not timer.every:
             act._place = act.actor.place
             scope.journal.drop_timer(timer)
@@ -241,7 +241,9 @@ def _must_be_logged(intention: Intention, outcome: str, act: Act) -> bool:
     """Whether an intention that changed nothing and notified nobody is an event all the same."""
     if intention.origin == TIMER:
         return False
-    return outcome != DONE or intention.origin == INPUT or (intention.origin == COMMAND and bool(act._follow_ups))
+    if intention.origin == INPUT:
+        return outcome != REFUSED
+    return outcome != DONE or (intention.origin == COMMAND and bool(act._follow_ups))
 
 
 def _traceback_of(error: BaseException) -> str:

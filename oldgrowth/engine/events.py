@@ -28,6 +28,7 @@ JOIN = "join"
 CONNECT = "connect"
 DISCONNECT = "disconnect"
 ROLE = "role"
+UNDO = "undo"
 
 
 class NewerFormat(Exception):

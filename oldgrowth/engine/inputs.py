@@ -1,6 +1,6 @@
 """All that reaches a world from outside, besides time. Each input is logged, so that it can be re-run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,7 +11,8 @@ from oldgrowth.engine.scope import Scope
 from oldgrowth.engine.traits import Player
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.limits import MAX_PLAYER_NAME_CHARS
-from oldgrowth.state.positions import check_name
+from oldgrowth.state.positions import check_name, parse_position
+from oldgrowth.state.undo import Conflict, Step, take_back
 
 ROLES = ("builder", "admin")
 
@@ -97,6 +98,29 @@ class Role(Input):
         act.involve(player=player)
         others = [role for role in player.roles if role != self.role]
         player.roles = sorted([*others, self.role] if self.granted else others)
+
+
+@dataclass(frozen=True)
+class Undo(Input):
+    """Compensates for an event and its consequences, all or nothing. A conflict is a refusal."""
+
+    verb = events.UNDO
+    positions: Sequence[int]  # the event, then its consequences
+    steps: Sequence[Step]
+    place: str | None
+
+    def args(self) -> Mapping[str, Any]:
+        return {"events": self.positions}
+
+    def cause(self) -> int | None:
+        return self.positions[0]
+
+    def run(self, act: Act) -> None:
+        act._place = None if self.place is None else parse_position(self.place)
+        try:
+            take_back(act._scope.journal, self.steps)
+        except Conflict as conflict:
+            raise Refusal("{conflict}", conflict=str(conflict)) from None
 
 
 def _player(act: Act, name: str) -> Entity:

@@ -30,6 +30,13 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+def _fail(act: "Act", *_: object) -> None:
+    raise StateError(f"the rules no longer have a timer {act.verb!r}")
+
+
+_UNKNOWN_TIMER = TimerRule("", _fail)
+
+
 class Definition(NamedTuple):
     """A kind as the log holds it: data alone."""
 
@@ -95,6 +102,10 @@ class Rulebook:
             traits = [self.traits[name] for name in names if name in self.traits]
             found = self._behaviours[names] = Behaviour(traits, self)
         return found
+
+    def timer(self, name: str) -> TimerRule:
+        """An undo can bring back a timer that the rules have since dropped. It fails when it fires."""
+        return self.timers.get(name, _UNKNOWN_TIMER)
 
     def definition(self, kind: str) -> tuple[Mapping[str, Any], Behaviour]:
         """The defaults and the behaviour of a kind of which more may be made."""

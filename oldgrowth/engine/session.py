@@ -37,7 +37,10 @@ def help_(act: Act, topic: str | None = None) -> None:
     rulebook = act._scope.rulebook
     verbs = [verb for verb in rulebook.verbs.values() if verb.patterns and may_use(act.actor, verb)]
     if topic is None:
-        lines = [f"  {v.patterns[0].usage:<26} {(inspect.getdoc(v.apply) or '').partition(chr(10))[0]}" for v in verbs]
+        lines = [
+            f"  {v.patterns[0].usage:<26} {(inspect.getdoc(v.apply) or '').partition(chr(10))[0]}"
+            for v in verbs
+        ]
         act.tell("{lines}\nType help and a command for more.", lines="\n".join(["Commands:", *sorted(lines)]))
         return
     word = topic.split()[0].lower()

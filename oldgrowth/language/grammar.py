@@ -81,7 +81,9 @@ class Pattern:
         for token in text.split():
             if name := re.fullmatch(r"\{(\w+)\}", token):
                 if name[1] not in slots:
-                    raise WorldError(f"the pattern {text!r} has a slot {token} that the verb does not declare")
+                    raise WorldError(
+                        f"the pattern {text!r} has a slot {token} that the verb does not declare"
+                    )
                 slot = slots[name[1]]
                 self.first_words = self.first_words or slot.first_words()
                 self.fixed_words += slot.regex != Slot.regex

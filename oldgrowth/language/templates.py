@@ -31,7 +31,9 @@ def _compile(template: str) -> tuple[tuple[_Part, ...], str]:
     for slot in _SLOT.finditer(template):
         article, key, possessive = slot.groups()
         capital = (article or key)[0].isupper()
-        parts.append(_Part(template[end : slot.start()], key.lower(), capital, bool(article), bool(possessive)))
+        parts.append(
+            _Part(template[end : slot.start()], key.lower(), capital, bool(article), bool(possessive))
+        )
         end = slot.end()
     return tuple(parts), template[end:]
 
@@ -39,7 +41,7 @@ def _compile(template: str) -> tuple[tuple[_Part, ...], str]:
 def render(template: str, roles: Mapping[str, object], reader: Idea | None, unseen: bool = False) -> str:
     """The text as `reader` reads it. If the scene is `unseen`, everyone else in it is "someone"."""
     parts, tail = _compile(template)
-    pieces = []
+    pieces: list[str] = []
     subject: Idea | None = None
     for before, key, capital, is_indefinite, possessive in parts:
         value = roles.get(key)

@@ -2,7 +2,7 @@
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.slots import sight_of, where
+from oldgrowth.engine.slots import is_carried, sight_of, where
 from oldgrowth.engine.traits import Gripped
 from oldgrowth.graph.ideas import CONTENTS, HOLDER
 from oldgrowth.graph.search import Path
@@ -25,14 +25,16 @@ def look_around(act: Act) -> None:
             continue
         if link.relation == HOLDER and (thing.has(Zone) or thing.has(Ground)):
             place = thing
-        elif link.relation == HOLDER or (place is not None and path.ideas[1] == actor.holder):
-            if not (path.annotations and path.of(Gripped)):
-                found.setdefault(thing, path)
+        elif not is_carried(path) and not path.of(Gripped):
+            found.setdefault(thing, path)
     act.saw(list(found))
     if place is None:
         act.tell("You are nowhere.")
         return
-    lines = [capitalise(place.label if place.is_proper or ":" in place.name else place.name), place.describe()]
+    lines = [
+        capitalise(place.label if place.is_proper or ":" in place.name else place.name),
+        place.describe(),
+    ]
     lines.append(_things(actor, place, sorted(found.items(), key=lambda entry: entry[1].distance_m)))
     if exits := sorted(place.get("exits", ()), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER))):
         lines.append(f"Exits: {', '.join(exits)}.")
@@ -46,7 +48,11 @@ def phrase_for(things: list[Entity], many: int | None = None) -> str:
         return first.label
     if len(things) == 1:
         return counted(1, first.label, "")
-    return f"many {first.plural_label}" if many and len(things) >= many else counted(len(things), "", first.plural_label)
+    return (
+        f"many {first.plural_label}"
+        if many and len(things) >= many
+        else counted(len(things), "", first.plural_label)
+    )
 
 
 def list_things(things: list[Entity]) -> str:

@@ -18,7 +18,9 @@ NOTHING = 0
 ANYTHING = -1
 
 _KEY = re.compile(r"[^\W\d_]\w{0,63}")
-_NOT_STATE = frozenset("name number kind position holder contents place label words exists".split())
+_NOT_STATE = frozenset(
+    ["name", "number", "kind", "position", "holder", "contents", "place", "label", "words", "exists"]
+)
 _ABSENT = object()
 
 
@@ -118,7 +120,9 @@ class Journal:
         if self._kind(kind).name != before:
             self.record(Change(number, self.touch(number), changes.KIND, before, kind))
 
-    def create(self, kind: str, name: str | None, position: Position | None, values: Mapping[str, Any]) -> int:
+    def create(
+        self, kind: str, name: str | None, position: Position | None, values: Mapping[str, Any]
+    ) -> int:
         self._allow(ANYTHING)
         defaults = self._kind(kind).defaults
         number = self._reserve(1)

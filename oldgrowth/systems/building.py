@@ -43,7 +43,9 @@ def _command(usage: str) -> Callable[[Callable[[Act, Arguments], None]], Verb]:
                 raise Refusal("Not done: {reason}", reason=reason) from None
 
         apply.__doc__ = f"{rule.__doc__}\n\n{usage}"
-        return system.verb(f"{word} {{arguments}}", word, name=word[1:], role="builder", arguments=Text())(apply)
+        return system.verb(f"{word} {{arguments}}", word, name=word[1:], role="builder", arguments=Text())(
+            apply
+        )
 
     return declare
 
@@ -116,7 +118,9 @@ def destroy(act: Act, arguments: Arguments) -> None:
 def scatter(act: Act, arguments: Arguments) -> None:
     """Strew many things of a kind over a rectangle of open ground."""
     kind, count = arguments.word(), arguments.word()
-    if not re.fullmatch(r"-?([0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5})", count) or not arguments.take("over"):
+    if not re.fullmatch(r"-?([0-9]{1,18}|[0-9]{1,3}([,_][0-9]{3}){1,5})", count) or not arguments.take(
+        "over"
+    ):
         raise arguments.misuse()
     corner, opposite = arguments.word(), arguments.phrase()
     arguments.end()
@@ -173,7 +177,11 @@ def _fitted(
     act: Act, defaults: Mapping[str, Any], behaviour: Behaviour, values: Mapping[str, Any]
 ) -> dict[str, Any]:
     """The values, once each is known to be of the type that rules expect under its key."""
-    models = {**{k: v for trait in behaviour.traits for k, v in trait.defaults.items()}, **defaults, **PROSE_KEYS}
+    models = {
+        **{k: v for trait in behaviour.traits for k, v in trait.defaults.items()},
+        **defaults,
+        **PROSE_KEYS,
+    }
     fitted = {}
     for key, value in values.items():
         if check_key(key) in ("traits", "connected", "at") or (key == "roles" and act.actor.name != ADMIN):
@@ -183,7 +191,11 @@ def _fitted(
             value = value.split()
         if model is not None and _type_name(value) != _type_name(model):
             raise Refusal("{key} must be {type}.", key=key, type=_type_name(model))
-        if key in (*PROSE_KEYS, "roles") and isinstance(value, list) and any(type(v) is not str for v in value):
+        if (
+            key in (*PROSE_KEYS, "roles")
+            and isinstance(value, list)
+            and any(type(v) is not str for v in value)
+        ):
             raise Refusal("{key} must be a list of words.", key=key)
         fitted[key] = value
     return fitted

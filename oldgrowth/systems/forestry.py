@@ -53,7 +53,9 @@ def fell(act: Act, tree: Entity) -> None:
     """Cut down a tree. You need an axe."""
     need_tool(act, Chops, "You need an axe to fell {tree}.")
     approach(act, tree)
-    act.notify("{Actor} {fell} {tree}. It comes down with a crash.", Sound("a crash", decibels=85), source=tree)
+    act.notify(
+        "{Actor} {fell} {tree}. It comes down with a crash.", Sound("a crash", decibels=85), source=tree
+    )
     act.spawn(tree.leaves, footing(tree))
     act.become(tree, tree.falls_as)
 

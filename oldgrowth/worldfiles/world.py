@@ -67,7 +67,9 @@ class World(System):
         self._arrive = arrive
 
     def _entity(self, kind: str, name: str, at: str | None, state: Mapping[str, Any]) -> str:
-        self._declare(Declaration(name, lambda act: act.check(act.spawn(kind, at, name, **state)), _caller(3)))
+        self._declare(
+            Declaration(name, lambda act: act.check(act.spawn(kind, at, name, **state)), _caller(3))
+        )
         return name
 
     def _declare(self, declaration: Declaration) -> None:

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PACKAGES := oldgrowth eventstore projections migrations service worlds
+CYTHON := $(shell find oldgrowth -name '*.pyx' -o -name '*.pxd')
+
+.PHONY: run test install lint bench constraints
+
+run: install
+	@exec $(BIN)/oldgrowth serve woodland $(ARGS)
+
+test: .venv/tools
+	$(BIN)/pytest -n 2 $(ARGS)
+
+install: .venv/installed
+
+lint: .venv/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/cython-lint $(CYTHON)
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Pins the versions that are in .venv now.
+constraints: .venv/tools
+	$(BIN)/pip list --format freeze --exclude oldgrowth --exclude pip > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Oldgrowth needs Python 3.11 or later; try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml setup.py constraints.txt $(CYTHON) | $(BIN)/pip
+	$(PIP) setuptools Cython
+	$(PIP) --no-build-isolation --editable .
+	@$(BIN)/python -m compileall -q $(PACKAGES)
+	@touch $@
+
+.venv/tools: .venv/installed
+	$(PIP) --no-build-isolation --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""`make bench`. Every figure is set against a baseline from the same run, with fsync on."""

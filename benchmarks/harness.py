@@ -1,0 +1,75 @@
+"""What the benchmarks share: figures, timing, and worlds to measure."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from eventstore.database import Address, Database
+
+OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    ours: str
+    baseline: str
+    result: float
+    at_most: float | None = None
+    at_least: float | None = None
+    unit: str = "x"
+
+    def __str__(self) -> str:
+        target = verdict = ""
+        if self.at_most is not None:
+            target, verdict = f"at most {self.at_most:,g}", "met" if self.result <= self.at_most else "MISSED"
+        if self.at_least is not None:
+            target, verdict = (
+                f"at least {self.at_least:,g}",
+                "met" if self.result >= self.at_least else "MISSED",
+            )
+        result = f"{self.result:,.2f}" if self.result < 100 else f"{self.result:,.0f}"
+        return f"| {self.work} | {self.ours} | {self.baseline} | {result}{self.unit} | {target} | {verdict} |"
+
+
+def best_seconds(*works: Callable[[], object], calls: int = 1, rounds: int = 7) -> list[float]:
+    """Seconds a call for each work: the best of some rounds, taken in turn so that noise falls on all alike."""
+    best = [float("inf")] * len(works)
+    for _ in range(rounds):
+        for index, work in enumerate(works):
+            began = time.perf_counter()
+            for _ in range(calls):
+                work()
+            best[index] = min(best[index], (time.perf_counter() - began) / calls)
+    return best
+
+
+def micros(seconds: float) -> str:
+    return f"{seconds * 1e6:,.1f} µs"
+
+
+def millis(seconds: float) -> str:
+    return f"{seconds * 1e3:,.1f} ms"
+
+
+@contextmanager
+def scratch_database() -> Iterator[Database]:
+    """An embedded Postgres that stays up, on the disk that holds the checkout and not in memory."""
+    with (
+        tempfile.TemporaryDirectory(prefix=".bench-", dir=".") as folder,
+        Database(Address(Path(folder))) as database,
+    ):
+        yield database
+
+
+def command(database: Database, *args: str) -> list[str]:
+    return [OLDGROWTH, *args, "--data", str(database.address.data)]
+
+
+def oldgrowth(database: Database, *args: str, script: str | None = None) -> None:
+    subprocess.run(command(database, *args), input=script, text=True, check=True, stdout=subprocess.DEVNULL)

@@ -1,0 +1,42 @@
+"""Resident memory, as the system counts it, in a fresh process for each figure."""
+
+import gc
+import multiprocessing
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import Figure
+from oldgrowth.testing import Simulation
+
+TREES = 5_000_000
+BOXES = 100_000
+
+
+def _resident_bytes() -> int:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def _growth(lines: list[str]) -> int:
+    world = Simulation("sandbox")
+    before = _resident_bytes()
+    for line in lines:
+        assert world.do("admin", line).outcome == "done"
+    assert world.digest
+    return _resident_bytes() - before
+
+
+def measure() -> Iterator[Figure]:
+    scatter = [f"@scatter tree {TREES} over field#0,0 field#1048575,1048575"]
+    boxes = [
+        f"@spawn box at field#{i % 999},{i // 999} colour=red label_text=no{i} weight={i}"
+        for i in range(BOXES)
+    ]
+    for work, lines, count, most in (
+        (f"memory for each of {TREES:,} scattered trees, with the index", scatter, TREES, 32),
+        (f"memory for each of {BOXES:,} entities with three keys of their own", boxes, BOXES, 1000),
+    ):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            grown = pool.apply(_growth, (lines,))
+        yield Figure(work, f"{grown / 1e6:,.0f} MB in all", "", grown / count, at_most=most, unit=" bytes")

@@ -1,0 +1,145 @@
+"""`audit`: an index of the log by who, what, where and why. It holds nothing that anybody wrote."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Connection,
+    Index,
+    Integer,
+    MetaData,
+    PrimaryKeyConstraint,
+    Table,
+    Text,
+    cast,
+    func,
+    literal,
+    select,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
+
+from eventstore.database import driver
+from eventstore.log import Log
+from eventstore.timelines import Timeline
+from oldgrowth.engine.events import DONE
+from oldgrowth.state import changes
+from oldgrowth.state.positions import Position, parse_position
+from projections.sql import Projection
+
+metadata = MetaData()
+
+# The indexes leave out the position, so that Postgres can store each repeated key once.
+audit = Table(
+    "audit",
+    metadata,
+    Column("position", BigInteger, nullable=False),
+    Column("cause", BigInteger),
+    Column("timeline", Integer, nullable=False),
+    Column("x", Integer),
+    Column("y", Integer),
+    Column("place", Text),
+    Column("actor", Text, nullable=False),
+    Column("verb", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("entities", ARRAY(Text), nullable=False),
+    PrimaryKeyConstraint("timeline", "position"),
+    Index("audit_by_actor", "actor"),
+    Index("audit_by_verb", "verb"),
+    Index("audit_by_place", "place", "x", "y"),
+    Index(
+        "audit_by_entity", "entities", postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 256}
+    ),
+    Index("audit_by_cause", "cause", postgresql_where=text("cause IS NOT NULL")),
+    Index("audit_of_failures", "outcome", postgresql_where=text(f"outcome <> '{DONE}'")),
+)
+_TYPES = ["int8", "int8", "int4", "int4", "int4", "text", "text", "text", "text", "text[]"]
+_WINDOW_EVENTS = 1 << 18
+
+
+def row_of(timeline: int, event: Sequence[Any]) -> tuple[Any, ...]:
+    """An event involves what it names, what it changes, and whatever held those before and after."""
+    _, position, _, _, _, actor, verb, outcome, cause, place, args, made, *_ = event
+    entities = {value for value in args.values() if type(value) is str}
+    for _, name, key, before, after, _ in made:
+        if key == changes.POSITION:
+            entities.update(where for where in (before, after) if where and "#" not in where)
+        elif key == changes.ENTITY and (where := (before or after)["position"]) and "#" not in where:
+            entities.add(where)
+        elif key == changes.SCATTER:
+            entities.add(key)
+        if key != changes.DEFINITION:
+            entities.add(name)
+    holder, point, _ = parse_position(place) if place else (None, None, None)
+    x, y, _ = point or (None, None, None)
+    return position, cause, timeline, x, y, holder, actor, verb, outcome, sorted(entities)
+
+
+def _apply(connection: Connection, timeline: Timeline, events: Sequence[list[Any]]) -> None:
+    with driver(connection).cursor().copy("COPY audit FROM STDIN (FORMAT binary)") as copy:
+        copy.set_types(_TYPES)
+        for event in events:
+            copy.write_row(row_of(timeline.id, event))
+
+
+AUDIT = Projection("audit", 1, metadata, _apply, inherits=True)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Every part that is given must hold."""
+
+    actor: str | None = None
+    entity: str | None = None
+    verb: str | None = None
+    near: Position | None = None
+    radius_m: float = 0
+    failed: bool = False
+    causes: tuple[int, ...] | None = None
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        c = audit.c
+        found = [
+            column == value
+            for column, value in ((c.actor, self.actor), (c.verb, self.verb))
+            if value is not None
+        ]
+        if self.entity is not None:
+            found.append(c.entities.contains([self.entity]))
+        if self.failed:
+            found.append(c.outcome != text(f"'{DONE}'"))
+        if self.causes is not None:
+            found.append(c.cause.in_(self.causes))
+        if self.near is not None:
+            found.append(c.place == self.near.holder)
+            if self.near.point is not None:
+                (x, y, _), reach = self.near.point, int(self.radius_m)
+                east, north = cast(c.x, BigInteger) - x, cast(c.y, BigInteger) - y
+                found += [c.x.between(x - reach, x + reach), c.y.between(y - reach, y + reach)]
+                found.append(east * east + north * north <= int(self.radius_m**2))
+        return found
+
+
+def matching(log: Log, wanted: Filter, after: int, upto: int, newest_first: bool = False) -> Iterator[int]:
+    """The positions that match, above `after` and up to `upto`. The projection must have got that far.
+
+    It asks about a window of the log at a time, so that no transaction stays open while the caller works,
+    and memory does not grow with the history.
+    """
+    starts = range(after, upto, _WINDOW_EVENTS)
+    for start in reversed(starts) if newest_first else starts:
+        window = audit.c.position.between(start + 1, min(upto, start + _WINDOW_EVENTS))
+        # Packed by the server, the positions take 8 bytes each here and not the 60 of a row.
+        packed = func.string_agg(
+            func.int8send(audit.c.position), aggregate_order_by(literal(b""), audit.c.position)
+        )
+        query = select(packed).where(log.timeline.rows_of(audit), window, *wanted.conditions())
+        with log.database.engine.connect() as connection:
+            data = connection.scalar(query) or b""
+        offsets = range(0, len(data), 8)
+        for offset in reversed(offsets) if newest_first else offsets:
+            yield int.from_bytes(data[offset : offset + 8])

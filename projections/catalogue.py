@@ -1,0 +1,14 @@
+"""Every SQL projection."""
+
+from eventstore.log import Log
+from projections.audit import AUDIT
+from projections.progress import Meter, unmetered
+from projections.sql import catch_up
+from projections.things import THINGS
+
+PROJECTIONS = {projection.name: projection for projection in (THINGS, AUDIT)}
+
+
+def catch_up_all(log: Log, meter: Meter = unmetered, upto: int | None = None) -> int:
+    """Returns the position that every projection has reached."""
+    return min(catch_up(log, projection, meter, upto) for projection in PROJECTIONS.values())

@@ -1,0 +1,138 @@
+"""Runs the projections that live in SQL. Each chunk of events commits together with the cursor past it, and
+a lock lets any number of processes help without doing anything twice.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    delete,
+    func,
+    select,
+    text,
+)
+from sqlalchemy.dialects.postgresql import insert
+
+from eventstore.log import Log
+from eventstore.timelines import Timeline, all_timelines
+from oldgrowth.engine import events
+from projections.progress import Meter, unmetered
+from projections.world import MALFORMED
+
+_LOCK = 0x4F4C4450
+_CHUNK_EVENTS = 8_000
+_ANALYZE_AFTER_EVENTS = 20_000
+
+cursors = Table(
+    "projection_cursors",
+    MetaData(),
+    Column("projection", Text, primary_key=True),
+    Column("timeline", Integer, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("position", BigInteger, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Projection:
+    name: str
+    version: int  # raise it when the tables or their meaning change, and they are rebuilt
+    tables: MetaData
+    # Takes events as bare lists of their fields.
+    apply: Callable[[Connection, Timeline, Sequence[list[Any]]], None]
+    # Whether a fork reads its parent's rows for the events that they share.
+    inherits: bool
+
+
+def catch_up(log: Log, projection: Projection, meter: Meter = unmetered, upto: int | None = None) -> int:
+    """Projects every event committed before the call, and returns the position reached."""
+    database, timeline = log.database, log.timeline
+    head = log.head().position if upto is None else upto
+    if projection.inherits and timeline.parent is not None:
+        parent = Log(database, all_timelines(database)[timeline.parent])
+        catch_up(parent, projection, meter, min(head, timeline.branch_position))
+    start = None
+    while True:
+        with database.engine.begin() as connection:
+            _lock(connection, projection)
+            position = _prepare(connection, projection, timeline)
+            start = position if start is None else start
+            if position >= head:
+                if position - start >= _ANALYZE_AFTER_EVENTS:
+                    connection.execute(text(f"ANALYZE {', '.join(projection.tables.tables)}"))
+                return position
+            end = min(head, position + _CHUNK_EVENTS)
+            try:
+                projection.apply(
+                    connection, timeline, [events.parse(row[2]) for row in log.rows(position, end)]
+                )
+            except MALFORMED as error:
+                raise Stuck(projection.name, position + 1, error) from None
+            row = {"projection": projection.name, "timeline": timeline.id, "version": projection.version}
+            upsert = insert(cursors).values(**row, position=end)
+            connection.execute(
+                upsert.on_conflict_do_update(index_elements=cursors.primary_key, set_={"position": end})
+            )
+        meter(f"Projecting {projection.name}", end - start, head - start)
+
+
+class Stuck(Exception):
+    """Events do not fit a projection's rows: somebody has edited them."""
+
+    def __init__(self, name: str, position: int, error: Exception) -> None:
+        super().__init__(
+            f"the projection {name} does not fit the events from {position} on ({error!r}); "
+            f"run `oldgrowth rebuild {name}`"
+        )
+        self.position = position
+
+
+def rebuild(log: Log, projection: Projection, meter: Meter = unmetered) -> int:
+    """Empties a projection, and fills it again for this timeline and any other that it had."""
+    with log.database.engine.begin() as connection:
+        _lock(connection, projection)
+        _prepare(connection, projection, log.timeline)
+        mine = cursors.c.projection == projection.name
+        others = set(connection.scalars(delete(cursors).where(mine).returning(cursors.c.timeline)))
+        connection.execute(text(f"TRUNCATE {', '.join(projection.tables.tables)}"))
+    for timeline in all_timelines(log.database).values():
+        if timeline.id in others and timeline != log.timeline:
+            catch_up(Log(log.database, timeline), projection, meter)
+    return catch_up(log, projection, meter)
+
+
+def cursor_of(connection: Connection, projection: Projection, timeline: Timeline) -> int:
+    mine = (cursors.c.projection == projection.name) & (cursors.c.timeline == timeline.id)
+    position: int | None = connection.scalar(select(cursors.c.position).where(mine))
+    return position or (timeline.branch_position if projection.inherits else 0)
+
+
+def _lock(connection: Connection, projection: Projection) -> None:
+    connection.execute(select(func.pg_advisory_xact_lock(_LOCK, func.hashtext(projection.name))))
+    # The rows and their cursor are lost together or not at all, and the log can give them again.
+    connection.execute(text("SET LOCAL synchronous_commit = off"))
+
+
+def _prepare(connection: Connection, projection: Projection, timeline: Timeline) -> int:
+    """Makes the tables if they are missing or of another version, and returns the cursor."""
+    names = [cursors.name, *projection.tables.tables]
+    missing = text("SELECT name FROM unnest(CAST(:names AS text[])) AS name WHERE to_regclass(name) IS NULL")
+    absent = set(connection.scalars(missing, {"names": names}))
+    if cursors.name in absent:
+        connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        cursors.create(connection, checkfirst=True)
+    mine = cursors.c.projection == projection.name
+    versions = set(connection.scalars(select(cursors.c.version).where(mine)))
+    if absent or versions - {projection.version}:
+        projection.tables.drop_all(connection)
+        projection.tables.create_all(connection)
+        connection.execute(delete(cursors).where(mine))
+    return cursor_of(connection, projection, timeline)

@@ -1,0 +1,100 @@
+"""The world in memory: the nearest sound checkpoint, and a fold of the events since."""
+
+import logging
+from dataclasses import dataclass, field
+
+from eventstore.checkpoints import Checkpoint, CheckpointStore, Manifest
+from eventstore.errors import DamagedCheckpoint, DamagedLog
+from eventstore.log import Log
+from oldgrowth.engine import events
+from oldgrowth.errors import StateError
+from oldgrowth.state import snapshot
+from oldgrowth.state.state import State
+from projections.progress import Meter, unmetered
+
+logger = logging.getLogger("oldgrowth")
+
+# What bytes that are not a true event, or a true checkpoint, can make the fold raise.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, StateError)
+
+
+@dataclass
+class Restored:
+    state: State
+    # The checkpoint that it started from, on which the next one can build.
+    manifest: Manifest = field(default_factory=dict)
+    checkpoint_position: int = 0
+
+
+def restore(log: Log, position: int, meter: Meter = unmetered) -> Restored:
+    """The state just after an event. A damaged checkpoint is reported, and an earlier one is used."""
+    store, restored = CheckpointStore(log.database, log.timeline), Restored(State())
+    for checkpoint in reversed(store.all()):
+        if checkpoint.position <= position and checkpoint.format == snapshot.FORMAT:
+            try:
+                if loaded := load_checkpoint(store, checkpoint):
+                    restored = loaded
+                    break
+            except DamagedCheckpoint as damage:
+                if checkpoint in store.all():  # or else it was only thinned out as we read it
+                    logger.warning(
+                        "skipping the damaged checkpoint %r: %s; `oldgrowth rebuild checkpoints` mends it",
+                        checkpoint.name,
+                        damage,
+                    )
+    fold_to(restored.state, log, position, meter)
+    return restored
+
+
+def load_checkpoint(store: CheckpointStore, checkpoint: Checkpoint) -> Restored | None:
+    manifest = store.manifest(checkpoint)
+    if manifest is None:
+        return None
+    try:
+        state = snapshot.assemble(store.read(manifest, sorted(manifest, key=snapshot.part_order)))
+    except MALFORMED as error:
+        raise DamagedCheckpoint(f"its parts do not fit together ({error!r})") from None
+    if (state.position, state.digest()) != (checkpoint.position, checkpoint.digest):
+        raise DamagedCheckpoint("it does not match its digest")
+    return Restored(state, manifest, checkpoint.position)
+
+
+def fold_to(state: State, log: Log, position: int, meter: Meter = unmetered) -> None:
+    start, fold, parse = state.position, events.fold, events.parse
+    for chunk in log.chunks(start, position):
+        for row in chunk:
+            try:
+                fold(state, parse(row[2]))
+            except MALFORMED as error:
+                raise DamagedLog(row[0], f"it does not fit the state before it ({error!r})") from None
+            if state.position != row[0]:
+                raise DamagedLog(row[0], f"it claims to be event {state.position}")
+        meter("Restoring", state.position - start, position - start)
+
+
+@dataclass(frozen=True)
+class Capture:
+    """A state's changed parts, copied out so that they can be saved while the state moves on."""
+
+    checkpoint: Checkpoint
+    base: Manifest
+    parts: dict[str, bytes | None]
+
+    def save(self, store: CheckpointStore) -> Manifest:
+        return store.save(self.checkpoint, self.base, self.parts)
+
+
+def capture(state: State, tick: int, base: Manifest, name: str | None = None) -> Capture:
+    """`base` is the manifest that the state was restored from or last captured into, if any."""
+    label = name or f"auto-{state.position}"
+    checkpoint = Checkpoint(label, name is None, state.position, tick, snapshot.FORMAT, state.digest())
+    return Capture(checkpoint, base, snapshot.changed_parts(state, tick, everything=not base))
+
+
+def retake_checkpoints(log: Log, wanted: list[tuple[int, str | None]], meter: Meter = unmetered) -> None:
+    """Takes checkpoints afresh from the log alone, each at a position and with a name or none."""
+    store, state = CheckpointStore(log.database, log.timeline), State()
+    manifest: Manifest = {}
+    for position, name in sorted(wanted, key=lambda entry: entry[0]):
+        fold_to(state, log, position, meter)
+        manifest = capture(state, state.tick, manifest, name).save(store)

@@ -1,0 +1,90 @@
+"""Standard output, as JSON Lines or for people, and progress on standard error if that is a terminal."""
+
+import io
+import re
+import sys
+import time
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from oldgrowth.language.plain import plain_text
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_PROGRESS_AFTER_S = 0.5
+# Legal in JSON, but a terminal may obey them, and a reader of lines may split at them.
+_UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def to_json(value: object) -> str:
+    text = orjson.dumps(value, default=tuple).decode()
+    return text if text.isprintable() else _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+class Console:
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self._began = time.monotonic()
+        self._progress: Progress | None = None
+        self._bar: TaskID | None = None
+        self._shares_terminal = sys.stdout.isatty()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8" if as_json else None, errors="replace")
+
+    def emit(self, record: Mapping[str, Any], readable: str | Callable[[Any], str]) -> None:
+        """One result: the record as JSON, or else the text, which may be a function of the record."""
+        if self.as_json:
+            self._print(to_json(record))
+        else:
+            self.say(readable if isinstance(readable, str) else readable(record))
+
+    def say(self, text: str) -> None:
+        """For people only."""
+        if text and not self.as_json:
+            self._print(plain_text(text))
+
+    def note(self, text: str) -> None:
+        """An aside, which stays out of the results."""
+        self.end_progress()
+        print(plain_text(text), file=sys.stderr)
+
+    def flush(self) -> None:
+        sys.stdout.flush()
+
+    def meter(self, task: str, done: int, total: int) -> None:
+        """Shows a bar once work has gone on for a while with nothing printed. A total of 0 is unknown."""
+        if total and done >= total:
+            if self._progress is not None:
+                self._stop_bar()
+        elif time.monotonic() - self._began > _PROGRESS_AFTER_S and sys.stderr.isatty():
+            if self._progress is None or self._bar is None:
+                from rich.console import Console as Terminal
+                from rich.progress import Progress
+
+                self._progress = Progress(
+                    console=Terminal(stderr=True), transient=True, redirect_stdout=False
+                )
+                self._bar = self._progress.add_task(task)
+                self._progress.start()
+            self._progress.update(self._bar, description=task, completed=done, total=total or None)
+
+    def end_progress(self) -> None:
+        self._began = time.monotonic()
+        self._stop_bar()
+
+    def close(self) -> None:
+        self._stop_bar()
+        self.flush()
+
+    def _stop_bar(self) -> None:
+        if self._progress is not None:
+            self._progress.stop()
+            self._progress = None
+
+    def _print(self, text: str) -> None:
+        if self._shares_terminal:
+            self.end_progress()
+        sys.stdout.write(text + "\n")

@@ -1,0 +1,221 @@
+"""Commands that make the world go on: serve, play, run and do."""
+
+import asyncio
+import resource
+import socket
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import uvloop
+
+from oldgrowth.engine.adoption import world_name
+from oldgrowth.engine.engine import Output
+from oldgrowth.engine.events import DONE
+from projections.catalogue import catch_up_all
+from service.cli.context import Context
+from service.cli.parser import Commands, number, text, whole
+from service.doors.sessions import Session
+from service.doors.telnet import TelnetClient, bind, url_of
+from service.doors.terminal import Terminal
+from service.errors import BadInput
+from service.limits import MAX_CONNECTIONS, MAX_WAIT_TICKS
+from service.live import Rules, go_live, refuse_if_served
+from service.remote import Line, live_or_line, reach_writer
+from service.scripts import ScriptLine, parse_script, run_script
+from service.server import serving, stop_on_signals, until
+from service.store import Store
+
+DEFAULT_WORLD = "woodland"
+_INTERRUPTED = 130
+
+
+def declare(commands: Commands) -> None:
+    parser = _with_world(commands.add("serve", serve, runs_rules=True))
+    parser.add_argument("--host", default="127.0.0.1", type=text, help="the address to listen on (127.0.0.1)")
+    parser.add_argument(
+        "--telnet-port", metavar="PORT", type=whole(0, 65_535), default=4000, help="0 for any (4000)"
+    )
+    _with_tick_rate(parser).add_argument(
+        "--no-throttle", action="store_true", help="let players type at any rate"
+    )
+
+    parser = _with_tick_rate(_with_world(commands.add("play", play, runs_rules=True)))
+    parser.add_argument("--as", dest="name", metavar="NAME", type=text, required=True, help="who you are")
+
+    parser = _with_world(commands.add("run", run, runs_rules=True))
+    parser.add_argument(
+        "--script", metavar="FILE", help="lines of `NAME: COMMAND` and `wait TICKS`; - for stdin"
+    )
+    parser.add_argument(
+        "--ticks", metavar="N", type=whole(0, MAX_WAIT_TICKS), default=0, help="then pass N ticks"
+    )
+
+    parser = commands.add("do", do, runs_rules=True)
+    parser.add_argument(
+        "--as", dest="name", metavar="NAME", type=text, required=True, help="a player, or admin"
+    )
+    parser.add_argument("words", metavar="TEXT", nargs="+", type=text, help="the command")
+
+
+def _with_world(parser: ArgumentParser) -> ArgumentParser:
+    parser.add_argument(
+        "world", metavar="WORLD", nargs="?", help="a bundled name or a folder; needed the first time"
+    )
+    parser.add_argument(
+        "--seed", metavar="N", type=whole(0, (1 << 63) - 1), help="the luck of a new world (0)"
+    )
+    return parser
+
+
+def _with_tick_rate(parser: ArgumentParser) -> ArgumentParser:
+    parser.add_argument(
+        "--tick-seconds", metavar="S", type=number(1e-6, 86_400), default=1.0, help="real time for a tick (1)"
+    )
+    return parser
+
+
+def _rules(args: Namespace) -> Rules | None:
+    """Read before the database is opened, so that a mistake in a world leaves nothing behind."""
+    return None if args.world is None else Rules.read(args.world)
+
+
+def serve(context: Context, args: Namespace) -> None:
+    """Run the world and let players in.
+
+    With no WORLD it runs the stored one, or else starts woodland.
+    """
+    rules = _rules(args)
+    _allow_connections()
+
+    async def main(store: Store, listener: socket.socket) -> None:
+        stop = stop_on_signals()
+        is_empty = store.log.head().position == 0
+        chosen = rules or (Rules.read(DEFAULT_WORLD) if is_empty else None)
+        async with (
+            go_live(store, "serve", chosen, args.seed) as live,
+            serving(live, args.tick_seconds, not args.no_throttle) as hub,
+        ):
+            door = await asyncio.get_running_loop().create_server(
+                lambda: TelnetClient(hub), sock=listener, backlog=1024
+            )
+            url, state = url_of("telnet", listener), live.writer.state
+            summary = (
+                f"ready {url} ({world_name(state)}, at event {state.position:,} and tick {state.tick:,})"
+            )
+            context.console.end_progress()
+            context.console.emit({"ready": True, "urls": [url]}, summary)
+            context.console.flush()
+            await until(live, stop)
+            door.close()
+
+    try:
+        listener = bind(args.host, args.telnet_port, "--telnet-port")
+    except BadInput:
+        refuse_if_served(
+            context.target
+        )  # most likely by the server that has the port, which is the real news
+        raise
+    with listener, context.open(create=True) as store:
+        uvloop.run(main(store, listener))
+        catch_up_all(store.log, store.meter)
+
+
+def _allow_connections() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        wanted = MAX_CONNECTIONS + 256
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard) if hard > 0 else wanted), hard)
+        )
+
+
+def play(context: Context, args: Namespace) -> None:
+    """Play in this terminal, with or without a server running."""
+    rules = _rules(args)
+
+    async def main(store: Store) -> None:
+        stop, terminal = stop_on_signals(), Terminal()
+        async with live_or_line(store, "play", rules, args.seed) as writer:
+            context.console.end_progress()
+            if isinstance(writer, Line):
+                await _play_by_mail(writer, terminal, stop)
+                return
+            writer.check_actor(args.name)
+            async with serving(writer, args.tick_seconds, throttle=False) as hub:
+                session = Session(hub, terminal)
+                terminal.read(session.feed, session.finish)
+                session.enter(args.name)
+                await until(writer, stop, terminal.closed)
+
+    async def _play_by_mail(line: Line, terminal: Terminal, stop: asyncio.Event) -> None:
+        playing = asyncio.create_task(line.play(args.name, rules.rulebook.name if rules else None, terminal))
+        stopping = asyncio.create_task(stop.wait())
+        await asyncio.wait([playing, stopping], return_when=asyncio.FIRST_COMPLETED)
+        stopping.cancel()
+        playing.cancel()
+        with suppress(asyncio.CancelledError):
+            await playing
+
+    with context.open(create=rules is not None) as store:
+        uvloop.run(main(store))
+        catch_up_all(store.log, store.meter)
+
+
+def run(context: Context, args: Namespace) -> int:
+    """Run a script, and pass time, at full speed and with no network."""
+    rules, console = _rules(args), context.console
+    lines = [] if args.script is None else _read_script(args.script)
+    lines.append(ScriptLine("--ticks", args.ticks))
+
+    def show_wait(output: Output) -> None:
+        console.say(_overheard(output.heard()))
+
+    async def main(store: Store) -> int:
+        stop = stop_on_signals()
+        async with go_live(store, "run", rules, args.seed) as live:
+            await run_script(live, lines, lambda result: console.emit(result, _transcript), show_wait, stop)
+        state = live.writer.state
+        console.say(f"{world_name(state)} is at event {state.position:,} and tick {state.tick:,}.")
+        if stop.is_set():
+            console.note("oldgrowth: interrupted; all that was printed is stored")
+        return _INTERRUPTED if stop.is_set() else 0
+
+    with context.open(create=rules is not None) as store:
+        status = uvloop.run(main(store))
+        if status == 0:
+            catch_up_all(store.log, store.meter)
+    return status
+
+
+def _read_script(name: str) -> list[ScriptLine]:
+    try:
+        data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        raise BadInput(f"cannot read the script {name}: {error.strerror}") from None
+    return parse_script(data, "standard input" if name == "-" else name)
+
+
+def _transcript(result: Mapping[str, Any]) -> str:
+    lines = [f"{result['actor']}> {result['command']}", result["text"], _overheard(result["heard"])]
+    return "\n".join(filter(None, lines))
+
+
+def _overheard(heard: Mapping[str, str]) -> str:
+    return "\n".join(f"  ({name} reads) {line}" for name, text in heard.items() for line in text.splitlines())
+
+
+def do(context: Context, args: Namespace) -> int:
+    """Give one command, with or without a server running."""
+
+    async def main(store: Store) -> Mapping[str, Any]:
+        async with reach_writer(store, "do") as ask:
+            return await ask({"op": "do", "actor": args.name, "line": " ".join(args.words)})
+
+    with context.open() as store:
+        result = uvloop.run(main(store))
+    context.console.emit(result, result["text"])
+    return 0 if result["outcome"] == DONE else 1

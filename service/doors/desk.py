@@ -1,0 +1,129 @@
+"""The server's side of the mailbox: requests from other commands, and `play` in other terminals."""
+
+import asyncio
+import logging
+from typing import Any
+
+import orjson
+import psycopg
+
+from eventstore.mailbox import Mailbox
+from eventstore.timelines import Timeline
+from oldgrowth.engine.adoption import world_name
+from service.doors.sessions import Hub, Session
+from service.errors import BadInput
+from service.requests import Json, perform
+
+log = logging.getLogger("oldgrowth")
+
+_ROUND_S = 2.0
+_RETRY_S = 0.5
+
+
+def desk_address(timeline: Timeline) -> str:
+    return f"writer_{timeline.id}"
+
+
+class _Caller:
+    """A `Client` whose terminal is in another process."""
+
+    def __init__(self, desk: "Desk", address: str) -> None:
+        self._desk, self._address = desk, address
+
+    def reply(self, text: str, secret: bool = False) -> None:
+        self._desk.post(self._address, {"call": "reply", "text": text})
+
+    def show(self, text: str) -> None:
+        self._desk.post(self._address, {"call": "show", "text": text})
+
+    def close(self, farewell: str) -> None:
+        self._desk.post(self._address, {"call": "close", "text": farewell})
+        self._desk.callers.pop(self._address, None)
+
+    def wants_lines(self) -> None:
+        self._desk.post(self._address, {"call": "wants_lines"})
+
+
+class Desk:
+    def __init__(self, hub: Hub) -> None:
+        self.callers: dict[str, Session] = {}
+        self._hub = hub
+        self._mailbox: Mailbox | None = None
+        self._outgoing: dict[str, list[bytes]] = {}
+        self._sender: asyncio.Task[None] | None = None
+        self._is_open = asyncio.Event()
+        self._task = asyncio.create_task(self._serve_forever())
+
+    async def opened(self) -> None:
+        await self._is_open.wait()
+
+    async def stop_listening(self) -> None:
+        self._task.cancel()
+        await asyncio.gather(self._task, return_exceptions=True)
+
+    async def close(self) -> None:
+        if self._sender is not None:
+            await self._sender
+        if self._mailbox is not None:
+            await self._mailbox.close()
+
+    def post(self, address: str, message: Json) -> None:
+        self._outgoing.setdefault(address, []).append(orjson.dumps(message))
+        if self._sender is None or self._sender.done():
+            self._sender = asyncio.create_task(self._send())
+
+    async def _send(self) -> None:
+        while self._outgoing:
+            address, bodies = self._outgoing.popitem()
+            try:
+                if self._mailbox is not None:
+                    await self._mailbox.send(address, bodies)
+            except psycopg.Error:
+                pass  # the caller's own connection has failed too, and it says so
+
+    async def _serve_forever(self) -> None:
+        store, loop = self._hub.live.store, asyncio.get_running_loop()
+        while True:
+            try:
+                mailbox = self._mailbox = await Mailbox.open(store.database, desk_address(store.timeline))
+                self._is_open.set()
+                next_round = loop.time()
+                while True:
+                    for sender, body in await mailbox.receive(_ROUND_S):
+                        self._handle(sender, body)
+                    if loop.time() >= next_round:
+                        next_round = loop.time() + _ROUND_S
+                        for address in list(self.callers):
+                            if not await mailbox.is_open(address) and (
+                                gone := self.callers.pop(address, None)
+                            ):
+                                gone.end()
+            except psycopg.Error:
+                broken, self._mailbox = self._mailbox, None
+                if broken is not None:
+                    await broken.close()
+                await asyncio.sleep(_RETRY_S)
+
+    def _handle(self, sender: str, body: bytes) -> None:
+        try:
+            answer = self._answer(sender, orjson.loads(body))
+        except BadInput as error:
+            answer = {"error": str(error)}
+        except Exception as error:
+            log.exception("a request from another command failed")
+            answer = {"error": f"the server could not do that ({type(error).__name__}); see its log"}
+        if answer is not None:
+            self._hub.writer.when_settled(lambda: self.post(sender, answer))
+
+    def _answer(self, sender: str, request: dict[str, Any]) -> Json | None:
+        if request["op"] == "play":
+            if request["world"] not in (None, served := world_name(self._hub.writer.state)):
+                raise BadInput(f"the running server has the world {served!r}, not {request['world']!r}")
+            self._hub.live.check_actor(request["name"])
+            self.callers[sender] = Session(self._hub, _Caller(self, sender))
+            self.callers[sender].enter(request["name"])
+        elif request["op"] not in ("lines", "finish"):
+            return perform(self._hub.live, request)
+        elif session := self.callers.get(sender):
+            session.feed(request["lines"]) if request["op"] == "lines" else session.finish()
+        return None

@@ -1,0 +1,65 @@
+"""Playing in this terminal."""
+
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Callable
+
+from service.doors.telnet_codec import TelnetCodec
+
+
+class Terminal:
+    """A `Client` on standard input and output. `closed` is set when the session is over."""
+
+    def __init__(self) -> None:
+        self.closed = asyncio.Event()
+        self._is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
+        self._at_prompt = False
+        self._may_read = threading.Event()
+
+    def read(self, feed: Callable[[list[str]], None], finish: Callable[[], None]) -> None:
+        """Passes on what is typed, from a thread, since the loop cannot wait on a file."""
+        loop, codec = asyncio.get_running_loop(), TelnetCodec()
+
+        def deliver(lines: list[str]) -> None:
+            self._at_prompt = False
+            feed(lines)
+
+        def pump() -> None:
+            ends_in_line = True
+            try:
+                while self._may_read.wait() and (data := os.read(sys.stdin.fileno(), 65_536)):
+                    ends_in_line = data.endswith((b"\n", b"\r"))
+                    if lines := codec.receive(data):
+                        self._may_read.clear()
+                        loop.call_soon_threadsafe(deliver, lines)
+                if not ends_in_line:
+                    loop.call_soon_threadsafe(deliver, codec.receive(b"\n"))
+                loop.call_soon_threadsafe(finish)
+            except (OSError, RuntimeError):
+                pass  # the terminal or the loop has closed
+
+        threading.Thread(target=pump, daemon=True).start()
+
+    def reply(self, text: str, secret: bool = False) -> None:
+        self._write(text, prompt=True)
+
+    def show(self, text: str) -> None:
+        self._write(text, prompt=self._at_prompt)
+
+    def close(self, farewell: str) -> None:
+        self._write(farewell, prompt=False)
+        self.closed.set()
+
+    def wants_lines(self) -> None:
+        self._may_read.set()
+
+    def _write(self, text: str, prompt: bool) -> None:
+        prompt = prompt and self._is_interactive
+        try:
+            sys.stdout.write("\n" * self._at_prompt + (f"{text}\n" if text else "") + "> " * prompt)
+            sys.stdout.flush()
+        except OSError:
+            self.closed.set()
+        self._at_prompt = prompt

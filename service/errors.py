@@ -1,0 +1,2 @@
+class BadInput(Exception):
+    """The operator asked for something that cannot be done. The message names the cause and the fix."""

@@ -1,0 +1,31 @@
+"""Whole events, by range or by position."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from eventstore.errors import DamagedLog
+from eventstore.log import Log, Row, words_of
+from oldgrowth.engine import events
+from oldgrowth.engine.events import Event
+from projections.world import MALFORMED
+
+_PICK_EVENTS = 500
+
+
+def event_of(row: Row) -> Event:
+    try:
+        return events.decode(row[2], words_of(row))
+    except MALFORMED:
+        raise DamagedLog(row[0], "it cannot be read") from None
+
+
+def events_between(log: Log, after: int, upto: int) -> Iterator[Event]:
+    return map(event_of, log.rows(after, upto))
+
+
+def events_at(log: Log, positions: Iterable[int]) -> Iterator[Event]:
+    """In the order asked for."""
+    remaining = iter(positions)
+    while group := list(islice(remaining, _PICK_EVENTS)):
+        rows = {row[0]: row for row in log.pick(group)}
+        yield from (event_of(rows[position]) for position in group)

@@ -1,0 +1,209 @@
+"""Checking a timeline from end to end. The stretches between checkpoints are checked independently."""
+
+import logging
+import multiprocessing
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from itertools import pairwise
+
+import orjson
+from sqlalchemy import select
+
+from eventstore.checkpoints import Checkpoint
+from eventstore.database import driver
+from eventstore.errors import DamagedCheckpoint, DamagedLog
+from oldgrowth.engine import events
+from oldgrowth.state import snapshot
+from oldgrowth.state.state import State
+from oldgrowth.state.values import same
+from projections import audit
+from projections.catalogue import catch_up_all
+from projections.sql import Stuck, cursor_of
+from projections.things import THINGS, Thing, things
+from projections.world import fold_to, load_checkpoint
+from service.errors import BadInput
+from service.history.rerun import Rerun
+from service.store import Store, Target, open_store
+
+_CLUSTER_TIMEOUT_S = 10
+
+
+@dataclass(frozen=True, order=True)
+class Fault:
+    position: int
+    what: str
+
+
+@dataclass
+class Report:
+    faults: list[Fault] = field(default_factory=list)
+    rerun: int = 0
+    restored: int = 0  # folded and checked against the chain, but not re-run
+    checkpoints: int = 0
+
+    def add(self, other: "Report") -> None:
+        self.faults = sorted({*self.faults, *other.faults})
+        self.rerun += other.rerun
+        self.restored += other.restored
+        self.checkpoints += other.checkpoints
+
+
+def verify(store: Store, jobs: int = 1, cluster: str | None = None) -> tuple[Report, int, bytes]:
+    """Returns the report, and the position and hash of the head that it vouches for."""
+    report, head = Report(), store.log.head()
+    try:
+        catch_up_all(store.log, store.meter, head.position)
+        has_projections = True
+    except (DamagedLog, Stuck) as error:
+        has_projections = False
+        if isinstance(error, Stuck):
+            report.faults.append(Fault(error.position, str(error)))
+    marks = {checkpoint.position for checkpoint in store.checkpoints.all()} | {0, head.position}
+    stretches = [
+        (*pair, has_projections) for pair in pairwise(sorted(m for m in marks if m <= head.position))
+    ]
+    for done, part in enumerate(_check_all(store, stretches, jobs, cluster), 1):
+        report.add(part)
+        store.meter("Verifying", done, len(stretches))
+    try:
+        if store.log.hash_at(head.position) != head.hash:
+            raise DamagedLog(head.position, "it is not the event that the writer last appended")
+        if beyond := store.log.first_beyond_head():
+            raise DamagedLog(beyond, "it lies beyond the head, so no writer appended it")
+        if has_projections and not report.faults:
+            report.add(Report(list(_check_things(store))))
+    except DamagedLog as damage:
+        report.add(Report([Fault(damage.position, str(damage))]))
+    return report, *head
+
+
+def _check_all(
+    store: Store, stretches: list[tuple[int, int, bool]], jobs: int, cluster: str | None
+) -> Iterator[Report]:
+    address = replace(store.target.address, data=store.target.address.data.absolute())
+    targets = [replace(store.target, address=address)] * len(stretches)
+    if cluster is not None:
+        yield from _on_cluster(cluster, targets, stretches)
+    elif jobs > 1:
+        with ProcessPoolExecutor(min(jobs, len(stretches)), multiprocessing.get_context("spawn")) as pool:
+            yield from pool.map(_check_elsewhere, targets, stretches)
+    else:
+        quiet = Store(store.target, store.database, store.timeline)
+        yield from (check_stretch(quiet, *stretch) for stretch in stretches)
+
+
+def _on_cluster(
+    address: str, targets: list[Target], stretches: list[tuple[int, int, bool]]
+) -> Iterator[Report]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise BadInput("--cluster needs Dask; install Oldgrowth with its `cluster` extra") from None
+    try:
+        client = Client(address, timeout=_CLUSTER_TIMEOUT_S)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError):
+        raise BadInput(f"no Dask scheduler answers at {address}; check the address") from None
+    with client:
+        try:
+            client.wait_for_workers(1, _CLUSTER_TIMEOUT_S)
+        except TimeoutError:
+            raise BadInput(f"the Dask scheduler at {address} has no workers; start some") from None
+        for future in client.map(_check_elsewhere, targets, stretches, pure=False):
+            yield future.result()
+
+
+def _check_elsewhere(target: Target, stretch: tuple[int, int, bool]) -> Report:
+    logging.getLogger("oldgrowth").setLevel(logging.ERROR)
+    with open_store(target) as store:
+        return check_stretch(store, *stretch)
+
+
+def check_stretch(store: Store, after: int, upto: int, has_projections: bool) -> Report:
+    report = Report()
+    try:
+        state = store.state_at(after)
+        fold_to(state, store.log, upto)
+        for checkpoint in store.checkpoints.all():
+            if checkpoint.position == upto and checkpoint.format == snapshot.FORMAT:
+                report.checkpoints += 1
+                if fault := _fault_of_checkpoint(store, checkpoint, state):
+                    mend = "`oldgrowth rebuild checkpoints` mends it"
+                    report.faults.append(
+                        Fault(upto, f"the checkpoint {checkpoint.name!r} is wrong: {fault}; {mend}")
+                    )
+        del state
+        rerun = Rerun(store, after, upto)
+        rerun.may_skip_untrusted = True
+        rerun.run()
+        report.rerun, report.restored = rerun.rerun, rerun.restored
+        if rerun.divergence is not None:
+            position = rerun.divergence.position
+            report.faults.append(
+                Fault(position, f"re-running does not give event {position}; see `oldgrowth replay`")
+            )
+        if has_projections:
+            report.faults += _check_audit(store, after, upto)
+    except DamagedLog as damage:
+        report.faults.append(Fault(damage.position, str(damage)))
+    return report
+
+
+def _fault_of_checkpoint(store: Store, checkpoint: Checkpoint, folded: State) -> str | None:
+    try:
+        loaded = load_checkpoint(store.checkpoints, checkpoint)
+    except DamagedCheckpoint as damage:
+        return str(damage) if checkpoint in store.checkpoints.all() else None
+    parts = snapshot.changed_parts(folded, folded.tick, everything=True)
+    expected = {name: sha256(data).digest() for name, data in parts.items() if data is not None}
+    return None if loaded is None or loaded.manifest == expected else "it is not the state that the log gives"
+
+
+def _check_audit(store: Store, after: int, upto: int) -> list[Fault]:
+    table, segments = audit.audit, store.timeline.segments
+    for chunk in filter(None, store.log.chunks(after, upto)):
+        query = select(table).where(
+            store.timeline.rows_of(table), table.c.position.between(chunk[0][0], chunk[-1][0])
+        )
+        with store.database.engine.connect() as connection:
+            stored = {row.position: tuple(row) for row in connection.execute(query)}
+        for position, _, body, _, _ in chunk:
+            owner = next(segment.id for segment in segments if position <= segment.upto)
+            if stored.get(position) != audit.row_of(owner, events.parse(body)):
+                return [
+                    Fault(
+                        position, f"the audit row of event {position} is wrong; run `oldgrowth rebuild audit`"
+                    )
+                ]
+    return []
+
+
+def _check_things(store: Store) -> Iterator[Fault]:
+    """One snapshot gives the cursor and the rows, which a running server may be moving on."""
+    name = store.timeline.name
+    with store.database.engine.execution_options(isolation_level="REPEATABLE READ").begin() as connection:
+        position = cursor_of(connection, THINGS, store.timeline)
+        state = store.state_at(position)
+        unseen, wrong = set(state.extras), []
+        with driver(connection).cursor("things") as rows:
+            rows.itersize = 2_000
+            for row in rows.execute(
+                f"SELECT {', '.join(things.c.keys())} FROM things WHERE timeline = %s", (name,)
+            ):
+                if row[1] not in unseen or not _is_row_of(state, row):
+                    wrong.append(row[2])
+                unseen.discard(row[1])
+    if wrong := wrong or [state.name_of(number) for number in sorted(unseen)]:
+        yield Fault(
+            position, f"the row of {wrong[0]} in things is wrong or missing; run `oldgrowth rebuild things`"
+        )
+
+
+def _is_row_of(state: State, row: tuple[object, ...]) -> bool:
+    timeline, number = row[:2]
+    assert isinstance(timeline, str) and isinstance(number, int)
+    kind = state.kind_of(number)
+    thing = Thing(state.name_of(number), kind.name, state.position_text(number), state.own_values(number))
+    *plain, whole, own = thing.row(timeline, number, kind.defaults)
+    return same([*row[:-2], row[-1]], [*plain, own]) and row[-2] == orjson.loads(whole)

@@ -1,0 +1,81 @@
+"""Keeps the SQL projections up with a running server, in a process of its own so that ticks never wait for it.
+
+It reads its target from standard input, which keeps a password out of the process list, and ends when that
+input closes, as it does however the server ends.
+"""
+
+import asyncio
+import logging
+import os
+import select
+import subprocess
+import sys
+from pathlib import Path
+
+import orjson
+import psycopg
+from sqlalchemy.exc import SQLAlchemyError
+
+from eventstore.database import Address
+from eventstore.errors import DamagedLog, StoreError
+from projections.catalogue import catch_up_all
+from projections.sql import Stuck
+from service.store import Target, open_store
+
+log = logging.getLogger("oldgrowth")
+
+_POLL_S = 0.25
+_EVENTS_PER_ROUND = 16_000
+
+
+class Projector:
+    """The server's handle on the process."""
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._start()
+
+    def _start(self) -> None:
+        address = self._target.address
+        command = [sys.executable, "-P", "-m", __name__]
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, process_group=0
+        )
+        assert self._process.stdin is not None
+        self._process.stdin.write(
+            orjson.dumps([os.fsencode(address.data).hex(), address.url, self._target.timeline]) + b"\n"
+        )
+
+    async def revive(self) -> None:
+        if self._process.poll() is not None:
+            log.warning("the projector stopped with status %d; starting another", self._process.returncode)
+            await self.stop()
+            self._start()
+
+    async def stop(self) -> None:
+        """It loses nothing by being cut short: its rows and its cursor commit together."""
+        self._process.terminate()
+        await asyncio.to_thread(self._process.communicate)
+
+
+def main() -> None:
+    logging.basicConfig(format="oldgrowth: %(message)s")
+    os.nice(10)
+    data, url, timeline = orjson.loads(sys.stdin.buffer.readline())
+    with open_store(Target(Address(Path(os.fsdecode(bytes.fromhex(data))), url), timeline)) as store:
+        reached, wait_s, complaint = 0, 0.0, ""
+        while not select.select([sys.stdin], [], [], wait_s)[0]:
+            wait_s = _POLL_S
+            try:
+                head = store.log.head().position
+                if head > reached:
+                    reached = catch_up_all(store.log, upto=min(head, reached + _EVENTS_PER_ROUND))
+                    wait_s = _POLL_S if reached >= head else 0
+            except (StoreError, SQLAlchemyError, psycopg.Error, DamagedLog, Stuck) as error:
+                reason = str(error).partition("\n")[0]
+                if reason != complaint:
+                    log.warning("projections are waiting: %s", complaint := reason)
+
+
+if __name__ == "__main__":
+    main()

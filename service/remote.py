@@ -1,0 +1,117 @@
+"""Reaching the writer from a command: by becoming it, or by mail if a server already is."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import orjson
+
+from eventstore.errors import StoreError
+from eventstore.mailbox import Mailbox
+from projections.catalogue import catch_up_all
+from service.doors.desk import desk_address
+from service.doors.terminal import Terminal
+from service.errors import BadInput
+from service.limits import WAIT_FOR_WRITER_S
+from service.live import POLL_S, Live, Rules, ServerRunning, go_live
+from service.requests import Json, perform
+from service.store import Store
+
+Ask = Callable[[Json], Awaitable[Json]]
+_PATIENCE_S = 0.5
+
+
+class Line:
+    """An open line to a running server."""
+
+    def __init__(self, mailbox: Mailbox, desk: str) -> None:
+        self._mailbox, self._desk = mailbox, desk
+
+    async def send(self, request: Json) -> None:
+        await self._mailbox.send(self._desk, [orjson.dumps(request, default=tuple)])
+
+    async def receive(self) -> list[dict[str, Any]]:
+        while True:
+            mail = await self._mailbox.receive(_PATIENCE_S)
+            if not mail and not await self._mailbox.is_open(self._desk):
+                mail = await self._mailbox.receive(0)
+                if not mail:
+                    unread = await self._mailbox.withdraw()
+                    fate = (
+                        "nothing was done; try again" if unread else "`oldgrowth audit` shows what was done"
+                    )
+                    raise StoreError(f"the server stopped before it answered; {fate}")
+            messages = [orjson.loads(body) for _, body in mail]
+            for message in messages:
+                if "error" in message:
+                    raise BadInput(message["error"])
+            if messages:
+                return messages
+
+    async def ask(self, request: Json) -> Json:
+        await self.send(request)
+        return (await self.receive())[0]
+
+    async def play(self, name: str, world: str | None, terminal: Terminal) -> None:
+        outgoing: asyncio.Queue[Json] = asyncio.Queue()
+        outgoing.put_nowait({"op": "play", "name": name, "world": world})
+        terminal.read(
+            lambda lines: outgoing.put_nowait({"op": "lines", "lines": lines}),
+            lambda: outgoing.put_nowait({"op": "finish"}),
+        )
+
+        async def forward() -> None:
+            while True:
+                await self.send(await outgoing.get())
+
+        calls = {"reply": terminal.reply, "show": terminal.show, "close": terminal.close}
+        forwarding = asyncio.create_task(forward())
+        try:
+            while not terminal.closed.is_set():
+                for message in await self.receive():
+                    calls[message["call"]](message["text"]) if "text" in message else terminal.wants_lines()
+        finally:
+            forwarding.cancel()
+            await asyncio.gather(forwarding, return_exceptions=True)
+
+
+@asynccontextmanager
+async def live_or_line(
+    store: Store, command: str, rules: Rules | None = None, seed: int | None = None
+) -> AsyncIterator[Live | Line]:
+    desk, deadline = desk_address(store.timeline), time.monotonic() + WAIT_FOR_WRITER_S
+    async with AsyncExitStack() as stack:
+        mailbox = await Mailbox.open(store.database)
+        stack.push_async_callback(mailbox.close)
+        while not await mailbox.is_open(desk):
+            try:
+                live = await stack.enter_async_context(go_live(store, command, rules, seed))
+            except ServerRunning:  # but still starting, or already stopping
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(POLL_S)
+            else:
+                await mailbox.close()
+                yield live
+                return
+        yield Line(mailbox, desk)
+
+
+@asynccontextmanager
+async def reach_writer(store: Store, command: str) -> AsyncIterator[Ask]:
+    """Gives a function that makes a request and returns the answer, once that is durable."""
+    async with live_or_line(store, command) as writer:
+        if isinstance(writer, Line):
+            yield writer.ask
+            return
+        live = writer
+
+        async def ask(request: Json) -> Json:
+            answer = perform(live, request)
+            await live.writer.settled()
+            return answer
+
+        yield ask
+    catch_up_all(store.log, store.meter)

@@ -1,0 +1,79 @@
+"""A world that keeps time: the scheduler, the sessions and the mailbox around a live writer."""
+
+import asyncio
+import gc
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from math import inf
+
+from service.doors.desk import Desk
+from service.doors.sessions import Hub
+from service.limits import CLOCK_EVENT_S
+from service.live import Live
+from service.projector import Projector
+from service.scheduler import Scheduler
+
+_CHECK_S = 0.5
+_REVIVE_S = 5
+_PATIENCE_AT_STOP_S = 5
+
+
+def stop_on_signals() -> asyncio.Event:
+    """Set by SIGTERM, Ctrl-C or a closed terminal, which then interrupt nothing half-way."""
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+async def until(live: Live, *stops: asyncio.Event) -> None:
+    """Waits for any of the events. If the writer fails first, raises what it raised."""
+    waits = [asyncio.create_task(stop.wait()) for stop in stops]
+    await asyncio.wait([*waits, live.writer.task], return_when=asyncio.FIRST_COMPLETED)
+    for wait in waits:
+        wait.cancel()
+    if live.writer.task.done():
+        live.writer.task.result()
+
+
+@asynccontextmanager
+async def serving(live: Live, tick_seconds: float, throttle: bool) -> AsyncIterator[Hub]:
+    writer, hub = live.writer, Hub(live, throttle)
+    await writer.settled()
+    writer.patience_s = inf
+    # The world that was just restored is here to stay, and the collector need not walk it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    was_paused = False
+
+    def tick(due: int) -> None:
+        if not (writer.is_paused or writer.is_behind):
+            writer.advance(due)
+
+    def watch(_: int) -> None:
+        nonlocal was_paused
+        if writer.is_paused != was_paused:
+            was_paused = writer.is_paused
+            paused = "The world holds still while its memory is out of reach. What you type will wait."
+            hub.announce(paused if was_paused else "The world moves again.")
+
+    desk, projector, scheduler = Desk(hub), Projector(live.store.target), Scheduler()
+    try:
+        await desk.opened()
+        scheduler.ticks(tick_seconds, tick)
+        scheduler.ticks(_CHECK_S, watch)
+        scheduler.ticks(CLOCK_EVENT_S, lambda _: writer.log_clock())
+        scheduler.chore(_CHECK_S, live.checkpointer.take_if_due)
+        scheduler.chore(_REVIVE_S, projector.revive)
+        yield hub
+    finally:
+        writer.patience_s = _PATIENCE_AT_STOP_S
+        await scheduler.stop()
+        await projector.stop()
+        await desk.stop_listening()
+        try:
+            await hub.close("The server is stopping. The world will be as you left it.")
+        finally:
+            await desk.close()

@@ -1,0 +1,26 @@
+"""Bytes from people, as text."""
+
+import codecs
+
+
+def decode_line(data: bytes) -> str:
+    """UTF-8, or else the Western encoding that old clients and editors use."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        try:
+            return data.decode("cp1252")
+        except UnicodeDecodeError:
+            return data.decode("latin-1")
+
+
+def decode_file(data: bytes) -> str:
+    """As `decode_line`, and also UTF-16 and UTF-32 as Windows saves them. A byte order mark is dropped."""
+    marks = {
+        "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+        "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    }
+    for encoding, starts in marks.items():
+        if data.startswith(starts):
+            return data.decode(encoding, errors="replace")
+    return decode_line(data.removeprefix(codecs.BOM_UTF8))

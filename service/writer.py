@@ -1,0 +1,170 @@
+"""The writer loop: the one place where the engine meets Postgres.
+
+The engine runs each input at once, on the event loop. Its events go into the batch that is filling, and its
+output joins a queue, marked with the position that the world had then reached. One task commits batches, one
+after another with no delay, so a batch is as large as what arrived while the last one was in flight. After
+each commit, all output up to that position is released, in order. A look changes nothing, but it waits in
+the same queue, since it may have seen a change that is not yet safe.
+
+If the connection fails the world is paused, and the batch is kept. On reconnecting, the head of the log shows
+whether that batch committed, and it is sent again only if it did not.
+"""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from math import inf
+
+from eventstore.appender import HEARTBEAT_S, Appender
+from eventstore.chain import Batch
+from eventstore.errors import Fenced, StoreError, Unavailable
+from oldgrowth.engine.engine import Engine, Output
+from oldgrowth.engine.events import CLOCK, ERROR
+from oldgrowth.engine.inputs import Clock, Command, Input
+from service.limits import MAX_UNCOMMITTED_EVENTS, STALLED_AFTER_S, WAIT_FOR_POSTGRES_S
+
+log = logging.getLogger("oldgrowth")
+
+Then = Callable[[Output], None]
+_RETRY_S = 0.25
+_EVENTS_PER_ADVANCE = 2_000
+
+
+class Writer:
+    def __init__(self, engine: Engine, appender: Appender, timeline: int, last_time_us: int) -> None:
+        self.engine = engine
+        self.state = engine.state
+        self.on_messages: Callable[[list[tuple[str, str]]], None] = lambda messages: None
+        self.patience_s: float = WAIT_FOR_POSTGRES_S
+        self.logged_tick = self.state.tick
+        self.last_deed = 0  # the position of the last event that was not just the clock
+        self._appender = appender
+        self._batch = Batch(timeline, *appender.head)
+        self._committed = appender.head.position
+        self._waiting: deque[tuple[int, Output, Then | None]] = deque()
+        self._time_us = last_time_us
+        self._busy_since = inf
+        self._loop = asyncio.get_running_loop()
+        self._idle: asyncio.Future[None] | None = None
+        self._heartbeat = self._loop.call_later(HEARTBEAT_S, self._beat)
+        self.task = asyncio.create_task(self._commit_forever())
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether Postgres is away or stalled."""
+        return self._loop.time() - self._busy_since > STALLED_AFTER_S
+
+    @property
+    def is_behind(self) -> bool:
+        return self.state.position - self._committed >= MAX_UNCOMMITTED_EVENTS
+
+    def submit(self, input: Command | Input, then: Then | None = None) -> Output:
+        """Runs an input now, and calls `then` when its output may be shown. What it returns may not be, yet."""
+        return self._accept(self.engine.submit(input), then)
+
+    def advance(self, ticks: int, then: Then | None = None) -> None:
+        """Passes up to so many ticks: fewer, if they are very busy."""
+        self._accept(self.engine.advance(ticks, _EVENTS_PER_ADVANCE), then)
+
+    def log_clock(self) -> None:
+        if self.state.tick > self.logged_tick:
+            self.submit(Clock())
+
+    def when_settled(self, then: Callable[[], None]) -> None:
+        """Calls `then` once all that has happened so far is committed."""
+        self._accept(Output(), lambda _: then())
+
+    async def settled(self) -> None:
+        done = self._loop.create_future()
+        self.when_settled(lambda: done.set_result(None))
+        if not done.done():
+            await asyncio.wait([done, self.task], return_when=asyncio.FIRST_COMPLETED)
+        if not done.done():
+            self.task.result()
+
+    async def close(self) -> None:
+        """Lets go of the timeline. Whatever is not settled by now was never shown to anyone."""
+        self._heartbeat.cancel()
+        self.task.cancel()
+        await asyncio.gather(self.task, return_exceptions=True)
+        self._appender.close()
+
+    def _accept(self, output: Output, then: Then | None) -> Output:
+        if output.events:
+            # Times rise strictly, whatever the wall clock does, so that a time names one position.
+            time_us = max(self._time_us, time.time_ns() // 1000)
+            for event in output.events:
+                time_us += 1
+                self._batch.add(event.body(time_us), event.words())
+                if event.outcome == ERROR:
+                    log.error(
+                        "the rule %r crashed at event %d:\n%s", event.verb, event.position, event.traceback
+                    )
+            self._time_us, self.logged_tick = time_us, event.tick
+            if event.verb != CLOCK:
+                self.last_deed = event.position
+            self._wake()
+        if self._waiting or self.state.position > self._committed:
+            self._waiting.append((self.state.position, output, then))
+        else:
+            self._release(output, then)
+        return output
+
+    def _release(self, output: Output, then: Then | None) -> None:
+        if output.messages:
+            self.on_messages(output.messages)
+        if then is not None:
+            then(output)
+
+    def _wake(self) -> None:
+        if self._idle is not None and not self._idle.done():
+            self._idle.set_result(None)
+
+    def _beat(self) -> None:
+        self._heartbeat = self._loop.call_later(HEARTBEAT_S, self._beat)
+        self._wake()
+
+    async def _commit_forever(self) -> None:
+        while True:
+            if not self._batch:
+                self._idle = self._loop.create_future()
+                await self._idle
+            batch, self._batch = self._batch, self._batch.following()
+            self._busy_since = self._loop.time()
+            await self._commit(batch)
+            self._busy_since = inf
+            self._committed = batch.head
+            waiting = self._waiting
+            while waiting and waiting[0][0] <= self._committed:
+                _, output, then = waiting.popleft()
+                self._release(output, then)
+
+    async def _commit(self, batch: Batch) -> None:
+        """An empty batch is a heartbeat."""
+        appender, failure = self._appender, None
+        while True:
+            try:
+                if failure is not None:
+                    await appender.reconnect()
+                    if appender.head == (batch.head, batch.hash):
+                        break
+                    if appender.head.position != batch.after:
+                        raise Fenced("the log is not as this writer left it; start again to pick up from it")
+                await (appender.append(batch) if batch else appender.heartbeat())
+                break
+            except Fenced:
+                raise
+            except StoreError as error:
+                if self._loop.time() - self._busy_since > self.patience_s and failure is not None:
+                    raise Unavailable(
+                        f"Postgres stayed away, so the last commands may be lost: {error}"
+                    ) from None
+                if failure is None:
+                    log.warning("the world is paused until Postgres is back: %s", error)
+                else:
+                    await asyncio.sleep(_RETRY_S)
+                failure = error
+        if failure is not None:
+            log.warning("Postgres is back, and the world goes on")
