@@ -7,9 +7,9 @@ from oldgrowth.engine.rules import System
 from oldgrowth.engine.slots import carried, in_sight, within_reach
 from oldgrowth.engine.traits import Living, Player, Trait
 from oldgrowth.errors import Refusal, StateError, WorldError
-from oldgrowth.graph.ideas import REACH, SIGHT, SOUND, Annotation, Concept, Link, Notification, Sound, Speech
+from oldgrowth.graph.ideas import Link, Path
 from oldgrowth.graph.retrievers import Retriever, can_hear, can_reach, can_see, named, provides
-from oldgrowth.graph.search import Path
+from oldgrowth.graph.senses import REACH, SIGHT, SOUND, Annotation, Concept, Notification, Sound
 from oldgrowth.language.grammar import Number, OneOf, Text
 from oldgrowth.space.places import Ground, Physical, Room
 from oldgrowth.state.positions import Position
@@ -37,7 +37,6 @@ __all__ = [
     "Retriever",
     "Room",
     "Sound",
-    "Speech",
     "StateError",
     "System",
     "Text",

@@ -14,9 +14,10 @@ from oldgrowth.engine.rules import Rule, TimerRule, Verb
 from oldgrowth.engine.scope import Scope
 from oldgrowth.engine.traits import Trait
 from oldgrowth.errors import StateError
-from oldgrowth.graph.ideas import Idea, Notification, Sound, Speech
+from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.graph.search import Path, search
+from oldgrowth.graph.search import search
+from oldgrowth.graph.senses import Notification, Sound
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_DECIBELS, MAX_FOLLOW_UPS, MAX_NOTIFICATION_DEPTH
@@ -207,7 +208,7 @@ class Act:
         self._notifications.append((sight, sound.text if sound else None))
         writable, scope.journal.writable = scope.journal.writable, NOTHING
         try:
-            own = sight or (sound.text if isinstance(sound, Speech) else None)
+            own = sight or (sound.speech if sound else None)
             if tell_actor and own:
                 self._write_to_actor(own, sent.roles)
             if self.verb in scope.rulebook.handled_verbs:
@@ -219,7 +220,7 @@ class Act:
 
     def _queue_handlers(self, source: Entity, sent: Notification) -> None:
         among = notifications.handlers_of(sent.verb)
-        for receiver, arrived, _ in notifications.perceivers(source, sent, self.actor, among):
+        for receiver, arrived, _, _ in notifications.perceivers(source, sent, self.actor, among):
             for rule in self._scope.behaviour(receiver.number).handlers[sent.verb]:
                 run = _Handling(rule, arrived)
                 self._queue(Intention(FOLLOW_UP, receiver.number, rule.__name__, run, depth=self._depth + 1))
@@ -238,10 +239,8 @@ class Act:
 
     def _write_to_readers(self, source: Entity, sent: Notification) -> None:
         try:
-            for reader, arrived, sees in notifications.perceivers(
-                source, sent, self.actor, notifications.READERS
-            ):
-                self._messages.append((reader.name, notifications.text_for(reader, source, arrived, sees)))
+            for found in notifications.perceivers(source, sent, self.actor, notifications.READERS):
+                self._messages.append((found.receiver.name, notifications.text_for(found, source)))
         except Exception:
             log.exception("a notification of %r could not be delivered", sent.verb)
 

@@ -1,20 +1,29 @@
 """Who perceives a notification, and what is left of it by the time it reaches them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.scope import Specimen
-from oldgrowth.graph.ideas import SIGHT, SOUND, Idea, Notification
+from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.graph.search import Path, search
+from oldgrowth.graph.search import search
+from oldgrowth.graph.senses import AUDIBLE_DB, CLEAR_DB, SIGHT, SOUND, Notification, Sound
 from oldgrowth.language.compass import bearing
+from oldgrowth.language.plain import plain_text
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_NOTICE_SIGHT_M
 from oldgrowth.state.state import READER
 
 _FAR_M = 100
+
+
+class Perception(NamedTuple):
+    receiver: Entity
+    arrived: Notification
+    sees: bool  # whether the receiver can see the source
+    path: Path
 
 
 def _is_reader(idea: Idea) -> bool:
@@ -34,41 +43,54 @@ def handlers_of(verb: str) -> Retriever:
     return Retriever(tests=(handles,), outward=True)
 
 
-def perceivers(
-    source: Entity, sent: Notification, actor: Entity, among: Retriever
-) -> Iterator[tuple[Entity, Notification, bool]]:
-    """Each receiver but the actor, once: what reached it, and whether it can see the source."""
-    range_m = max(MAX_NOTICE_SIGHT_M if sent.sight else 0, sent.sound.range_m if sent.sound else 0)
-    senses = (SIGHT if sent.sight else 0) | (SOUND if sent.sound else 0)
+@lru_cache(maxsize=1024)
+def _spreading(among: Retriever, is_visible: bool, decibels: int | None) -> Retriever:
+    range_m = max(MAX_NOTICE_SIGHT_M * is_visible, Sound("", decibels or 0).range_m)
+    senses = SIGHT * is_visible | SOUND * (decibels is not None)
+    return among & Retriever(senses, range_m, decibels=decibels or 0)
+
+
+def perceivers(source: Entity, sent: Notification, actor: Entity, among: Retriever) -> Iterator[Perception]:
+    """Each receiver but the actor, once."""
     reached = {actor.number}
-    for path in search(source, Retriever(senses, range_m, among.tests, among.marks, True)):
+    for path in search(source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None)):
         receiver = path.target
-        assert isinstance(receiver, Entity)
-        if receiver.number not in reached:
-            in_sight_m = min(receiver.get("sight_range", MAX_NOTICE_SIGHT_M), MAX_NOTICE_SIGHT_M)
-            sees = bool(path.senses & SIGHT) and path.distance_m <= in_sight_m
-            arrived = _carry(sent, path, sees)
+        if receiver.number not in reached and isinstance(receiver, Entity):
+            sees = bool(path.senses & SIGHT) and (
+                not path.distance_m
+                or path.distance_m <= min(receiver.get("sight_range", MAX_NOTICE_SIGHT_M), MAX_NOTICE_SIGHT_M)
+            )
+            arrived = _carry(sent, path, sees) if path.annotations or sent.sound or not sees else sent
             if arrived.sight or arrived.sound:
                 reached.add(receiver.number)
-                yield receiver, arrived, sees
+                yield Perception(receiver, arrived, sees, path)
 
 
 def _carry(notification: Notification, path: Path, sees: bool) -> Notification:
     for annotation in path.annotations:
         notification = annotation.alter(notification)
-    sound = notification.sound
-    if sound and not (path.senses & SOUND and path.distance_m <= sound.range_m):
-        notification = replace(notification, sound=None)
-    return notification if sees or not notification.sight else replace(notification, sight=None)
+    verb, sight, sound, roles = notification
+    if sound is not None:
+        decibels = sound.decibels - path.damping_db
+        is_clear = decibels >= CLEAR_DB or path.damping_db <= 0
+        sound = Sound(sound.text, decibels, sound.speech if is_clear else None)
+        if not (path.senses & SOUND and decibels >= AUDIBLE_DB and path.distance_m <= sound.range_m):
+            sound = None
+    return Notification(verb, sight if sees else None, sound, roles)
 
 
-def text_for(reader: Entity, source: Entity, arrived: Notification, sees: bool) -> str:
-    """Whoever sees it reads the sight; anyone else, the sound."""
-    if arrived.sight:
-        return render(arrived.sight, arrived.roles, reader)
-    assert arrived.sound is not None
-    roles = {"direction": _direction(reader, source), **arrived.roles}
-    return render(arrived.sound.template(), roles, reader, unseen=not sees)
+def text_for(perception: Perception, source: Entity) -> str:
+    """Words that can be made out come first, then the sight, and last a mere noise."""
+    reader, (_, sight, sound, roles), sees, path = perception
+    if sees and path.is_disguised:
+        guises = {k: v.seen_through(path.annotations) or Idea() for k, v in roles.items() if isinstance(v, Idea)}
+        roles = {**roles, **guises}
+    if sound is not None and sound.speech:
+        return render(sound.speech, roles, reader, unseen=not sees)
+    if sight:
+        return render(sight, roles, reader)
+    assert sound is not None
+    return plain_text(f"You hear {sound.text} {_direction(reader, source)}.")
 
 
 def _direction(reader: Entity, source: Entity) -> str:

@@ -15,7 +15,7 @@ from oldgrowth.engine.rules import (
     Verb,
     declared_rules,
 )
-from oldgrowth.engine.traits import Trait
+from oldgrowth.engine.traits import Living, Trait
 from oldgrowth.errors import StateError, WorldError
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Pattern
@@ -51,12 +51,23 @@ class Behaviour:
         self.traits = traits
         self.classes = frozenset(base for trait in traits for base in type(trait).__mro__)
         self.encloses = any(trait.encloses for trait in traits)
-        self.linkers = [t.links for t in traits if type(t).links is not Trait.links]
-        self.annotators = [t.annotate for t in traits if type(t).annotate is not Trait.annotate]
-        self.admitters = [t.admit for t in traits if type(t).admit is not Trait.admit]
+        self.links_contents = all(trait.links_contents for trait in traits)
+        self.wears = Living in self.classes
+        self.linkers = self._hooks("links")
+        self.reverse_linkers = self._hooks("links_from")
+        self.annotators = self._hooks("annotate")
+        self.worn_annotators = self._hooks("annotate_wearer")
+        self.admitters = self._hooks("admit")
+        self.may_disguise = any(trait.may_disguise for trait in traits)
+        self.bends_searches = self.may_disguise or any(
+            type(trait).links is not Trait.links and not trait.links_are_private for trait in traits
+        )
         self.repeats = [timer for timer in rulebook.timers.values() if timer.trait in self.classes]
         self.offers = self._by_verb(rulebook.offers)
         self.handlers = self._by_verb(rulebook.handlers)
+
+    def _hooks(self, name: str) -> list[Callable[..., Any]]:
+        return [getattr(t, name) for t in self.traits if getattr(type(t), name) is not getattr(Trait, name)]
 
     def _by_verb(self, reactions: Sequence[Reaction]) -> dict[str, list[Rule]]:
         rules: dict[str, list[Rule]] = {}

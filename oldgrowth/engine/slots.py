@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from oldgrowth.engine.entity import Entity
 from oldgrowth.errors import Refusal
-from oldgrowth.graph.ideas import HOLDER, REACH, Idea
+from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever, can_reach, can_see, named, provides
-from oldgrowth.graph.search import Path, search
+from oldgrowth.graph.search import search
+from oldgrowth.graph.senses import HOLDER, REACH
 from oldgrowth.language.compass import whereabouts
 from oldgrowth.language.english import listed
 from oldgrowth.language.grammar import Slot
@@ -34,15 +35,14 @@ def where(viewer: Idea, thing: Idea) -> str | None:
     return None
 
 
-def is_carried(path: Path) -> bool:
-    """Whether a path stays within what its start holds."""
-    start = path.ideas[0]
-    return len(path.ideas) > 1 and isinstance(start, Entity) and path.ideas[1] != start.holder
-
-
 @lru_cache(maxsize=1024)
 def _bare(typed: str) -> str:
     return _ARTICLE.sub("", " ".join(typed.casefold().split()))
+
+
+@lru_cache(maxsize=4096)
+def _joined(scope: Retriever, wanted: Retriever, name: Retriever) -> Retriever:
+    return scope & wanted & name
 
 
 class Thing(Slot):
@@ -57,7 +57,7 @@ class Thing(Slot):
         if phrase in _SELF:
             self.validate(actor, actor, verb)
             return actor
-        paths = self._candidates(actor, self.wanted & named(phrase))
+        paths = self._candidates(actor, named(phrase))
         if len(paths) == 1:
             return paths[0].target
         if not paths:
@@ -66,12 +66,12 @@ class Thing(Slot):
 
     def validate(self, actor: Idea, value: object, verb: str) -> None:
         # Asking by its own words keeps a crowd of other things from using up the search's budget.
-        retriever = self.wanted & named(value.label) if isinstance(value, Idea) else self.wanted
+        retriever = named(value.label) if isinstance(value, Idea) else Retriever()
         if not any(path.target == value for path in self._candidates(actor, retriever)):
             raise Refusal("You can't {verb} {thing}.", verb=verb, thing=value)
 
     def _candidates(self, actor: Idea, retriever: Retriever) -> list[Path]:
-        return list(search(actor, self.scope(actor) & retriever))
+        return list(search(actor, _joined(self.scope(actor), self.wanted, retriever)))
 
     def _rank(self, path: Path) -> tuple[bool, bool]:
         """Lower is likelier. The actor and what encloses it are seldom what a bare word means."""
@@ -115,12 +115,12 @@ class Thing(Slot):
 
 class _Loose(Thing):
     def _rank(self, path: Path) -> tuple[bool, bool]:
-        return super()._rank(path)[0], is_carried(path)
+        return super()._rank(path)[0], path.is_carried
 
 
 class _Held(Thing):
     def _candidates(self, actor: Idea, retriever: Retriever) -> list[Path]:
-        return [path for path in super()._candidates(actor, retriever) if is_carried(path)]
+        return [path for path in super()._candidates(actor, retriever) if path.is_carried]
 
     def _why_not(self, actor: Idea, name: Retriever, phrase: str, verb: str) -> Refusal:
         for path in self._candidates(actor, name):

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from oldgrowth.graph.ideas import CONTENTS, REACH, Annotation, Link
+from oldgrowth.graph.ideas import Link, Path
 from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.graph.search import Path
+from oldgrowth.graph.senses import CONTENTS, REACH, Annotation
 from oldgrowth.state.positions import Position
 
 if TYPE_CHECKING:
@@ -25,6 +25,12 @@ class Trait:
     defaults: ClassVar[Mapping[str, Any]] = {}
     # A place: searches do not pass between what it holds and what holds it.
     encloses: ClassVar[bool] = False
+    # False for a zone whose own `links` say what is near what.
+    links_contents: ClassVar[bool] = True
+    # True if its annotations change how things look, so that players may name them as they look.
+    may_disguise: ClassVar[bool] = False
+    # True if its links matter only to searches that start from the entity itself.
+    links_are_private: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
@@ -48,8 +54,16 @@ class Trait:
         """Further links from the entity, beyond those to its holder and its contents."""
         return ()
 
+    def links_from(self, entity: "Entity", faced: "Entity", retriever: Retriever) -> Iterable[Link]:
+        """Links that bring notifications to the entity from the place that its key `faces` names."""
+        return ()
+
     def annotate(self, entity: "Entity", link: Link, path: Path, retriever: Retriever) -> Annotation | None:
         """What this trait does to a link from or to the entity."""
+        return None
+
+    def annotate_wearer(self, entity: "Entity", link: Link, path: Path, retriever: Retriever) -> Annotation | None:
+        """What this trait does to a link from or to whoever is wearing the entity."""
         return None
 
     def describe(self, entity: "Entity") -> str | None:
@@ -68,7 +82,7 @@ class Living(Trait):
     sight_range: float = 100
 
     def annotate(self, entity: "Entity", link: Link, path: Path, retriever: Retriever) -> Annotation | None:
-        if link.relation == CONTENTS and link.source is entity and len(path.ideas) > 1:
+        if path.length and link.source is entity and link.relation == CONTENTS:
             return Gripped(entity)
         return None
 

@@ -5,7 +5,8 @@ from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
-from oldgrowth.graph.ideas import REACH, SIGHT, SOUND, Idea
+from oldgrowth.graph.ideas import Idea
+from oldgrowth.graph.senses import REACH, SIGHT, SOUND
 from oldgrowth.state.state import GIVEN_NAME, OWN_STATE, TOUCHED
 
 
@@ -22,6 +23,8 @@ class Retriever(NamedTuple):
     marks: int = 0
     # Whether something is leaving the start (a notification), not arriving at it (a look).
     outward: bool = False
+    decibels: int = 0  # of a sound that is leaving
+    way: str = ""  # an exit to look or go through
 
     def __and__(self, other: "Retriever") -> "Retriever":
         return Retriever(
@@ -30,6 +33,8 @@ class Retriever(NamedTuple):
             self.tests + other.tests,
             self.marks | other.marks,
             self.outward or other.outward,
+            self.decibels or other.decibels,
+            self.way or other.way,
         )
 
 
@@ -58,8 +63,7 @@ def _having(trait: type) -> Callable[[Idea], bool]:
 @lru_cache(maxsize=1024)
 def named(phrase: str) -> Retriever:
     """Keeps the ideas that answer to every word of the phrase."""
-    wanted = frozenset(phrase.casefold().split())
-    if ":" not in phrase:
-        return Retriever(tests=(lambda idea: wanted <= idea.words,), marks=OWN_STATE | GIVEN_NAME)
-    # No kind answers to `tree:55`, so look among all that are near.
-    return Retriever(tests=(lambda idea: wanted <= idea.words,), marks=TOUCHED)
+    words = frozenset(phrase.casefold().split())
+    # No kind answers to `tree:55`, so for that it looks among all that are near.
+    marks = TOUCHED if ":" in phrase else OWN_STATE | GIVEN_NAME
+    return Retriever(tests=(lambda idea: idea.answers_to(words),), marks=marks)

@@ -7,6 +7,14 @@ from difflib import get_close_matches
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _TAKES_AN = re.compile(r"(?!uni[^nm]|use|usu|eu|one\b|once)[aeiou]|hour|honest|hono|heir", re.IGNORECASE)
 _IRREGULAR = {"be": ("are", "is"), "have": ("have", "has"), "do": ("do", "does"), "go": ("go", "goes")}
+# By a thing's `gender`: subject, object and possessive.
+PRONOUNS = {
+    "he": ("he", "him", "his"),
+    "she": ("she", "her", "her"),
+    "they": ("they", "them", "their"),
+    "it": ("it", "it", "its"),
+    "you": ("you", "you", "your"),
+}
 
 
 def capitalise(text: str) -> str:

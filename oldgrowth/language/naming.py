@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from oldgrowth.language.english import capitalise, with_s
+from oldgrowth.language.english import with_s
 from oldgrowth.language.plain import plain_line
 
 # The keys that any entity may have for its prose, each with a value of the type that it takes.
@@ -18,39 +18,46 @@ PROSE_KEYS: Mapping[str, object] = {
     "aliases": ("",),
     "colour": "",
     "condition": "",
+    "gender": "",
     "description": "",
 }
 
 
-def label_of(kind: str, name: str, values: Mapping[str, Any], plural: bool = False) -> str:
-    """`mossy red box`; or the title of something that has a proper name."""
+class Prose(NamedTuple):
+    label: str | None  # `mossy red box`, or a title; None if it goes by its own name
+    plural: str
+    is_proper: bool
+    words: frozenset[str]
+
+
+def prose_of(kind: str, values: Mapping[str, Any]) -> Prose:
     get = values.get
-    if is_proper(values):
-        return plain_line(get("title") or capitalise(name))
-    noun = get("noun") or kind.replace("_", " ")
-    if plural:
-        noun = get("plural") or with_s(noun)
-    return plain_line(" ".join(filter(None, (get("condition"), *get("adjectives", ()), get("colour"), noun))))
-
-
-def is_proper(values: Mapping[str, Any]) -> bool:
-    return bool(values.get("proper") or values.get("title"))
-
-
-def words_of(kind: str, name: str | None, values: Mapping[str, Any]) -> frozenset[str]:
-    get = values.get
-    given = (get("title"), get("noun"), get("plural"), get("colour"), get("condition"))
-    words = _words(kind, *given, *get("adjectives", ()), *get("aliases", ()))
-    return words if name is None else words | _name_words(name)
+    adjectives = (get("condition"), *get("adjectives", ()), get("colour"))
+    aliases = tuple(get("aliases", ()))
+    return _prose(kind, get("title"), bool(get("proper")), get("noun"), get("plural"), adjectives, aliases)
 
 
 @lru_cache(maxsize=4096)
-def _words(kind: str, *phrases: str | None) -> frozenset[str]:
+def _prose(
+    kind: str,
+    title: str | None,
+    is_proper: bool,
+    noun: str | None,
+    plural: str | None,
+    adjectives: tuple[str | None, ...],
+    aliases: tuple[str, ...],
+) -> Prose:
     spoken = kind.replace("_", " ")
-    return frozenset(" ".join([kind, spoken, with_s(spoken), *filter(None, phrases)]).casefold().split())
+    noun = noun or spoken
+    plural = plural or with_s(noun)
+    described = [adjective for adjective in adjectives if adjective]
+    words = " ".join([kind, spoken, noun, plural, title or "", *described, *aliases]).casefold().split()
+    label = plain_line(title) if title else None if is_proper else plain_line(" ".join([*described, noun]))
+    return Prose(label, plain_line(" ".join([*described, plural])), bool(title) or is_proper, frozenset(words))
 
 
 @lru_cache(maxsize=4096)
-def _name_words(name: str) -> frozenset[str]:
+def name_words(name: str) -> frozenset[str]:
+    """`old-oak` answers to `old`, `oak` and `old-oak`; `tree:55` only to itself."""
     folded = name.casefold()
     return frozenset([folded] if ":" in name else folded.split() + re.split(r"[-_ ]", folded))

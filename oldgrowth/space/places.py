@@ -7,9 +7,9 @@ from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.rules import System
 from oldgrowth.engine.traits import Living, Player, Trait
 from oldgrowth.errors import Refusal, StateError
-from oldgrowth.graph.ideas import HOLDER, Link
+from oldgrowth.graph.ideas import Link, Path
 from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.graph.search import Path
+from oldgrowth.graph.senses import HOLDER
 from oldgrowth.language import compass
 from oldgrowth.limits import WORLD_SIZE_M
 from oldgrowth.state.positions import Point, Position, parse_position

@@ -2,10 +2,10 @@
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.slots import is_carried, sight_of, where
+from oldgrowth.engine.slots import sight_of, where
 from oldgrowth.engine.traits import Gripped
-from oldgrowth.graph.ideas import CONTENTS, HOLDER
-from oldgrowth.graph.search import Path
+from oldgrowth.graph.ideas import Path
+from oldgrowth.graph.senses import CONTENTS, HOLDER
 from oldgrowth.language.compass import OPPOSITES
 from oldgrowth.language.english import capitalise, counted, listed
 from oldgrowth.space.places import Ground, Zone
@@ -25,7 +25,7 @@ def look_around(act: Act) -> None:
             continue
         if link.relation == HOLDER and (thing.has(Zone) or thing.has(Ground)):
             place = thing
-        elif not is_carried(path) and not path.of(Gripped):
+        elif not path.is_carried and not path.of(Gripped):
             found.setdefault(thing, path)
     act.saw(list(found))
     if place is None:

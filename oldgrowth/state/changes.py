@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 KIND = "kind"
 POSITION = "position"
 TRAITS = "traits"
+FACES = "faces"  # the name of a far place that an entity perceives, and that must be able to find it
 # Keys that no entity's state can have. Each value is null where the thing does not exist.
 ENTITY = "$entity"  # {kind, position, state}: created or destroyed
 TIMER = "$timer"  # {id, name, due, every, args, cause}: set, or fired or cancelled

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
 from oldgrowth.limits import MAX_ENTITY_NUMBER
 from oldgrowth.state import changes
-from oldgrowth.state.changes import INHERITED_AFTER, KIND, POSITION, TRAITS
+from oldgrowth.state.changes import FACES, INHERITED_AFTER, KIND, POSITION, TRAITS
 from oldgrowth.state.positions import Point, Position, parse_position
 from oldgrowth.state.table import PAGE_ENTITIES, Table
 from oldgrowth.state.values import refreeze
@@ -46,13 +46,14 @@ class Timer(NamedTuple):
 class Extra:
     """What a touched entity has beyond its packed record."""
 
-    __slots__ = ("acts", "name", "own", "spot", "timers")
+    __slots__ = ("acts", "derived", "name", "own", "spot", "timers")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.own: dict[str, Any] = {}  # only what differs from its kind
         self.spot: str | None = None
         self.timers: tuple[int, ...] = ()
+        self.derived: Any = None  # for others to keep what they work out from `own`, until it changes
         self.acts = 0  # its committed intentions, which key its random numbers
 
 
@@ -66,9 +67,10 @@ class State:
         self.extras: dict[int, Extra] = {}
         self.numbers: dict[str, int] = {}  # of touched entities; an untouched one's name holds its number
         self.given: set[int] = set()  # the entities that were given a name
+        self.facing: dict[str, set[int]] = {}  # by the name in their own key `faces`
         self.kinds: dict[str, Kind] = {}
         self.kinds_by_id: list[Kind] = [Kind(0, "", (), {})]
-        self.kinds_version = 0
+        self.kinds_version = object()  # a new one whenever a kind changes
         self.timers: dict[int, Timer] = {}
         # The admin zone's counters. They follow from the events, and stay out of the digest.
         self.position = 0
@@ -179,12 +181,17 @@ class State:
         elif key == KIND:
             self.table.set_kind(number, self.kinds[after].id)
         elif key[0] != "$":
-            own = self.extras[number].own
+            extra = self.extras[number]
+            own, extra.derived = extra.own, None
+            if key == FACES:
+                self._index_facing(number, own, False)
             if inherited & INHERITED_AFTER:
                 del own[key]
             else:
                 own[key] = refreeze(after)
-            self._mark(number, own)
+            if inherited or key == FACES:
+                self._index(number, own)
+            self.stale.add(number)
         elif key == changes.TIMER:
             self._set_timer(number, before, after)
         elif key == changes.ENTITY:
@@ -205,7 +212,7 @@ class State:
             self.stale.add(number)
 
     def define(self, name: str, definition: Mapping[str, Any] | None) -> None:
-        self.kinds_version += 1
+        self.kinds_version = object()
         if definition is None:  # only ever the newest kind, as its intention is rolled back
             del self.kinds[self.kinds_by_id.pop().name]
             return
@@ -224,7 +231,8 @@ class State:
             self.given.add(number)
             self.table.mark(number, GIVEN_NAME, True)
         self.table.mark(number, READER, name in self.readers)
-        self._mark(number, extra.own)
+        self._index(number, extra.own)
+        self.stale.add(number)
         return extra
 
     def set_reader(self, name: str, reading: bool) -> None:
@@ -240,10 +248,17 @@ class State:
         extra.timers = tuple(sorted((*extra.timers, id)))
         self.next_timer = max(self.next_timer, id + 1)
 
-    def _mark(self, number: int, own: dict[str, Any]) -> None:
+    def _index(self, number: int, own: dict[str, Any]) -> None:
         self.table.mark(number, OWN_STATE, bool(own))
         self.table.mark(number, OWN_TRAITS, TRAITS in own)
-        self.stale.add(number)
+        self._index_facing(number, own, True)
+
+    def _index_facing(self, number: int, own: dict[str, Any], is_facing: bool) -> None:
+        if isinstance(faced := own.get(FACES), str):
+            watchers = self.facing.setdefault(faced, set())
+            watchers.add(number) if is_facing else watchers.discard(number)
+            if not watchers:
+                del self.facing[faced]
 
     def _locate(self, text: str | None) -> tuple[int, Point | None, str | None]:
         if text is None:
@@ -264,7 +279,9 @@ class State:
         self.table.remove(number)
 
     def _detach(self, number: int) -> None:
-        del self.numbers[self.extras.pop(number).name]
+        extra = self.extras.pop(number)
+        del self.numbers[extra.name]
+        self._index_facing(number, extra.own, False)
         self.given.discard(number)
         self.stale.add(number)
 

@@ -1,0 +1,21 @@
+from oldgrowth.engine.rulebook import Behaviour, Rulebook
+from oldgrowth.graph.ideas import Idea
+from oldgrowth.state.journal import Journal
+from oldgrowth.state.state import Kind, State
+from oldgrowth.state.table import Table
+
+class Specimen(Idea):
+    """Stands for every entity that is just as its kind made it."""
+
+    kind: Kind
+    behaviour: Behaviour
+
+class Scope:
+    state: State
+    table: Table
+    journal: Journal
+    rulebook: Rulebook
+
+    def __init__(self, state: State, rulebook: Rulebook) -> None: ...
+    def adopt(self, rulebook: Rulebook) -> None: ...
+    def behaviour(self, number: int) -> Behaviour: ...

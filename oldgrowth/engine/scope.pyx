@@ -1,0 +1,76 @@
+"""What an entity's handle needs to reach (the state, the journal and the rules), with answers kept by kind."""
+
+from oldgrowth.graph.ideas cimport Idea
+
+from oldgrowth.language.naming import prose_of
+from oldgrowth.state.journal import Journal
+from oldgrowth.state.state import TOUCHED
+
+cdef enum:
+    MAX_SIEVES = 2048
+
+
+cdef class Specimen(Idea):
+    def __init__(self, kind, behaviour):
+        self.kind, self.behaviour, self.prose = kind, behaviour, prose_of(kind.name, kind.defaults)
+
+    cpdef bint has(self, trait) except -1:
+        return trait in <frozenset?>self.behaviour.classes
+
+    cpdef bint answers_to(self, frozenset words) except -1:
+        return words <= self.prose.words
+
+
+cdef class Scope:
+    def __init__(self, state, rulebook):
+        self.state, self.table, self.extras = state, state.table, state.extras
+        self.journal = Journal(state)
+        self.adopt(rulebook)
+
+    def adopt(self, rulebook):
+        self.rulebook, self.kinds_version = rulebook, None
+
+    cdef Specimen specimen(self, number):
+        if self.kinds_version is not self.state.kinds_version:
+            self.refresh()
+        return self.specimens[self.table.kind(number)]
+
+    cpdef behaviour(self, number):
+        """Also brings `worn_sieve` up to date."""
+        cdef Specimen specimen = self.specimen(number)
+        extra = self.extras.get(number)
+        traits = None if extra is None else (<dict>extra.own).get("traits")
+        return specimen.behaviour if traits is None else self.rulebook.behaviour(traits)
+
+    cdef prose(self, number):
+        cdef Specimen specimen = self.specimen(number)
+        extra = self.extras.get(number)
+        if extra is None or not extra.own:
+            return specimen.prose
+        if extra.derived is None or extra.derived[0] is not specimen:
+            extra.derived = specimen, prose_of(specimen.kind.name, {**specimen.kind.defaults, **extra.own})
+        return extra.derived[1]
+
+    cdef bytes sieve(self, retriever):
+        """A byte for each kind: could a search want it, or go on through it? None: it wants them all."""
+        tests = retriever.tests
+        if not tests or retriever.marks & TOUCHED:
+            return None
+        if self.kinds_version is not self.state.kinds_version or len(self.sieves) > MAX_SIEVES:
+            self.refresh()
+        sieve = self.sieves.get(tests)
+        if sieve is None:
+            sieve = self.sieves[tests] = bytes([
+                specimen.behaviour.bends_searches or all([test(specimen) for test in tests])
+                for specimen in self.specimens
+            ])
+        return sieve
+
+    cdef refresh(self):
+        self.sieves = {}
+        self.specimens = [
+            Specimen(kind, self.rulebook.behaviour(kind.defaults.get("traits", ())))
+            for kind in self.state.kinds_by_id
+        ]
+        self.worn_sieve = bytes([bool(specimen.behaviour.worn_annotators) for specimen in self.specimens])
+        self.kinds_version = self.state.kinds_version
