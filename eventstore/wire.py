@@ -6,6 +6,7 @@ query, which Postgres runs as one transaction, needs two.
 
 import asyncio
 import os
+import select
 
 import psycopg
 from psycopg import pq
@@ -13,6 +14,9 @@ from psycopg import pq
 from eventstore.database import RawConnection
 
 _PIECE_BYTES = 1 << 20
+# Postgres asks for the rows a moment after the query. Waiting that moment out, rather than giving a busy
+# loop its turn, lets the commit run while the next batch fills and not after.
+_HANDSHAKE_MS = 1
 
 
 class Wire:
@@ -24,6 +28,8 @@ class Wire:
         self._broken: psycopg.Error | None = None
         # libpq closes its own descriptor when the connection breaks, behind the loop's back.
         self._fd = os.dup(self._pg.socket)
+        self._poll = select.poll()
+        self._poll.register(self._fd, select.POLLIN)
         self._loop.add_reader(self._fd, self._on_readable)
 
     def close(self) -> None:
@@ -41,6 +47,8 @@ class Wire:
             raise self._broken
         pg.send_query(sql)
         await self._flush()
+        if copy_data and self._poll.poll(_HANDSHAKE_MS):
+            self._on_readable()
         while True:
             while pg.is_busy():
                 await self._wait()

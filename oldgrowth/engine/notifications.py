@@ -53,7 +53,9 @@ def _spreading(among: Retriever, is_visible: bool, decibels: int | None) -> Retr
 def perceivers(source: Entity, sent: Notification, actor: Entity, among: Retriever) -> Iterator[Perception]:
     """Each receiver but the actor, once."""
     reached = {actor.number}
-    for path in search(source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None)):
+    for path in search(
+        source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None)
+    ):
         receiver = path.target
         if receiver.number not in reached and isinstance(receiver, Entity):
             sees = bool(path.senses & SIGHT) and (
@@ -83,7 +85,9 @@ def text_for(perception: Perception, source: Entity) -> str:
     """Words that can be made out come first, then the sight, and last a mere noise."""
     reader, (_, sight, sound, roles), sees, path = perception
     if sees and path.is_disguised:
-        guises = {k: v.seen_through(path.annotations) or Idea() for k, v in roles.items() if isinstance(v, Idea)}
+        guises = {
+            k: v.seen_through(path.annotations) or Idea() for k, v in roles.items() if isinstance(v, Idea)
+        }
         roles = {**roles, **guises}
     if sound is not None and sound.speech:
         return render(sound.speech, roles, reader, unseen=not sees)

@@ -62,7 +62,9 @@ class Trait:
         """What this trait does to a link from or to the entity."""
         return None
 
-    def annotate_wearer(self, entity: "Entity", link: Link, path: Path, retriever: Retriever) -> Annotation | None:
+    def annotate_wearer(
+        self, entity: "Entity", link: Link, path: Path, retriever: Retriever
+    ) -> Annotation | None:
         """What this trait does to a link from or to whoever is wearing the entity."""
         return None
 

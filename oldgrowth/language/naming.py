@@ -53,7 +53,9 @@ def _prose(
     described = [adjective for adjective in adjectives if adjective]
     words = " ".join([kind, spoken, noun, plural, title or "", *described, *aliases]).casefold().split()
     label = plain_line(title) if title else None if is_proper else plain_line(" ".join([*described, noun]))
-    return Prose(label, plain_line(" ".join([*described, plural])), bool(title) or is_proper, frozenset(words))
+    return Prose(
+        label, plain_line(" ".join([*described, plural])), bool(title) or is_proper, frozenset(words)
+    )
 
 
 @lru_cache(maxsize=4096)

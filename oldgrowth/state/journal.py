@@ -19,7 +19,20 @@ ANYTHING = -1
 
 _KEY = re.compile(r"[^\W\d_]\w{0,63}")
 _NOT_STATE = frozenset(
-    ["name", "number", "kind", "position", "holder", "contents", "place", "label", "exists", "get", "has", "find"]
+    [
+        "name",
+        "number",
+        "kind",
+        "position",
+        "holder",
+        "contents",
+        "place",
+        "label",
+        "exists",
+        "get",
+        "has",
+        "find",
+    ]
 )
 _ABSENT = object()
 

@@ -1,0 +1,61 @@
+import sys
+
+import pytest
+
+from oldgrowth import WorldError
+from oldgrowth.testing import Simulation
+from oldgrowth.worldfiles.source import read_source
+from tests.support import write_world
+
+
+def test_a_world_is_a_folder_of_files_that_never_goes_on_the_path(tmp_path):
+    write_world(tmp_path)
+    (tmp_path / "json.py").write_text(
+        "from .world import world\nworld.thing('ball', 'orb', at='field#1,1')\n"
+    )
+    (tmp_path / "wing").mkdir()
+    (tmp_path / "wing" / "cellar.py").write_text("from ..world import world\nworld.room('cellar')\n")
+    (tmp_path / "test_world.py").write_text("raise SystemExit")
+    path, sim = list(sys.path), Simulation(tmp_path)
+    assert (sim.find("orb").kind, sim.find("cellar").kind, sys.path) == ("ball", "room", path)
+    assert sorted(read_source(tmp_path).files) == ["json.py", "wing/cellar.py", "world.py"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_world_saved_on_windows_is_the_same_world(tmp_path, encoding):
+    write_world(tmp_path, "world.room('café')")
+    plain, file = read_source(tmp_path), tmp_path / "world.py"
+    file.write_bytes(file.read_text().replace("\n", "\r\n").encode(encoding))
+    assert read_source(tmp_path) == plain
+
+
+@pytest.mark.parametrize(
+    ("rules", "complaint"),
+    [
+        ("world.room(", "world.py:9: '(' was never closed"),
+        ("wrold.room('hall')", "world.py:9: NameError"),
+        ("world.thing('ball', 'field')", "world.py:9: 'field' is already declared at world.py:7"),
+        ("world.room('admin')", "world.py:9: the name 'admin' is reserved"),
+        ("world.thing('bal', 'orb')", "world.py:9: there is no kind 'bal'. Did you mean 'ball'?"),
+        ("world.room('hall', exits={'north': 'nowhere'})", "world.py:9: an exit leads to 'nowhere'"),
+        ("world.thing('ball', 'orb', marks={1, 2})", "world.py:9: state holds plain JSON, not set"),
+        ("world.kind('tree')", "two kinds are named 'tree'"),
+        ("world.kind('oak', extends='tre')", "Did you mean 'tree'?"),
+        ("world = None", "must set world = World(NAME)"),
+    ],
+)
+def test_a_mistake_in_a_world_is_reported_with_its_place(tmp_path, rules, complaint):
+    with pytest.raises(WorldError) as error:
+        Simulation(write_world(tmp_path, rules))
+    assert complaint in str(error.value)
+
+
+def test_a_kind_extends_a_kind(tmp_path):
+    sim = Simulation(
+        write_world(
+            tmp_path,
+            "world.kind('oak', extends='tree', height=30)\nworld.thing('oak', 'old', at='field#1000,1001')",
+        )
+    )
+    assert [(tree.name, tree.height, tree.weight) for tree in sim.all("tree")] == [("old", 30, 4000)]
+    assert sim.do("bubba", "fell oak").outcome == "done"

@@ -1,0 +1,213 @@
+"""Ways for tests to be a user: a command line, a server, a telnet client and a world's folder."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psycopg
+
+from oldgrowth import World, stock
+from oldgrowth.testing import Simulation
+from service.cli import main
+
+OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
+PATIENCE_S = 30
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def hall_world():
+    """A world with the stock rules and two rooms, for a test to add to."""
+    world = World("test")
+    world.use(stock.system)
+    world.zone("house")
+    world.room("hall", at="house", exits={"north": "attic"})
+    world.room("attic", at="house", exits={"south": "hall"})
+    world.arrival("hall")
+    return world
+
+
+def build(world: Simulation, *lines):
+    for line in lines:
+        result = world.do("admin", line)
+        assert result.outcome == "done", f"{line}: {result.text}"
+
+
+def write_world(folder, rules="", name="test"):
+    """A folder with open ground, where players arrive with an axe and a shovel."""
+    folder.mkdir(exist_ok=True)
+    header = f"""
+        from oldgrowth import *
+        from oldgrowth import stock
+
+        world = World({name!r})
+        world.use(stock.system)
+        world.ground("field")
+        world.arrival("field#1000,1000", carrying=["axe", "shovel"])
+    """
+    (folder / "world.py").write_text(textwrap.dedent(header) + textwrap.dedent(rules))
+    return str(folder)
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+class Cli:
+    """Runs `oldgrowth` against one database: in this process for speed, or in another for real."""
+
+    def __init__(self, where, folder, capsys):
+        self.where, self.folder, self._capsys = where, folder, capsys
+        self.url = where[1]
+
+    def __call__(self, *args):
+        handler = signal.getsignal(signal.SIGTERM)
+        self._capsys.readouterr()
+        try:
+            status = main([*map(str, args), *self.where])
+        except SystemExit as exit:
+            status = exit.code
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+        return Outcome(status, *self._capsys.readouterr())
+
+    def command(self, *args):
+        return [OLDGROWTH, *map(str, args), *self.where]
+
+    def process(self, *args, input="", **env):
+        done = subprocess.run(
+            self.command(*args),
+            input=input,
+            capture_output=True,
+            text=True,
+            env=os.environ | env,
+            timeout=120,
+        )
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    def rows(self, *args, status=0):
+        outcome = self(*args, "--json")
+        assert outcome.status == status, outcome.err
+        return outcome.rows
+
+    def last(self, *args, status=0):
+        return self.rows(*args, status=status)[-1]
+
+    def column(self, key, *args):
+        return [row[key] for row in self.rows(*args)]
+
+    def complaint(self, *args):
+        outcome = self(*args)
+        assert (outcome.status, outcome.out) == (2, ""), outcome
+        assert "Traceback" not in outcome.err
+        return outcome.err
+
+    def script(self, text, *args):
+        path = self.folder / "script.txt"
+        path.write_text(textwrap.dedent(text))
+        return self.rows("run", *args, "--script", path)
+
+    def play(self, text, *args):
+        """Runs a script in which every command must succeed."""
+        results = self.script(text, *args)
+        assert [(r["command"], r["text"]) for r in results if r["outcome"] != "done"] == []
+        return results
+
+    def digest(self, *args):
+        return self.last("status", *args)["digest"]
+
+    def head(self, *args):
+        return self.last("status", *args)["position"]
+
+    def sql(self, query, *values):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            cursor = connection.execute(query, values or None)
+            return cursor.fetchall() if cursor.description else None
+
+    def tamper(self, statement, *values):
+        """As someone with the power to switch the triggers off."""
+        with psycopg.connect(self.url) as connection:
+            connection.execute("SET session_replication_role = replica")
+            connection.execute(statement, values or None)
+
+
+class Server:
+    def __init__(self, cli, *args, throttle=False):
+        self.errors = cli.folder / f"server-{time.monotonic_ns()}.log"
+        command = cli.command("serve", *args, "--telnet-port", 0, *["--no-throttle"] * (not throttle))
+        with self.errors.open("w") as errors:
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+        self.ready = self.process.stdout.readline()
+        assert "ready" in self.ready, self.errors.read_text()
+        self.port = int(re.search(r"telnet://127\.0\.0\.1:(\d+)", self.ready)[1])
+        self._clients = []
+
+    def connect(self):
+        self._clients.append(Telnet(self.port))
+        return self._clients[-1]
+
+    def player(self, name, how="create"):
+        client = self.connect()
+        client.arrival = client.ask(f"{how} {name} hunter2")
+        return client
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(PATIENCE_S)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+        for client in self._clients:
+            client.socket.close()
+
+
+class Telnet:
+    def __init__(self, port):
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=PATIENCE_S)
+        self._unread = b""
+        self.greeting = self.reply()
+
+    def send(self, data):
+        self.socket.sendall(data if isinstance(data, bytes) else data.encode() + b"\r\n")
+
+    def read_until(self, end):
+        while end not in self._unread:
+            if not (data := self.socket.recv(65_536)):
+                raise ConnectionError(f"closed after {self._unread!r}")
+            self._unread += data
+        read, _, self._unread = self._unread.partition(end)
+        return read + end
+
+    def reply(self):
+        return self.read_until(b"> ").decode(errors="replace")
+
+    def ask(self, line):
+        self.send(line)
+        return self.reply()
+
+    def rest(self):
+        while data := self.socket.recv(65_536):
+            self._unread += data
+        return self._unread.decode(errors="replace")
