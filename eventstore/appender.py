@@ -8,7 +8,7 @@ new writer raises and each append checks, along with the head, in its own transa
 import asyncio
 import os
 import socket
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -41,10 +41,21 @@ _LOCK_HOLDER = """
 def holder_of(database: Database, timeline: Timeline) -> Mapping[str, Any] | None:
     """Who is writing the timeline now: their command, pid, host, and since when."""
     with database.raw() as connection:
-        if connection.execute(_LOCK_HOLDER, (_LOCK_CLASS, timeline.id)).fetchone() is None:
-            return None
-        row = connection.execute("SELECT holder FROM timelines WHERE id = %s", (timeline.id,)).fetchone()
-    return row[0] if row else None
+        is_locked = connection.execute(_LOCK_HOLDER, (_LOCK_CLASS, timeline.id)).fetchone()
+    return last_holder(database, timeline) if is_locked else None
+
+
+def last_holder(database: Database, timeline: Timeline) -> Mapping[str, Any] | None:
+    """The last writer, unless it resigned. It may be dead, or about to reconnect."""
+    with database.raw() as connection:
+        ((holder,),) = connection.execute("SELECT holder FROM timelines WHERE id = %s", (timeline.id,))
+    return dict(holder) if holder else None
+
+
+def epoch_of(database: Database, timeline: Timeline) -> int:
+    with database.raw() as connection:
+        ((epoch,),) = connection.execute("SELECT epoch FROM timelines WHERE id = %s", (timeline.id,))
+    return int(epoch)
 
 
 class Appender:
@@ -53,6 +64,7 @@ class Appender:
     def __init__(self, database: Database, timeline: Timeline, command: str) -> None:
         self._database, self._timeline = database, timeline
         self._wire: Wire | None = None
+        self.on_break: Callable[[], None] = lambda: None  # called as soon as an idle connection fails
         self._connection = connection = self._connect()
         since = datetime.now().astimezone().isoformat(timespec="seconds")
         holder = {"command": command, "pid": os.getpid(), "host": socket.gethostname(), "since": since}
@@ -83,6 +95,13 @@ class Appender:
     async def heartbeat(self) -> None:
         await self._run(b"SELECT 1")
 
+    async def resign(self) -> None:
+        """Says that this writer has finished, and will not be coming back."""
+        await self._run(
+            b"UPDATE timelines SET holder = NULL WHERE id = %d AND epoch = %d"
+            % (self._timeline.id, self.epoch)
+        )
+
     async def reconnect(self) -> None:
         """Takes the timeline back after a failure. `head` then says how far the log really got."""
         self.close()
@@ -94,7 +113,7 @@ class Appender:
 
     async def _run(self, sql: bytes, copy_data: bytes = b"") -> None:
         try:
-            self._wire = self._wire or Wire(self._connection)
+            self._wire = self._wire or Wire(self._connection, lambda: self.on_break())
             async with asyncio.timeout(COMMIT_TIMEOUT_S):
                 await self._wire.run(sql, copy_data)
         except TimeoutError:

@@ -88,6 +88,8 @@ class Embedded:
             deadline = time.monotonic() + STOP_TIMEOUT_S
             while not self._is_free("alive.lock") and time.monotonic() < deadline:
                 time.sleep(_POLL_S)
+            with suppress(OSError):
+                self._scratch().rmdir()  # it is still there only if the keeper was killed
         if self._keeper is not None:
             with suppress(subprocess.TimeoutExpired):
                 self._keeper.wait(1)

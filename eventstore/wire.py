@@ -7,6 +7,7 @@ query, which Postgres runs as one transaction, needs two.
 import asyncio
 import os
 import select
+from collections.abc import Callable
 
 import psycopg
 from psycopg import pq
@@ -20,7 +21,8 @@ _HANDSHAKE_MS = 1
 
 
 class Wire:
-    def __init__(self, connection: RawConnection) -> None:
+    def __init__(self, connection: RawConnection, on_break: Callable[[], None] = lambda: None) -> None:
+        self._on_break = on_break
         self._connection = connection
         self._pg = connection.pgconn
         self._loop = asyncio.get_running_loop()
@@ -85,9 +87,13 @@ class Wire:
     def _on_readable(self) -> None:
         try:
             self._pg.consume_input()
+            # After a reset uvloop calls once and never again, and the end may lie behind a last message.
+            while self._poll.poll(0):
+                self._pg.consume_input()
         except psycopg.Error as error:
             self._broken = error
             self._loop.remove_reader(self._fd)
+            self._on_break()
         self._wake()
 
     def _wake(self) -> None:

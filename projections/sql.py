@@ -100,7 +100,7 @@ def rebuild(log: Log, projection: Projection, meter: Meter = unmetered) -> int:
     with log.database.engine.begin() as connection:
         _lock(connection, projection)
         _prepare(connection, projection, log.timeline)
-        mine = cursors.c.projection == projection.name
+        mine = (cursors.c.projection == projection.name) & (cursors.c.timeline != 0)
         others = set(connection.scalars(delete(cursors).where(mine).returning(cursors.c.timeline)))
         connection.execute(text(f"TRUNCATE {', '.join(projection.tables.tables)}"))
     for timeline in all_timelines(log.database).values():
@@ -130,9 +130,11 @@ def _prepare(connection: Connection, projection: Projection, timeline: Timeline)
         connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
         cursors.create(connection, checkfirst=True)
     mine = cursors.c.projection == projection.name
-    versions = set(connection.scalars(select(cursors.c.version).where(mine)))
-    if absent or versions - {projection.version}:
+    if absent or set(connection.scalars(select(cursors.c.version).where(mine))) != {projection.version}:
         projection.tables.drop_all(connection)
         projection.tables.create_all(connection)
         connection.execute(delete(cursors).where(mine))
+        # No timeline has the id 0. This row says which version made the tables, even while they are empty.
+        row = {"projection": projection.name, "timeline": 0, "version": projection.version, "position": 0}
+        connection.execute(insert(cursors).values(row))
     return cursor_of(connection, projection, timeline)

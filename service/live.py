@@ -1,13 +1,16 @@
 """Bringing a stored world to life: claim its timeline, restore it, and apply its rules."""
 
 import asyncio
+import os
+import socket
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from eventstore.appender import Appender, holder_of
+from eventstore.appender import Appender, holder_of, last_holder
 from eventstore.errors import Held
 from eventstore.sources import store_source
 from oldgrowth.engine import events
@@ -23,7 +26,7 @@ from oldgrowth.worldfiles.source import Source, read_source
 from projections.world import restore
 from service.checkpointer import Checkpointer
 from service.errors import BadInput
-from service.limits import CHECKPOINT_AT_EXIT_EVENTS, WAIT_FOR_WRITER_S
+from service.limits import CHECKPOINT_AT_EXIT_EVENTS, RECONNECT_GRACE_S, WAIT_FOR_WRITER_S
 from service.store import Store, Target, open_store
 from service.writer import Writer
 
@@ -93,18 +96,29 @@ def refuse_if_served(target: Target) -> None:
             raise _held_by(store, holder)
 
 
+def _is_alive_here(holder: Mapping[str, Any] | None) -> bool:
+    if holder is None or holder["host"] != socket.gethostname() or holder["pid"] == os.getpid():
+        return False
+    try:
+        return Path(f"/proc/{holder['pid']}/stat").read_text().rpartition(")")[2].split()[0] not in "ZX"
+    except OSError:
+        return False
+
+
 async def _claim(store: Store, command: str) -> Appender:
     """Waits for a short command to finish, but not for a server."""
-    deadline, sightings = time.monotonic() + WAIT_FOR_WRITER_S, 0
+    began, sightings = time.monotonic(), 0
     while True:
-        try:
-            return Appender(store.database, store.timeline, command)
-        except Held:
-            holder = holder_of(store.database, store.timeline)
+        waited_s = time.monotonic() - began
+        # After Postgres restarts the lock is free for a moment, and taking it would stop a healthy server.
+        if waited_s > RECONNECT_GRACE_S or not _is_alive_here(last_holder(store.database, store.timeline)):
+            with suppress(Held):
+                return Appender(store.database, store.timeline, command)
+        holder = holder_of(store.database, store.timeline)
         # A server is seen a few times before it is believed: the name can lag behind the lock, and Postgres
         # takes a moment to notice that a holder was killed.
         sightings = sightings + 1 if holder and holder["command"] in SERVERS else 0
-        if holder and (sightings > 3 or time.monotonic() > deadline):
+        if holder and (sightings > 3 or waited_s > WAIT_FOR_WRITER_S):
             raise _held_by(store, holder)
         await asyncio.sleep(POLL_S)
 

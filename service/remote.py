@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from eventstore.appender import epoch_of
 from eventstore.errors import StoreError
 from eventstore.mailbox import Mailbox
 from projections.catalogue import catch_up_all
@@ -81,11 +82,13 @@ class Line:
 async def live_or_line(
     store: Store, command: str, rules: Rules | None = None, seed: int | None = None
 ) -> AsyncIterator[Live | Line]:
-    desk, deadline = desk_address(store.timeline), time.monotonic() + WAIT_FOR_WRITER_S
+    deadline = time.monotonic() + WAIT_FOR_WRITER_S
     async with AsyncExitStack() as stack:
         mailbox = await Mailbox.open(store.database)
         stack.push_async_callback(mailbox.close)
-        while not await mailbox.is_open(desk):
+        while not await mailbox.is_open(
+            desk := desk_address(store.timeline, epoch_of(store.database, store.timeline))
+        ):
             try:
                 live = await stack.enter_async_context(go_live(store, command, rules, seed))
             except ServerRunning:  # but still starting, or already stopping

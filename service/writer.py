@@ -15,6 +15,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 
 from eventstore.appender import HEARTBEAT_S, Appender
@@ -36,11 +37,13 @@ class Writer:
     def __init__(self, engine: Engine, appender: Appender, timeline: int, last_time_us: int) -> None:
         self.engine = engine
         self.state = engine.state
+        self.epoch = appender.epoch
         self.on_messages: Callable[[list[tuple[str, str]]], None] = lambda messages: None
         self.patience_s: float = WAIT_FOR_POSTGRES_S
         self.logged_tick = self.state.tick
         self.last_deed = 0  # the position of the last event that was not just the clock
         self._appender = appender
+        appender.on_break = self._wake
         self._batch = Batch(timeline, *appender.head)
         self._committed = appender.head.position
         self._waiting: deque[tuple[int, Output, Then | None]] = deque()
@@ -87,8 +90,12 @@ class Writer:
     async def close(self) -> None:
         """Lets go of the timeline. Whatever is not settled by now was never shown to anyone."""
         self._heartbeat.cancel()
+        is_idle = self._busy_since == inf
         self.task.cancel()
         await asyncio.gather(self.task, return_exceptions=True)
+        if is_idle:
+            with suppress(StoreError):
+                await self._appender.resign()
         self._appender.close()
 
     def _accept(self, output: Output, then: Then | None) -> Output:

@@ -10,7 +10,7 @@ from oldgrowth.graph import senses
 from oldgrowth.language.naming import name_words, prose_of
 from oldgrowth.limits import MAX_NEARBY_TOUCHED, MAX_NEARBY_UNTOUCHED
 from oldgrowth.state.positions import Position
-from oldgrowth.state.state import OWN_TRAITS
+from oldgrowth.state.state import OWN_TRAITS, TOUCHED
 
 cdef object ABSENT = object()
 cdef object new_tuple = tuple.__new__
@@ -177,7 +177,8 @@ cdef class Entity(Idea):
         cdef Scope scope = self._scope
         sieve, marks = scope.sieve(retriever), retriever.marks | OWN_TRAITS
         found = scope.table.near(self.boxed, point, range_m, MAX_NEARBY_TOUCHED, True, sieve, marks)
-        found += scope.table.near(self.boxed, point, range_m, MAX_NEARBY_UNTOUCHED, False, sieve, marks)
+        most = MAX_NEARBY_TOUCHED if marks & TOUCHED else MAX_NEARBY_UNTOUCHED  # one is wanted by its name
+        found += scope.table.near(self.boxed, point, range_m, most, False, sieve, marks)
         found.sort()
         return [make_link(self, handle(scope, near), CONTENTS, distance_m) for distance_m, near in found]
 

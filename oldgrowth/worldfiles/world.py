@@ -41,7 +41,8 @@ class World(System):
         return self._entity("ground", name, None, state)
 
     def room(self, name: str, *, at: str | None = None, exits: Mapping[str, str] = {}, **state: Any) -> str:
-        self._exits += [(target, _caller(2)) for target in exits.values()]
+        where = _caller(2)
+        self._exits += [(target, where) for target in exits.values()]
         return self._entity("room", name, at, {**state, "exits": dict(exits)})
 
     def thing(self, kind: str, name: str, /, *, at: str | None = None, **state: Any) -> str:

@@ -31,6 +31,7 @@ def build_commands() -> Commands:
 
 def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="oldgrowth: %(message)s")
+    logging.getLogger("oldgrowth").setLevel(logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     args = build_commands().parse(argv)
     context = Context(args)

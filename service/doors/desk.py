@@ -20,8 +20,9 @@ _ROUND_S = 2.0
 _RETRY_S = 0.5
 
 
-def desk_address(timeline: Timeline) -> str:
-    return f"writer_{timeline.id}"
+def desk_address(timeline: Timeline, epoch: int) -> str:
+    """Each writer has an address of its own, so one that was replaced cannot read its successor's mail."""
+    return f"writer_{timeline.id}_{epoch}"
 
 
 class _Caller:
@@ -85,7 +86,9 @@ class Desk:
         store, loop = self._hub.live.store, asyncio.get_running_loop()
         while True:
             try:
-                mailbox = self._mailbox = await Mailbox.open(store.database, desk_address(store.timeline))
+                mailbox = self._mailbox = await Mailbox.open(
+                    store.database, desk_address(store.timeline, self._hub.writer.epoch)
+                )
                 self._is_open.set()
                 next_round = loop.time()
                 while True:

@@ -106,7 +106,7 @@ def _records(database: Database, with_accounts: bool, meter: Meter) -> Iterator[
         ):
             yield {"type": "source", "data": source.data.decode()}
         for account in connection.execute(select(accounts).order_by("key")) if with_accounts else ():
-            yield {"type": "account", **account._asdict()}
+            yield {"type": "account", **{str(key): value for key, value in account._asdict().items()}}
     yield {"type": "end"}
 
 

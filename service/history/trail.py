@@ -102,7 +102,8 @@ class Trail:
             for _ in range(MAX_CAUSES):
                 if event.cause is None or event.cause in reasons:
                     break
-                event = reasons[event.cause] = next(events_at(self._log, [event.cause]))
+                event = next(events_at(self._log, [event.cause]))
+                reasons[event.position] = event
         return [reasons[position] for position in sorted(reasons)]
 
     def _life_of(self, name: str) -> Iterator[Event]:

@@ -17,6 +17,7 @@ from service.history.trail import Trail
 # Tries some undos, in order, and gives the conflict of each, or None.
 Attempt = Callable[[list[Undo]], Awaitable[list[str | None]]]
 _UNDOS_PER_REQUEST = 100
+_MAX_TANGLED = 50
 
 
 class Verdict(NamedTuple):
@@ -59,6 +60,7 @@ class Undoing:
     def __init__(self, trail: Trail, attempt: Attempt, report: Callable[[Verdict], None]) -> None:
         self._trail, self._attempt, self._report = trail, attempt, report
         self.already_undone = 0
+        self._met_consequences = False
         self._undone: set[int] = set()
         for event in trail.events(Filter(verb=events.UNDO), newest_first=True):
             if event.origin == events.INPUT and event.position not in self._undone:
@@ -66,16 +68,16 @@ class Undoing:
 
     async def run(self, newest_first: Iterable[Event]) -> None:
         conflicts: list[Verdict] = []
-        took_consequences = False
         candidates = filter(self._is_candidate, newest_first)
         while group := list(islice(candidates, _UNDOS_PER_REQUEST)):
             for verdict in await self._try(group):
                 conflicts.append(verdict) if verdict.conflict else self._report(verdict)
-                took_consequences |= bool(verdict.consequences and not verdict.conflict)
-        # An older event's consequences can be newer than a conflict, and can have been its cause.
-        standing = [verdict.event for verdict in conflicts if verdict.event.position not in self._undone]
-        for verdict in await self._try(standing) if took_consequences else conflicts:
-            self._report(verdict)
+        if self._met_consequences:
+            await self._untangle(conflicts)
+        for verdict in conflicts:
+            self._report(
+                verdict._replace(conflict=None) if verdict.event.position in self._undone else verdict
+            )
 
     def _is_candidate(self, event: Event) -> bool:
         self.already_undone += event.position in self._undone
@@ -84,44 +86,78 @@ class Undoing:
     async def _try(self, group: list[Event]) -> list[Verdict]:
         """Events go to the writer together, unless one must know how those before it fared."""
         verdicts: list[Verdict] = []
-        waiting: list[tuple[Event, Undo]] = []
+        waiting: list[list[Event]] = []
 
         async def flush() -> None:
-            results = await self._attempt([undo for _, undo in waiting]) if waiting else []
-            for (event, undo), conflict in zip(waiting, results, strict=True):
-                verdicts.append(Verdict(event, list(undo.positions[1:]), conflict))
-                self._undone.update(() if conflict else undo.positions)
+            for (event, *following), conflict in zip(waiting, await self._take_back(waiting), strict=True):
+                verdicts.append(Verdict(event, [later.position for later in following], conflict))
             waiting.clear()
 
         caused = {
             event.cause for event in self._trail.events(Filter(causes=tuple(e.position for e in group)))
         }
         for event in group:
-            remade = {change.name for change in event.changes if change.key == changes.KIND}
-            following: list[Event] = []
-            if remade or event.position in caused:
+            bundle = [event]
+            if event.position in caused or _remade(event):
                 await flush()
-                following = self._trail.consequences(event.position, passing_over=events.UNDO)
-                following = [e for e in following if e.position not in self._undone and can_be_undone(e)]
-            if conflict := self._built_upon(event, remade, {e.position for e in following}):
+                bundle = self._with_consequences(event)
+            if conflict := self._built_upon(bundle):
                 verdicts.append(Verdict(event, [], conflict))
             else:
-                steps = [step for member in (event, *following) for step in _steps(member)]
-                waiting.append(
-                    (event, Undo([event.position, *(e.position for e in following)], steps, event.place))
-                )
+                waiting.append(bundle)
         await flush()
         return verdicts
 
-    def _built_upon(self, event: Event, remade: set[str], own: set[int]) -> str | None:
+    async def _untangle(self, conflicts: list[Verdict]) -> None:
+        """A tree is felled, dragged, and then rots because it was felled. Neither deed can go back before the
+        other, so each conflict is tried again along with the newer ones that touch the same things.
+        """
+        newer: dict[str, list[Event]] = {}
+        for event, _, _ in conflicts:
+            names = {step.change.name for step in _steps(event) if not step.incidental}
+            deeds = [event, *(e for name in names for e in newer.get(name, ())[-_MAX_TANGLED:])]
+            standing = [deed for deed in deeds if deed.position not in self._undone]
+            members = {e.position: e for deed in standing for e in self._with_consequences(deed)}
+            bundle = [members[position] for position in sorted(members)]
+            if event.position in members and not self._built_upon(bundle):
+                await self._take_back([bundle])
+            for name in names:
+                newer.setdefault(name, []).append(event)
+
+    async def _take_back(self, bundles: list[list[Event]]) -> list[str | None]:
+        undos = [
+            Undo(
+                [event.position for event in bundle], [s for e in bundle for s in _steps(e)], bundle[0].place
+            )
+            for bundle in bundles
+        ]
+        conflicts = await self._attempt(undos) if undos else []
+        for undo, conflict in zip(undos, conflicts, strict=True):
+            self._undone.update(() if conflict else undo.positions)
+        return conflicts
+
+    def _with_consequences(self, event: Event) -> list[Event]:
+        following = self._trail.consequences(event.position, passing_over=events.UNDO)
+        following = [
+            later for later in following if later.position not in self._undone and can_be_undone(later)
+        ]
+        self._met_consequences |= bool(following)
+        return [event, *following]
+
+    def _built_upon(self, bundle: list[Event]) -> str | None:
         """A tree must not stand up again where somebody has dragged it, though felling never moved it."""
-        for name in sorted(remade):
-            for later in self._trail.events(Filter(entity=name), event.position):
+        own = {event.position for event in bundle}
+        for name in _remade(bundle[0]):
+            for later in self._trail.events(Filter(entity=name), bundle[0].position):
                 stands = later.position not in self._undone and later.position not in own
                 changed = any(c.name == name and c.key != changes.TOUCH for c in later.changes)
                 if stands and changed and later.origin != events.INPUT:
                     return f"{name} has been changed since, by {later.actor} at event {later.position}"
         return None
+
+
+def _remade(event: Event) -> list[str]:
+    return [change.name for change in event.changes if change.key == changes.KIND]
 
 
 def _steps(event: Event) -> list[Step]:

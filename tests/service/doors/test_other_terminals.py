@@ -4,8 +4,6 @@ import subprocess
 
 import pytest
 
-from tests.support import eventually
-
 
 @pytest.fixture(params=["alone", "with a server"])
 def world(request, cli, serve):
@@ -81,9 +79,9 @@ def test_a_second_server_or_a_run_is_refused_with_who_holds_the_world(cli, serve
 
 
 def test_do_reaches_a_server_again_after_its_connections_were_cut(cli, serve):
-    serve()
+    server = serve()
     cli.sql(
         "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
     )
-    assert eventually(lambda: "writer" in cli("status").out)
     assert cli("do", "--as", "bubba", "dig").status == 0
+    assert server.stop() == 0

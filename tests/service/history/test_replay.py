@@ -93,7 +93,7 @@ def test_rules_that_drop_a_verb_or_add_a_timer_diverge(grove, edited):
     grove.play("wait 20\nbubba: ring", edited(bell))
     assert grove.rows("replay", "--rules", edited(""), status=1)[0]["rerun"] is None
     ageing = "\n    world.every(15, Player)(lambda act, player: setattr(player, 'age', act.tick))"
-    first, *differences, _ = grove.rows("replay", "--rules", edited(bell + ageing), status=1)
+    first, *differences, _ = grove.rows("replay", "--rules", edited(bell + ageing), "--from", 4, status=1)
     assert first["rerun"]["tick"] == 15
     assert [(row["name"], row["after"]["state"].get("rung")) for row in differences] == [
         ("bubba", 1),

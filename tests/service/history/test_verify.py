@@ -91,7 +91,7 @@ def test_a_kept_head_hash_outlasts_new_events_but_not_a_rewrite_that_fools_all_e
     kept = history.last("verify")["head"]
     history.play("bubba: dig")
     assert history.last("verify", "--head", kept)["ok"]
-    rewrite(history, 5, b"{say}", b"{sigh}")
+    rewrite(history, 5, b"voices", b"noises")
     assert history.last("verify")["ok"]
     assert not history.last("verify", "--head", kept, status=1)["ok"]
 
