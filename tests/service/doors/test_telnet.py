@@ -1,4 +1,8 @@
 import json
+import os
+import pty
+import shutil
+import subprocess
 import random
 import re
 import socket
@@ -136,3 +140,19 @@ def test_a_client_that_stops_reading_is_dropped(cli, server):
     assert eventually(
         lambda: any("Deaf has disconnected" in bubba.ask("say " + "x" * 3900) for _ in range(200))
     )
+
+
+@pytest.mark.skipif(not shutil.which("telnet"), reason="needs the telnet client")
+def test_the_real_telnet_client_plays_and_does_not_show_the_password(server):
+    screen, terminal = pty.openpty()
+    shown = b""
+    command = ["telnet", "127.0.0.1", str(server.port)]
+    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal) as client:
+        for awaited, typed in ((b"> ", b"create bubba"), (b"Password:", b"hunter2"), (b"The Field", b"say hi"), (b"You say", b"quit")):
+            while awaited not in shown:
+                shown += os.read(screen, 4096)
+            os.write(screen, typed + b"\n")
+        client.wait(30)
+    for fd in (screen, terminal):
+        os.close(fd)
+    assert (b"create bubba" in shown, b"hunter2" in shown, b"\xff" in shown) == (True, False, False)

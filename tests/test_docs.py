@@ -1,0 +1,73 @@
+"""The docs are run. With UPDATE_DOCS=1, their transcripts are rewritten from what happens.
+
+A `console` block is a transcript: each `$ ` line is run, in one folder for the whole page. A block that
+follows `<!-- file: NAME -->` is written to that file, and one that follows `<!-- append: NAME -->` added to it.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import oldgrowth.limits
+import service.limits
+from service.cli import build_commands
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:<!-- (file|append): (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
+# What differs from run to run: the wall clock, and hashes over it or over source files.
+VARYING = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+\+00:00|\b[0-9a-f]{64}\b|<world \w+>| in \d+\.\d+s")
+
+
+def has_transcripts(page):
+    return "```console" in page.read_text()
+
+
+@pytest.mark.parametrize("page", filter(has_transcripts, PAGES), ids=lambda page: page.name)
+def test_each_transcript_is_what_really_happens(page, tmp_path, new_url):
+    env = os.environ | {"TZ": "UTC", "OLDGROWTH_DATABASE_URL": new_url()}
+    env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
+
+    def perform(block):
+        action, file, language, text = block.groups()
+        if action:
+            with (tmp_path / file).open("w" if action == "file" else "a") as out:
+                out.write(text)
+        if language != "console":
+            return block[0]
+        transcript = ""
+        for line in re.findall(r"^\$ (.*)", text, re.MULTILINE):
+            done = subprocess.run(line, shell=True, cwd=tmp_path, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+            transcript += f"$ {line}\n{done.stdout}"
+        return f"```console\n{transcript}```"
+
+    written = page.read_text()
+    actual = BLOCK.sub(perform, written)
+    if os.environ.get("UPDATE_DOCS"):
+        page.write_text(actual)
+    assert VARYING.sub("...", actual) == VARYING.sub("...", page.read_text())
+
+
+def test_every_limit_is_documented_with_its_value():
+    rows = (ROOT / "docs" / "limits.md").read_text()
+    for module in (oldgrowth.limits, service.limits):
+        for name, value in vars(module).items():
+            assert not name.isupper() or f"| `{name}` | {value:,} |" in rows
+
+
+def test_every_command_and_option_is_documented():
+    manual = (ROOT / "docs" / "commands.md").read_text()
+    for name, parser in build_commands()._subcommands.choices.items():
+        assert f"`{name}" in manual
+        for option in parser._option_string_actions:
+            assert option in ("-h", "--help") or option in manual, option
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
