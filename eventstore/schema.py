@@ -33,6 +33,7 @@ timelines = Table(
     Column("head_hash", LargeBinary, nullable=False),
     Column("epoch", BigInteger, nullable=False, server_default="0"),
     Column("holder", JSONB),
+    Column("origin", Text),
 )
 
 events = Table(

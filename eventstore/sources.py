@@ -8,7 +8,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from eventstore.database import Database
 from eventstore.errors import StoreError
-from eventstore.schema import sources
+from eventstore.schema import sources, timelines
+from eventstore.timelines import Timeline
 
 
 class StoredSource(NamedTuple):
@@ -31,3 +32,21 @@ def load_source(database: Database, hash: str) -> StoredSource:
     if row is None or sha256(row.data).hexdigest() != hash:
         raise StoreError(f"the stored rules {hash[:8]} are missing or altered; name the world's folder again")
     return StoredSource(*row)
+
+
+def set_origin(database: Database, timeline: Timeline, origin: str) -> None:
+    """Notes where a timeline's rules were last read from, for a reload."""
+    with database.engine.begin() as connection:
+        connection.execute(timelines.update().where(timelines.c.id == timeline.id).values(origin=origin))
+
+
+def origin_of(database: Database, timeline: Timeline) -> str | None:
+    """A fork that has not named a world has that of its nearest ancestor."""
+    known = timelines.c.id.in_([segment.id for segment in timeline.segments]) & timelines.c.origin.is_not(
+        None
+    )
+    with database.engine.connect() as connection:
+        origin: str | None = connection.scalar(
+            select(timelines.c.origin).where(known).order_by(timelines.c.id.desc())
+        )
+    return origin

@@ -5,17 +5,40 @@ from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.rules import System
 from oldgrowth.engine.slots import carried, in_sight, within_reach
-from oldgrowth.engine.traits import Living, Player, Trait
+from oldgrowth.engine.traits import Living, Move, Place, Player, Trait
 from oldgrowth.errors import Refusal, StateError, WorldError
-from oldgrowth.graph.ideas import Link, Path
+from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import Retriever, can_hear, can_reach, can_see, named, provides
-from oldgrowth.graph.senses import REACH, SIGHT, SOUND, Annotation, Concept, Notification, Sound
+from oldgrowth.graph.senses import (
+    CONTENTS,
+    EXIT,
+    HEAT,
+    HOLDER,
+    LIGHT,
+    PASSAGE,
+    REACH,
+    SIGHT,
+    SOUND,
+    Annotation,
+    Concept,
+    Harm,
+    Notification,
+    Sound,
+    tempered,
+)
 from oldgrowth.language.grammar import Number, OneOf, Text
-from oldgrowth.space.places import Ground, Physical, Room
+from oldgrowth.space.bodies import Physical
+from oldgrowth.space.places import Ground, Room
 from oldgrowth.state.positions import Position
 from oldgrowth.worldfiles.world import World
 
 __all__ = [
+    "CONTENTS",
+    "EXIT",
+    "HEAT",
+    "HOLDER",
+    "LIGHT",
+    "PASSAGE",
     "REACH",
     "SIGHT",
     "SOUND",
@@ -24,13 +47,17 @@ __all__ = [
     "Concept",
     "Entity",
     "Ground",
+    "Harm",
+    "Idea",
     "Link",
     "Living",
+    "Move",
     "Notification",
     "Number",
     "OneOf",
     "Path",
     "Physical",
+    "Place",
     "Player",
     "Position",
     "Refusal",
@@ -52,6 +79,7 @@ __all__ = [
     "in_sight",
     "named",
     "provides",
+    "tempered",
     "within_reach",
     "years",
 ]

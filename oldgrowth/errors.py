@@ -8,6 +8,9 @@ class Refusal(Exception):
     only safe way to quote what a player wrote.
     """
 
+    # When several verbs fit a line and all refuse it, the player reads the refusal that got furthest.
+    closeness = 0
+
     def __init__(self, template: str, /, *, seen: str | None = None, **values: object) -> None:
         super().__init__(template)
         self.template = template
@@ -20,4 +23,8 @@ class StateError(Exception):
 
 
 class WorldError(Exception):
-    """World files that cannot be loaded or applied."""
+    """World files that cannot be loaded or applied. Each argument is one mistake."""
+
+    def __str__(self) -> str:
+        mistakes = list(dict.fromkeys(map(str, self.args)))
+        return mistakes[0] if len(mistakes) == 1 else "\n  ".join([f"{len(mistakes)} mistakes:", *mistakes])

@@ -1,6 +1,7 @@
 """A world in memory, with no database, for tests of a world's rules."""
 
 import os
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from oldgrowth.engine.engine import Engine, Output
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.events import DONE, ERROR
 from oldgrowth.engine.inputs import Command, Join, check_new_player
+from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.errors import WorldError
 from oldgrowth.state.state import State
 from oldgrowth.worldfiles.loader import load
@@ -34,10 +36,7 @@ class Simulation:
     def __init__(
         self, world: World | str | os.PathLike[str], seed: int = 0, *, allow_crashes: bool = False
     ) -> None:
-        if isinstance(world, World):
-            rulebook = rulebook_of(world)
-        else:
-            rulebook = load(read_source(world if isinstance(world, str) else Path(world)))
+        rulebook = _rulebook(world)
         self._allow_crashes = allow_crashes
         self._engine = Engine(State(), rulebook)
         self._take(self._engine.submit(Adopt(rulebook, {}, seed)))
@@ -55,6 +54,14 @@ class Simulation:
 
     def wait(self, ticks: int) -> Result:
         return self._take(self._engine.advance(ticks))
+
+    def supposing(self) -> AbstractContextManager[None]:
+        """Whatever is done, and whatever time passes, within this is taken back at its end."""
+        return self._engine.supposing()
+
+    def reload(self, world: World | str | os.PathLike[str]) -> None:
+        """Applies other rules, as `oldgrowth reload` would. Raises WorldError if they are refused."""
+        self._take(self._engine.submit(Adopt(_rulebook(world), {})))
 
     def find(self, name: str) -> Entity | None:
         return self._engine.find(name)
@@ -77,3 +84,9 @@ class Simulation:
             if event.outcome == ERROR and not self._allow_crashes:
                 raise AssertionError(f"the rule {event.verb!r} crashed:\n{event.traceback}")
         return Result(output.outcome, output.text, output.heard(), output.seen)
+
+
+def _rulebook(world: World | str | os.PathLike[str]) -> Rulebook:
+    if isinstance(world, World):
+        return rulebook_of(world)
+    return load(read_source(world if isinstance(world, str) else Path(world)))

@@ -17,11 +17,10 @@ from sqlalchemy import (
     Text,
     cast,
     func,
-    literal,
     select,
     text,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from eventstore.database import driver
 from eventstore.log import Log
@@ -58,7 +57,7 @@ audit = Table(
     Index("audit_of_failures", "outcome", postgresql_where=text(f"outcome <> '{DONE}'")),
 )
 _TYPES = ["int8", "int8", "int4", "int4", "int4", "text", "text", "text", "text", "text[]"]
-_WINDOW_EVENTS = 1 << 18
+_WINDOW_EVENTS = 20_000
 
 
 def row_of(timeline: int, event: Sequence[Any]) -> tuple[Any, ...]:
@@ -127,19 +126,22 @@ class Filter:
 def matching(log: Log, wanted: Filter, after: int, upto: int, newest_first: bool = False) -> Iterator[int]:
     """The positions that match, above `after` and up to `upto`. The projection must have got that far.
 
-    It asks about a window of the log at a time, so that no transaction stays open while the caller works,
-    and memory does not grow with the history.
+    A few matches come in one query, whatever the size of the log. Many are asked for a window at a time, so
+    that no transaction stays open while the caller works, and memory does not grow with the history.
     """
+    conditions = [log.timeline.rows_of(audit), *wanted.conditions()]
+
+    def between(start: int, end: int) -> list[int]:
+        found = select(audit.c.position).where(*conditions, audit.c.position.between(start + 1, end))
+        first = found.limit(_WINDOW_EVENTS + 1).subquery()
+        with log.database.engine.connect() as connection:
+            return sorted(
+                connection.scalar(select(func.array_agg(first.c.position))) or (), reverse=newest_first
+            )
+
+    if len(few := between(after, upto)) <= _WINDOW_EVENTS:
+        yield from few
+        return
     starts = range(after, upto, _WINDOW_EVENTS)
     for start in reversed(starts) if newest_first else starts:
-        window = audit.c.position.between(start + 1, min(upto, start + _WINDOW_EVENTS))
-        # Packed by the server, the positions take 8 bytes each here and not the 60 of a row.
-        packed = func.string_agg(
-            func.int8send(audit.c.position), aggregate_order_by(literal(b""), audit.c.position)
-        )
-        query = select(packed).where(log.timeline.rows_of(audit), window, *wanted.conditions())
-        with log.database.engine.connect() as connection:
-            data = connection.scalar(query) or b""
-        offsets = range(0, len(data), 8)
-        for offset in reversed(offsets) if newest_first else offsets:
-            yield int.from_bytes(data[offset : offset + 8])
+        yield from between(start, min(upto, start + _WINDOW_EVENTS))

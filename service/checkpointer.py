@@ -22,6 +22,7 @@ class Checkpointer:
         self._manifest = restored.manifest
         self._position = restored.checkpoint_position
         self._taken_at = time.monotonic()
+        self._fingerprint = writer.state.fingerprint
         self._turn = asyncio.Lock()
 
     @property
@@ -30,6 +31,8 @@ class Checkpointer:
 
     @property
     def is_due(self) -> bool:
+        if self._writer.state.fingerprint != self._fingerprint:
+            return True
         # A checkpoint can cost as much as there are touched entities, so a large world takes them less often.
         if self.events_since >= max(CHECKPOINT_EVENTS, len(self._writer.state.extras) // 4):
             return True
@@ -45,6 +48,7 @@ class Checkpointer:
             writer = self._writer
             captured = capture(writer.state, writer.logged_tick, self._manifest)
             self._manifest, self._position, self._taken_at = {}, writer.state.position, time.monotonic()
+            self._fingerprint = writer.state.fingerprint
             await writer.settled()
             try:
                 self._manifest = await asyncio.to_thread(self._save, captured)

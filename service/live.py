@@ -12,38 +12,24 @@ from typing import Any
 
 from eventstore.appender import Appender, holder_of, last_holder
 from eventstore.errors import Held
-from eventstore.sources import store_source
 from oldgrowth.engine import events
-from oldgrowth.engine.adoption import Adopt, world_seed
+from oldgrowth.engine.adoption import world_seed
 from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Disconnect, Join, check_new_player, players
-from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.engine.traits import Player
 from oldgrowth.errors import StateError
 from oldgrowth.state.positions import ADMIN
-from oldgrowth.worldfiles.loader import load
-from oldgrowth.worldfiles.source import Source, read_source
 from projections.world import restore
 from service.checkpointer import Checkpointer
 from service.errors import BadInput
 from service.limits import CHECKPOINT_AT_EXIT_EVENTS, RECONNECT_GRACE_S, WAIT_FOR_WRITER_S
+from service.rules import Rules, adopt, reload_for
 from service.store import Store, Target, open_store
 from service.writer import Writer
 
 # Commands that keep a timeline until they are stopped, and take requests from others meanwhile.
 SERVERS = ("serve", "play")
 POLL_S = 0.05
-
-
-@dataclass(frozen=True)
-class Rules:
-    source: Source
-    rulebook: Rulebook
-
-    @classmethod
-    def read(cls, world: str) -> "Rules":
-        source = read_source(world)
-        return cls(source, load(source))
 
 
 @dataclass(frozen=True)
@@ -137,10 +123,7 @@ async def go_live(
             raise BadInput(
                 f"this world was made with the seed {world_seed(state)}, for good; leave out --seed"
             )
-        is_named = rules is not None
-        if rules is None:
-            source = store.source(state.fingerprint["source"])
-            rules = Rules(source, load(source))
+        rules = rules or Rules.stored(store, state)
         last_time_us = events.parse(store.log.pick([head])[0][2])[3] if head else 0
         writer = Writer(Engine(state, rules.rulebook), appender, store.timeline.id, last_time_us)
     except BaseException:
@@ -148,23 +131,17 @@ async def go_live(
         raise
     try:
         live = Live(store, writer, Checkpointer(writer, store.checkpoints, restored))
-        is_new = state.fingerprint != rules.source.fingerprint()
-        if is_new:
-            writer.submit(
-                Adopt(rules.rulebook, rules.source.fingerprint(), world_seed(state) if head else seed or 0)
-            )
-        if is_new or is_named or store.target.trust_rules:
-            # The loop has not had a turn since the event was made, so its rules are stored before it is.
-            store_source(store.database, rules.source.to_bytes())
-        if is_new:
-            await live.checkpointer.take()
+        writer.on_reload = lambda builder: reload_for(store, writer.engine, builder)
+        writer.accept(adopt(store, writer.engine, rules, seed=seed or 0))
+        await live.checkpointer.take_if_due()
         for player in players(writer.engine.scope):
             if player.connected:
                 writer.submit(Disconnect(player.name, cut_off=True))
         yield live
         writer.log_clock()
         await writer.settled()
-        if live.checkpointer.events_since >= (1 if command in SERVERS else CHECKPOINT_AT_EXIT_EVENTS):
+        enough = 1 if command in SERVERS else CHECKPOINT_AT_EXIT_EVENTS
+        if live.checkpointer.is_due or live.checkpointer.events_since >= enough:
             await live.checkpointer.take()
     finally:
         await writer.close()

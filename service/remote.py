@@ -16,8 +16,9 @@ from service.doors.desk import desk_address
 from service.doors.terminal import Terminal
 from service.errors import BadInput
 from service.limits import WAIT_FOR_WRITER_S
-from service.live import POLL_S, Live, Rules, ServerRunning, go_live
+from service.live import POLL_S, Live, ServerRunning, go_live
 from service.requests import Json, perform
+from service.rules import Rules
 from service.store import Store
 
 Ask = Callable[[Json], Awaitable[Json]]
@@ -103,9 +104,9 @@ async def live_or_line(
 
 
 @asynccontextmanager
-async def reach_writer(store: Store, command: str) -> AsyncIterator[Ask]:
+async def reach_writer(store: Store, command: str, rules: Rules | None = None) -> AsyncIterator[Ask]:
     """Gives a function that makes a request and returns the answer, once that is durable."""
-    async with live_or_line(store, command) as writer:
+    async with live_or_line(store, command, rules) as writer:
         if isinstance(writer, Line):
             yield writer.ask
             return

@@ -1,28 +1,58 @@
 """What a command can ask of the writer, whether that is this process or a server. Both sides are JSON."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from oldgrowth.engine.events import DONE
-from oldgrowth.engine.inputs import Command, Role, Undo
+from oldgrowth.engine.inputs import Command, Join, Role, Undo
+from oldgrowth.errors import WorldError
 from oldgrowth.state.changes import Change
+from oldgrowth.state.state import State
 from oldgrowth.state.undo import Step
+from oldgrowth.worldfiles.loader import load
+from oldgrowth.worldfiles.source import Source
 from service.errors import BadInput
 from service.live import Live
+from service.rules import Rules, adopt
 from service.scripts import result_of
 
 Json = Mapping[str, Any]
 
 
 def _do(live: Live, request: Json) -> Json:
-    command, state = Command(request["actor"], request["line"]), live.writer.state
-    live.ensure_actor(command.actor)
-    was_reading = command.actor in state.readers
-    state.set_reader(command.actor, True)
+    command, engine = Command(request["actor"], request["line"]), live.writer.engine
+    if not request["dry_run"]:
+        live.ensure_actor(command.actor)
+        with _reading(engine.state, command.actor):
+            return result_of(command, engine.state.tick, (), live.writer.submit(command))
+    live.check_actor(command.actor)
+    with engine.supposing(), _reading(engine.state, command.actor):
+        if engine.find(command.actor) is None:
+            engine.submit(Join(command.actor))
+        output = engine.submit(command)
+    changes = [change for event in output.events for change in event.changes]
+    return {**result_of(command, engine.state.tick, (), output), "changes": changes}
+
+
+@contextmanager
+def _reading(state: State, name: str) -> Iterator[None]:
+    was_reading = name in state.readers
+    state.set_reader(name, True)
     try:
-        return result_of(command, state.tick, (), live.writer.submit(command))
+        yield
     finally:
-        state.set_reader(command.actor, was_reading)
+        state.set_reader(name, was_reading)
+
+
+def _reload(live: Live, request: Json) -> Json:
+    source = Source(request["files"])
+    try:
+        output = adopt(live.store, live.writer.engine, Rules(source, load(source), request["origin"]))
+    except WorldError as error:
+        raise BadInput(f"the old rules stay: {error}") from None
+    live.writer.accept(output)
+    return {"position": live.writer.state.position}
 
 
 def _role(live: Live, request: Json) -> Json:
@@ -48,6 +78,7 @@ def _undo(live: Live, request: Json) -> Json:
 
 _HANDLERS: Mapping[str, Callable[[Live, Json], Json]] = {
     "do": _do,
+    "reload": _reload,
     "role": _role,
     "check_actor": _check_actor,
     "undo": _undo,

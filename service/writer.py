@@ -24,6 +24,7 @@ from eventstore.errors import Fenced, StoreError, Unavailable
 from oldgrowth.engine.engine import Engine, Output
 from oldgrowth.engine.events import CLOCK, ERROR
 from oldgrowth.engine.inputs import Clock, Command, Input
+from oldgrowth.engine.session import RELOAD
 from service.limits import MAX_UNCOMMITTED_EVENTS, STALLED_AFTER_S, WAIT_FOR_POSTGRES_S
 
 log = logging.getLogger("oldgrowth")
@@ -39,6 +40,7 @@ class Writer:
         self.state = engine.state
         self.epoch = appender.epoch
         self.on_messages: Callable[[list[tuple[str, str]]], None] = lambda messages: None
+        self.on_reload: Callable[[str], Output] = lambda builder: Output()
         self.patience_s: float = WAIT_FOR_POSTGRES_S
         self.logged_tick = self.state.tick
         self.last_deed = 0  # the position of the last event that was not just the clock
@@ -65,7 +67,14 @@ class Writer:
 
     def submit(self, input: Command | Input, then: Then | None = None) -> Output:
         """Runs an input now, and calls `then` when its output may be shown. What it returns may not be, yet."""
-        return self._accept(self.engine.submit(input), then)
+        output = self.engine.submit(input)
+        if output.request == RELOAD and isinstance(input, Command):
+            output = self.on_reload(input.actor)
+        return self._accept(output, then)
+
+    def accept(self, output: Output) -> Output:
+        """For output that the caller has had from the engine itself."""
+        return self._accept(output, None)
 
     def advance(self, ticks: int, then: Then | None = None) -> None:
         """Passes up to so many ticks: fewer, if they are very busy."""

@@ -41,7 +41,15 @@ def test_each_transcript_is_what_really_happens(page, tmp_path, new_url):
             return block[0]
         transcript = ""
         for line in re.findall(r"^\$ (.*)", text, re.MULTILINE):
-            done = subprocess.run(line, shell=True, cwd=tmp_path, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+            done = subprocess.run(
+                line,
+                shell=True,
+                cwd=tmp_path,
+                env=env,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
             transcript += f"$ {line}\n{done.stdout}"
         return f"```console\n{transcript}```"
 

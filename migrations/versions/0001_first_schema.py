@@ -14,7 +14,8 @@ STATEMENTS = (
         head_position bigint NOT NULL,
         head_hash bytea NOT NULL,
         epoch bigint NOT NULL DEFAULT 0,
-        holder jsonb
+        holder jsonb,
+        origin text
     ) WITH (fillfactor = 20)""",
     """INSERT INTO timelines (name, branch_position, head_position, head_hash)
        VALUES ('main', 0, 0, decode(repeat('00', 32), 'hex'))""",

@@ -1,5 +1,6 @@
 """Applying rules to a world: the first time, which creates it, and whenever they change."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from oldgrowth.engine import events
 from oldgrowth.engine.act import Act, sync_repeats
 from oldgrowth.engine.inputs import Input
 from oldgrowth.engine.rulebook import Rulebook
+from oldgrowth.engine.rules import Declaration
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.templates import render
 from oldgrowth.state.changes import ENTITY, Change
@@ -23,9 +25,10 @@ class Adopt(Input):
     rulebook: Rulebook
     fingerprint: Mapping[str, str]
     seed: int = 0
+    by: str = ADMIN
 
     def args(self) -> Mapping[str, Any]:
-        return {"fingerprint": self.fingerprint, "seed": self.seed}
+        return {"fingerprint": self.fingerprint, "seed": self.seed, "by": self.by}
 
     def run(self, act: Act) -> None:
         scope, rulebook = act._scope, self.rulebook
@@ -34,23 +37,40 @@ class Adopt(Input):
             journal.define(ADMIN, (), {"declared": (), "traits": ()})
             admin = {"kind": ADMIN, "position": None, "state": {"seed": self.seed, "world": rulebook.name}}
             journal.record(Change(ADMIN_NUMBER, ADMIN, ENTITY, None, admin))
-        _check_fit(state, rulebook)
+        if world_name(state) != rulebook.name:
+            raise WorldError(
+                f"this database holds the world {world_name(state)!r}, not {rulebook.name!r}; "
+                "give another --data folder or --database for a second world"
+            )
         for name, (extends, defaults) in rulebook.kinds.items():
             journal.define(name, extends, defaults)
+        applied, failed = dict.fromkeys(act.actor.declared), dict[str, str]()
+        for declaration in rulebook.declarations:
+            if declaration.needs in failed:
+                failed[declaration.key] = failed[declaration.needs or ""]
+            elif declaration.key not in applied:
+                if mistake := _apply(act, declaration):
+                    failed[declaration.key] = f"{declaration.where}: {mistake}"
+                applied[declaration.key] = None
+        if mistakes := [*failed.values(), *_dropped(state, rulebook)]:
+            raise WorldError(*mistakes)
         for number in sorted(state.extras):
             sync_repeats(scope, number)
-        applied = dict.fromkeys(act.actor.declared)
-        for declaration in rulebook.declarations:
-            if declaration.key not in applied:
-                try:
-                    declaration.apply(act)
-                except StateError as error:
-                    raise WorldError(f"{declaration.where}: {error}") from None
-                except Refusal as refusal:
-                    reason = render(refusal.template, refusal.values, None)
-                    raise WorldError(f"{declaration.where}: {reason}") from None
-                applied[declaration.key] = None
         journal.write(ADMIN_NUMBER, "declared", tuple(applied))
+        act._actor_name = self.by
+
+
+def _apply(act: Act, declaration: Declaration) -> str | None:
+    savepoint = act._scope.journal.savepoint()
+    try:
+        declaration.apply(act)
+        return None
+    except Refusal as refusal:
+        mistake = render(refusal.template, refusal.values, None)
+    except Exception as error:
+        mistake = str(error) if isinstance(error, StateError) else f"{type(error).__name__}: {error}"
+    act._scope.journal.rollback(savepoint)
+    return mistake
 
 
 def world_name(state: State) -> str:
@@ -63,16 +83,19 @@ def world_seed(state: State) -> int:
     return seed
 
 
-def _check_fit(state: State, rulebook: Rulebook) -> None:
-    if world_name(state) != rulebook.name:
-        raise WorldError(
-            f"this database holds the world {world_name(state)!r}, not {rulebook.name!r}; "
-            "give another --data folder or --database for a second world"
-        )
-    for kind in state.kinds.values():
-        if kind.name != ADMIN and kind.name not in rulebook.kinds and (count := state.table.count(kind.id)):
-            raise WorldError(f"the rules drop the kind {kind.name!r}, but {count:,} still exist; put it back")
-    for timer in state.timers.values():
-        if not timer.every and timer.name not in rulebook.timers:
-            owner = state.name_of(timer.owner)
-            raise WorldError(f"the rules drop the timer {timer.name!r}, but {owner} has one set; put it back")
+def _dropped(state: State, rulebook: Rulebook) -> list[str]:
+    """What the world still has, even after any migration, and the rules do not."""
+    fix = "put it back, or get rid of them in a @world.once migration"
+    kinds = [kind for kind in state.kinds.values() if kind.name != ADMIN and kind.name not in rulebook.kinds]
+    counts = {kind.name: count for kind in kinds if (count := state.table.count(kind.id))}
+    timers = Counter(t.name for t in state.timers.values() if not t.every and t.name not in rulebook.timers)
+    return [
+        *(
+            f"the rules drop the kind {name!r}, but the world has {count:,}; {fix}"
+            for name, count in counts.items()
+        ),
+        *(
+            f"the rules drop the timer {name!r}, but the world has {count:,} set; {fix}"
+            for name, count in timers.items()
+        ),
+    ]

@@ -1,25 +1,72 @@
-"""From a typed line to an intention."""
+"""From a typed line to intentions."""
+
+import logging
+import re
+from functools import lru_cache
 
 from oldgrowth.engine.act import Act
+from oldgrowth.engine.conversation import Conversation, Question
+from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.events import COMMAND
 from oldgrowth.engine.intentions import Intention, may_use, perform
 from oldgrowth.engine.rulebook import Rulebook
+from oldgrowth.engine.rules import Verb
+from oldgrowth.engine.slots import Ambiguous, Thing
 from oldgrowth.errors import Refusal
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS
 
+log = logging.getLogger("oldgrowth")
+
 TOO_LONG = f"That line is too long; the limit is {MAX_LINE_CHARS:,} characters."
+_MAY_NEED_SPELLING_OUT = re.compile(r"\s(?:it|him|her|them|all|everything)\b", re.IGNORECASE).search
+_MAX_REWRITES = 4
+
+Readings = tuple[tuple[Verb, re.Match[str]], ...]
 
 
 class NotUnderstood(Exception):
     """A line that fits no verb. It may be a password, so it is neither stored nor repeated."""
 
 
-def parse_command(rulebook: Rulebook, actor: int, line: str) -> Intention:
-    if len(line) > MAX_LINE_CHARS:
+def parse_command(actor: Entity, line: str, conversation: Conversation | None) -> list[Intention]:
+    """One intention, or one for each of `all`. With no conversation, the line is taken literally."""
+    if conversation is not None and len(line) > MAX_LINE_CHARS:
         raise NotUnderstood(TOO_LONG)
-    line = plain_line(line).strip()
+    typed, rulebook = plain_line(line).strip(), actor._scope.rulebook
+    lines = [typed]
+    if conversation is not None:
+        if conversation.question is not None:
+            answer, conversation.question = conversation.answered(typed), None
+            if answer is not None and not _is_command(rulebook, typed):
+                lines = [answer]
+        if _MAY_NEED_SPELLING_OUT(lines[0]):
+            lines = _spelt_out(actor, lines[0], conversation, _MAX_REWRITES)
+    return [_intention(actor, _readings(rulebook, meant), typed, meant, conversation) for meant in lines]
+
+
+def _is_command(rulebook: Rulebook, line: str) -> bool:
+    try:
+        return bool(_readings(rulebook, line))
+    except NotUnderstood:
+        return False
+
+
+def _spelt_out(actor: Entity, line: str, conversation: Conversation, rewrites: int) -> list[str]:
+    verb, match = _readings(actor._scope.rulebook, line)[0]
+    try:
+        lines = conversation.spelt_out(actor, match, dict(verb.slots), verb.name) if rewrites else []
+    except Exception:
+        log.exception("a rule failed while a line was being understood")
+        lines = []
+    return [plain for each in lines for plain in _spelt_out(actor, each, conversation, rewrites - 1)] or [
+        line
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _readings(rulebook: Rulebook, line: str) -> Readings:
     if not line:
         raise NotUnderstood("")
     word = line.split(maxsplit=1)[0].lower()
@@ -31,25 +78,54 @@ def parse_command(rulebook: Rulebook, actor: int, line: str) -> Intention:
         raise NotUnderstood(
             f"I don't know that command.{suggestion(word, known) or ' Type help for a list.'}"
         )
-    readings = [(verb, match) for pattern, verb in candidates if (match := pattern.match(line))]
+    readings = tuple((verb, match) for pattern, verb in candidates if (match := pattern.match(line)))
     if not readings:
         usages = dict.fromkeys(f"'{pattern.usage}'" for pattern, _ in reversed(candidates))
         raise NotUnderstood(f"Try {listed(list(usages), 'or')}.")
+    return readings
 
+
+def _intention(
+    actor: Entity, readings: Readings, typed: str, meant: str, conversation: Conversation | None
+) -> Intention:
     def run(act: Act) -> None:
-        """Takes the first reading whose slots can be filled, or else gives the first one's refusal."""
-        first: Refusal | None = None
+        """Takes the first reading whose slots can be filled, or else gives the refusal of the nearest."""
+        nearest: Refusal | None = None
         for verb, match in readings:
             try:
-                if not may_use(act.actor, verb):
-                    raise Refusal("Only a {role} can do that.", role=verb.role)
-                slots, typed = verb.slots, match.groupdict()
-                args = {name: slots[name].resolve(act.actor, typed[name], verb.name) for name in typed}
+                args = _arguments(actor, verb, match)
             except Refusal as refusal:
-                first = first or refusal
-            else:
-                return perform(act, verb, args)
-        assert first is not None
-        raise first
+                if nearest is None or refusal.closeness > nearest.closeness:
+                    nearest, act.verb = refusal, verb.name
+                continue
+            if conversation is not None:
+                things = (value.number for value in args.values() if type(value) is Entity)
+                conversation.it = next(things, conversation.it)
+            return perform(act, verb, args)
+        assert nearest is not None
+        if conversation is not None and isinstance(nearest, Ambiguous):
+            conversation.question = Question(meant, nearest.span, nearest.choices)
+        raise nearest
 
-    return Intention(COMMAND, actor, readings[0][0].name, run, line=line)
+    return Intention(
+        COMMAND, actor.number, readings[0][0].name, run, None, typed, None if meant == typed else meant
+    )
+
+
+def _arguments(actor: Entity, verb: Verb, match: re.Match[str]) -> dict[str, object]:
+    if verb.role is not None and not may_use(actor, verb):
+        raise Refusal("Only a {role} can do that.", role=verb.role)
+    typed = match.groupdict()
+    args: dict[str, object] = dict.fromkeys(typed)
+    # A slot that looks inside another waits for that one.
+    for name in typed if len(typed) < 2 else sorted(typed, key=lambda name: verb.slots[name].inside in typed):
+        slot = verb.slots[name]
+        try:
+            if isinstance(slot, Thing) and slot.inside in typed:
+                args[name] = slot.resolve(actor, typed[name], verb.name, args[slot.inside])
+            else:
+                args[name] = slot.resolve(actor, typed[name], verb.name)
+        except Ambiguous as question:
+            question.span = match.span(name)
+            raise
+    return args

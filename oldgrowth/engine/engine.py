@@ -1,7 +1,10 @@
 """The engine itself: resolves intentions into events and messages."""
 
 import traceback
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 
 from oldgrowth import limits
@@ -9,6 +12,7 @@ from oldgrowth.engine import events
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.commands import NotUnderstood, parse_command
+from oldgrowth.engine.conversation import Conversation
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.events import COMMAND, DONE, ERROR, INPUT, REFUSED, TIMER, Event
 from oldgrowth.engine.inputs import Command, Input
@@ -19,7 +23,7 @@ from oldgrowth.engine.scope import Scope
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.plain import plain_text
 from oldgrowth.state import changes
-from oldgrowth.state.journal import ANYTHING, NOTHING
+from oldgrowth.state.journal import ANYTHING, NOTHING, Savepoint
 from oldgrowth.state.state import ADMIN_NUMBER, State, Timer
 
 _APOLOGY = "Something went wrong, and nothing was changed. The builders can see why (event {position})."
@@ -34,7 +38,7 @@ class Output:
     outcome: str = DONE
     text: str = ""
     seen: list[str] | None = None
-    leaving: bool = False
+    request: str | None = None  # QUIT or RELOAD, which only the service can do
 
     def heard(self) -> dict[str, str]:
         """The messages, gathered by reader."""
@@ -51,6 +55,9 @@ class Engine:
         # Called with a rule's exception before the rollback, while the state is as the rule left it.
         self.on_crash: Callable[[BaseException], None] | None = None
         self._schedule = Schedule(state)
+        self._conversations: defaultdict[int, Conversation] = defaultdict(Conversation)
+        self._supposed: list[tuple[Event, dict[int, int]]] | None = None
+        self._firing: Timer | None = None
 
     def find(self, name: str) -> Entity | None:
         number = self.state.find(name)
@@ -74,11 +81,12 @@ class Engine:
             actor = self.state.find(input.actor)
             if not actor:
                 return Output(outcome=REFUSED, text="You are no longer in the world.")
+            conversation = None if input.literal else self._conversations[actor]
             try:
-                intention = parse_command(self.scope.rulebook, actor, input.line)
+                intentions = parse_command(Entity(self.scope, actor), input.line, conversation)
             except NotUnderstood as reason:
                 return Output(outcome=REFUSED, text=str(reason))
-            return self._answer(intention, input.actor)
+            return self._answer(intentions, input.actor)
 
         def run(act: Act) -> None:
             act._args.update(input.args())
@@ -87,11 +95,11 @@ class Engine:
 
         intention = Intention(INPUT, ADMIN_NUMBER, input.verb, run, input.cause())
         if not isinstance(input, Adopt):
-            return self._answer(intention, "admin")
+            return self._answer([intention], "admin")
         old = self.scope.rulebook
         self.scope.adopt(input.rulebook)
         try:
-            return self._answer(intention, "admin")
+            return self._answer([intention], "admin")
         except WorldError:
             self.scope.adopt(old)
             raise
@@ -101,12 +109,37 @@ class Engine:
         events.fold(self.state, event)
         self._schedule_timers(event)
 
-    def _answer(self, intention: Intention, actor: str) -> Output:
-        output = Output()
-        act, output.outcome = self._resolve(intention, output)
-        output.seen, output.leaving = act._seen, act._leaving
-        if act._follow_ups:
-            self._run(act._follow_ups, output)
+    @contextmanager
+    def supposing(self) -> Iterator[None]:
+        """Whatever is submitted, and whatever time passes, within this is taken back at its end."""
+        state, journal, outer = self.state, self.scope.journal, self._supposed
+        counters, conversations = state.counters(), self._conversations
+        self._conversations = defaultdict(Conversation, {k: copy(v) for k, v in conversations.items()})
+        supposed = self._supposed = []
+        try:
+            yield
+        finally:
+            for event, lost_acts in reversed(supposed):
+                if event.origin != INPUT and event.outcome == DONE:
+                    state.count_act(event.actor, -1)
+                journal.changes, journal.lost_acts = list(event.changes), lost_acts
+                journal.rollback(Savepoint(0, counters["next_number"], counters["next_timer"]))
+            has_ticked = state.tick != counters["tick"]
+            state.position, state.tick = counters["position"], counters["tick"]
+            self._supposed, self._conversations = outer, conversations
+            if has_ticked:
+                self._schedule.rebuild()
+
+    def _answer(self, intentions: list[Intention], actor: str) -> Output:
+        """A line that stands for several commands is done if any of them is."""
+        output = Output(outcome=REFUSED)
+        for intention in intentions:
+            if intention.origin == INPUT or self.state.table.kind(intention.actor):
+                act, outcome = self._resolve(intention, output)
+                output.outcome = outcome if output.outcome == REFUSED or outcome == ERROR else output.outcome
+                output.seen, output.request = act._seen, act._request
+                if act._follow_ups:
+                    self._run(act._follow_ups, output)
         output.text = "\n".join([text for reader, text in output.messages if reader == actor])
         output.messages = [message for message in output.messages if message[0] != actor]
         return output
@@ -205,11 +238,14 @@ class Engine:
                 reason,
                 intention.line,
                 trace,
+                intention.meant,
             )
             events.count(state, event)
             self._schedule_timers(event)
             output.events.append(event)
             cause = event.position
+            if self._supposed is not None:
+                self._supposed.append((event, journal.lost_acts))
         for follow_up in act._follow_ups:
             follow_up.cause = cause
         return act, outcome
@@ -218,7 +254,6 @@ class Engine:
         self.scope.journal.rollback()
         self.scope.journal.writable = NOTHING
         act._discard_output()
-        act._leaving = False
         if intention.origin == INPUT:
             act.actor, act._actor_name = Entity(self.scope, ADMIN_NUMBER), "admin"
 
@@ -227,7 +262,7 @@ class Engine:
         act.roles.update(refusal.values)
         act.tell(refusal.template)
         if refusal.seen is not None:
-            act.notify(refusal.seen, tell_actor=False)
+            act.notify(refusal.seen, unless=[act.actor])
             # Handlers of the verb answer to its being done, not to a failed try.
             act._follow_ups.clear()
 

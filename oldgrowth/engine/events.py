@@ -53,6 +53,7 @@ class Event(NamedTuple):
     # These lie beside the stored event, where they can be erased.
     line: str | None = None
     traceback: str | None = None
+    meant: str | None = None  # the line with `it` or `all` spelt out, if it had them
 
     def body(self, time_us: int) -> bytes:
         return orjson.dumps((*self[:3], time_us, *self[4:14]), default=tuple)

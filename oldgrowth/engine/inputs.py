@@ -21,6 +21,7 @@ ROLES = ("builder", "admin")
 class Command:
     actor: str
     line: str
+    literal: bool = False  # as in a re-run: nothing that was said before bears on it
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,11 @@ class Join(Input):
 
     def run(self, act: Act) -> None:
         check_new_player(act._scope, self.name)
-        arrive = act._scope.rulebook.arrive
-        if arrive is None:
-            raise Refusal("This world does not say where players arrive; it needs a world.arrival(...).")
-        arrive(act, self.name)
+        player, arrival = act.spawn("player", act.arrival(), self.name), act._scope.rulebook.arrival
+        for kind in arrival.carrying if arrival else ():
+            act.spawn(kind, player)
         _as_player(act, self.name)
-        act.notify("{Actor} {arrive}.", tell_actor=False)
+        act.notify("{Actor} {arrive}.", unless=[act.actor])
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Connect(Input):
 
     def run(self, act: Act) -> None:
         _as_player(act, self.name).connected = True
-        act.notify("{Actor} {have} connected.", tell_actor=False)
+        act.notify("{Actor} {have} connected.", unless=[act.actor])
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Disconnect(Input):
 
     def run(self, act: Act) -> None:
         _as_player(act, self.name).connected = False
-        act.notify("{Actor} {have} disconnected.", tell_actor=False)
+        act.notify("{Actor} {have} disconnected.", unless=[act.actor])
 
 
 @dataclass(frozen=True)
@@ -149,11 +149,18 @@ def check_new_player(scope: Scope, name: str) -> None:
     check_player_name(name)
     if scope.state.find(name):
         raise StateError(f"the name {name!r} is taken; choose another")
-    folded = name.casefold()
-    for other in players(scope):
-        if other.name.casefold() == folded:
-            raise StateError(f"there is already a player {other.name!r}; names may not differ by case alone")
+    if other := player_named(scope, name):
+        raise StateError(f"there is already a player {other.name!r}; names may not differ by case alone")
 
 
 def players(scope: Scope) -> list[Entity]:
     return [Entity(scope, n) for n in sorted(scope.state.given) if Player in scope.behaviour(n).classes]
+
+
+def player_named(scope: Scope, name: str) -> Entity | None:
+    """In any letter case."""
+    state, folded = scope.state, name.casefold()
+    numbers = sorted(number for number in state.given if state.extras[number].name.casefold() == folded)
+    return next(
+        (Entity(scope, number) for number in numbers if Player in scope.behaviour(number).classes), None
+    )

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.rules import Verb
+from oldgrowth.engine.moving import around
+from oldgrowth.engine.rules import Rule, Verb
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea
+from oldgrowth.graph.senses import Notification
 from oldgrowth.state.journal import ANYTHING
 from oldgrowth.state.state import ADMIN_NUMBER, Timer
 
@@ -23,6 +25,7 @@ class Intention:
     run: Callable[["Act"], None]
     cause: int | None = None
     line: str | None = None
+    meant: str | None = None
     timer: Timer | None = None
     depth: int = 0  # how many notifications in a row led to it
 
@@ -57,11 +60,7 @@ def perform(act: "Act", verb: Verb, args: Mapping[str, Any]) -> None:
 def offer(act: "Act") -> None:
     """Gives a say to the actor and the things named, and then to all that the actor is inside."""
     involved = [role for role in act.roles.values() if isinstance(role, Entity)]
-    outer = act.actor.holder
-    while outer is not None:
-        involved.append(outer)
-        outer = outer.holder
-    for entity in dict.fromkeys(involved):
+    for entity in dict.fromkeys(involved + around(act.actor)):
         for rule in act._scope.behaviour(entity.number).offers.get(act.verb, ()):
             rule(act, entity)
 
@@ -78,5 +77,13 @@ def queued(verb: Verb, args: Mapping[str, Any]) -> Callable[["Act"], None]:
             if name in verb.slots:
                 verb.slots[name].validate(act.actor, value, verb.name)
         perform(act, verb, args)
+
+    return run
+
+
+def handling(rule: Rule, notification: Notification) -> Callable[["Act"], None]:
+    def run(act: "Act") -> None:
+        act._scope.journal.writable = act.actor.number
+        rule(act, act.actor, notification)
 
     return run

@@ -1,6 +1,6 @@
 """Who perceives a notification, and what is left of it by the time it reaches them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,14 +9,16 @@ from oldgrowth.engine.scope import Specimen
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.search import search
-from oldgrowth.graph.senses import AUDIBLE_DB, CLEAR_DB, SIGHT, SOUND, Notification, Sound
-from oldgrowth.language.compass import bearing
+from oldgrowth.graph.senses import AUDIBLE_DB, CLEAR_DB, EXIT, FACES, SIGHT, SOUND, Notification, Sound
+from oldgrowth.language.compass import BEARINGS, OPPOSITES, bearing
+from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import plain_text
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_NOTICE_SIGHT_M
 from oldgrowth.state.state import READER
 
 _FAR_M = 100
+_MUFFLED_DB = 40
 
 
 class Perception(NamedTuple):
@@ -50,9 +52,11 @@ def _spreading(among: Retriever, is_visible: bool, decibels: int | None) -> Retr
     return among & Retriever(senses, range_m, decibels=decibels or 0)
 
 
-def perceivers(source: Entity, sent: Notification, actor: Entity, among: Retriever) -> Iterator[Perception]:
-    """Each receiver but the actor, once."""
-    reached = {actor.number}
+def perceivers(
+    source: Entity, sent: Notification, unless: Sequence[Entity], among: Retriever
+) -> Iterator[Perception]:
+    """Each receiver once, by the first path that brings it anything."""
+    reached = {entity.number for entity in unless}
     for path in search(
         source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None)
     ):
@@ -90,11 +94,25 @@ def text_for(perception: Perception, source: Entity) -> str:
         }
         roles = {**roles, **guises}
     if sound is not None and sound.speech:
-        return render(sound.speech, roles, reader, unseen=not sees)
+        speech = render(sound.speech, roles, reader, unseen=not sees)
+        return speech if sees or not (way := _way_in(path)) else f"{capitalise(way)}: {speech}"
     if sight:
         return render(sight, roles, reader)
     assert sound is not None
-    return plain_text(f"You hear {sound.text} {_direction(reader, source)}.")
+    muffled = ", muffled," if path.damping_db > _MUFFLED_DB else ""
+    return plain_text(f"You hear {sound.text}{muffled} {_way_in(path) or _direction(reader, source)}.")
+
+
+def _way_in(path: Path) -> str | None:
+    """How something came into the receiver's place, if it came from another."""
+    for link in reversed(path.links):
+        if link.relation == FACES:
+            return render("from {thing}", {"thing": link.target}, None)
+        if link.relation == EXIT:
+            if link.way in BEARINGS:
+                return f"from the {OPPOSITES[link.way]}"
+            return {"up": "from below", "down": "from above"}.get(link.way, "from outside")
+    return None
 
 
 def _direction(reader: Entity, source: Entity) -> str:

@@ -1,31 +1,35 @@
 """A world's rules, gathered from its systems, checked, and indexed for the engine."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from oldgrowth.engine.behaviour import Behaviour
 from oldgrowth.engine.rules import (
     Declaration,
     Handler,
     KindRule,
     Offer,
     Reaction,
-    Rule,
     System,
     TimerRule,
     Verb,
     declared_rules,
 )
-from oldgrowth.engine.traits import Living, Trait
-from oldgrowth.errors import StateError, WorldError
+from oldgrowth.engine.traits import Trait
+from oldgrowth.errors import StateError
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Pattern
+from oldgrowth.language.naming import checked_prose
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.journal import check_key
-from oldgrowth.state.positions import check_name
+from oldgrowth.state.positions import Position, check_name
 from oldgrowth.state.values import freeze
 
 if TYPE_CHECKING:
     from oldgrowth.engine.act import Act
+    from oldgrowth.engine.entity import Entity
 
 T = TypeVar("T")
 
@@ -44,61 +48,32 @@ class Definition(NamedTuple):
     defaults: Mapping[str, Any]
 
 
-class Behaviour:
-    """What one combination of traits does, worked out once."""
-
-    def __init__(self, traits: Sequence[Trait], rulebook: "Rulebook") -> None:
-        self.traits = traits
-        self.classes = frozenset(base for trait in traits for base in type(trait).__mro__)
-        self.encloses = any(trait.encloses for trait in traits)
-        self.links_contents = all(trait.links_contents for trait in traits)
-        self.wears = Living in self.classes
-        self.linkers = self._hooks("links")
-        self.reverse_linkers = self._hooks("links_from")
-        self.annotators = self._hooks("annotate")
-        self.worn_annotators = self._hooks("annotate_wearer")
-        self.admitters = self._hooks("admit")
-        self.may_disguise = any(trait.may_disguise for trait in traits)
-        self.bends_searches = self.may_disguise or any(
-            type(trait).links is not Trait.links and not trait.links_are_private for trait in traits
-        )
-        self.repeats = [timer for timer in rulebook.timers.values() if timer.trait in self.classes]
-        self.offers = self._by_verb(rulebook.offers)
-        self.handlers = self._by_verb(rulebook.handlers)
-
-    def _hooks(self, name: str) -> list[Callable[..., Any]]:
-        return [getattr(t, name) for t in self.traits if getattr(type(t), name) is not getattr(Trait, name)]
-
-    def _by_verb(self, reactions: Sequence[Reaction]) -> dict[str, list[Rule]]:
-        rules: dict[str, list[Rule]] = {}
-        for reaction in reactions:
-            if reaction.trait in self.classes:
-                rules.setdefault(reaction.verb, []).append(reaction.apply)
-        return rules
+class Arrival(NamedTuple):
+    at: Callable[["Act"], "Position | Entity | str"]
+    carrying: Sequence[str]
 
 
 class Rulebook:
+    """What is wrong is left out, and listed in `mistakes`. A rulebook with any must not run a world."""
+
     def __init__(
-        self,
-        system: System,
-        declarations: Sequence[Declaration] = (),
-        arrive: Callable[["Act", str], None] | None = None,
+        self, system: System, declarations: Sequence[Declaration] = (), arrival: Arrival | None = None
     ) -> None:
         self.name = system.name
         self.declarations = declarations
-        self.arrive = arrive
+        self.arrival = arrival
+        self.mistakes: list[str] = []
         self.traits: dict[str, Trait] = {}
         self.verbs: dict[str, Verb] = {}
         self.timers: dict[str, TimerRule] = {}
-        self.offers: list[Reaction] = []
-        self.handlers: list[Reaction] = []
-        self._kinds: dict[str, KindRule] = {}
+        self.kinds: dict[str, Definition] = {}
+        self._offers: list[Reaction] = []
+        self._handlers: list[Reaction] = []
+        self._kind_rules: dict[str, KindRule] = {}
         self._behaviours: dict[tuple[str, ...], Behaviour] = {}
-        for rule in declared_rules(system):
-            self._add(rule)
-        self.kinds = {name: self._define(rule, ()) for name, rule in self._kinds.items()}
-        self.offered_verbs = frozenset(offer.verb for offer in self.offers)
-        self.handled_verbs = frozenset(handler.verb for handler in self.handlers)
+        self._gather(declared_rules(system))
+        self.offered_verbs = frozenset(offer.verb for offer in self._offers)
+        self.handled_verbs = frozenset(handler.verb for handler in self._handlers)
         # By first word. The most exacting pattern goes first; among equals, the world's own before stock.
         self.grammar: dict[str, list[tuple[Pattern, Verb]]] = {}
         patterns = [(pattern, verb) for verb in reversed(self.verbs.values()) for pattern in verb.patterns]
@@ -111,7 +86,9 @@ class Rulebook:
         found = self._behaviours.get(names)
         if found is None:
             traits = [self.traits[name] for name in names if name in self.traits]
-            found = self._behaviours[names] = Behaviour(traits, self)
+            found = self._behaviours[names] = Behaviour(
+                traits, self.timers.values(), self._offers, self._handlers
+            )
         return found
 
     def timer(self, name: str) -> TimerRule:
@@ -125,48 +102,85 @@ class Rulebook:
         defaults = self.kinds[kind].defaults
         return defaults, self.behaviour(defaults[TRAITS])
 
+    @contextmanager
+    def _blaming(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except StateError as error:
+            self.mistakes.append(f"{where}: {error}")
+
+    def _gather(self, rules: list[tuple[object, str]]) -> None:
+        kinds_at: dict[str, str] = {}
+        for rule, where in sorted(
+            rules, key=lambda entry: isinstance(entry[0], KindRule) and entry[0].amends
+        ):
+            with self._blaming(where):
+                self._add(rule)
+                if isinstance(rule, KindRule):
+                    kinds_at[rule.name] = where
+        for name, where in kinds_at.items():
+            with self._blaming(where):
+                self.kinds[name] = self._define(self._kind_rules[name], ())
+        for rule, where in rules:
+            if isinstance(rule, Offer) and rule.verb not in (known := [*self.verbs, *self.timers]):
+                self.mistakes.append(
+                    f"{where}: there is no verb {rule.verb!r}.{suggestion(rule.verb, known)}"
+                )
+
     def _add(self, rule: object) -> None:
         if isinstance(rule, Verb):
             _claim(self.verbs, rule.name, rule, "verb")
         elif isinstance(rule, TimerRule):
+            if rule.trait is not None:
+                self._add_trait(rule.trait)
+                if type(rule.every) is not int or rule.every < 1:
+                    raise StateError(f"{rule.name} must repeat after a whole number of ticks, 1 or more")
             _claim(self.timers, rule.name, rule, "timer")
-            self._add(rule.trait)
         elif isinstance(rule, KindRule):
-            _claim(self._kinds, rule.name, rule, "kind")
             for trait in rule.traits:
-                self._add(trait)
+                self._add_trait(trait)
+            self._amend(rule) if rule.amends else _claim(
+                self._kind_rules, check_name(rule.name), rule, "kind"
+            )
         elif isinstance(rule, Offer | Handler):
-            (self.offers if isinstance(rule, Offer) else self.handlers).append(rule)
-            self._add(rule.trait)
-        elif isinstance(rule, type) and issubclass(rule, Trait):
-            if type(self.traits.get(rule.name)) is not rule:
-                _claim(self.traits, rule.name, rule(), "trait")
-        elif rule is not None:
-            raise WorldError(f"{rule!r} is not a trait; pass a subclass of Trait")
+            self._add_trait(rule.trait)
+            (self._offers if isinstance(rule, Offer) else self._handlers).append(rule)
+        else:
+            self._add_trait(rule)
+
+    def _add_trait(self, trait: object) -> None:
+        if not (isinstance(trait, type) and issubclass(trait, Trait)):
+            raise StateError(f"{trait!r} is not a trait; pass a subclass of Trait")
+        if type(self.traits.get(trait.name)) is not trait:
+            _claim(self.traits, trait.name, trait(), "trait")
+
+    def _amend(self, amendment: KindRule) -> None:
+        rule = self._kind_rule(amendment.name)
+        more = {"traits": rule.traits + amendment.traits, "state": {**rule.state, **amendment.state}}
+        self._kind_rules[rule.name] = replace(rule, **more)  # type: ignore[arg-type]
+
+    def _kind_rule(self, name: str) -> KindRule:
+        if name not in self._kind_rules:
+            raise StateError(f"there is no kind {name!r}.{suggestion(name, self._kind_rules)}")
+        return self._kind_rules[name]
 
     def _define(self, rule: KindRule, children: tuple[str, ...]) -> Definition:
         if rule.name in children:
-            raise WorldError(f"the kind {rule.name!r} extends itself")
+            raise StateError(f"the kind {rule.name!r} extends itself")
         parent = Definition((), {TRAITS: ()})
         if rule.extends is not None:
-            if rule.extends not in self._kinds:
-                hint = suggestion(rule.extends, self._kinds)
-                raise WorldError(f"the kind {rule.name!r} extends {rule.extends!r}, which is no kind.{hint}")
-            extends, defaults = self._define(self._kinds[rule.extends], (*children, rule.name))
+            extends, defaults = self._define(self._kind_rule(rule.extends), (*children, rule.name))
             parent = Definition((rule.extends, *extends), defaults)
         state: dict[str, Any] = {}
         for trait in rule.traits:
             state |= trait.defaults
         traits = dict.fromkeys([*parent.defaults[TRAITS], *(trait.name for trait in rule.traits)])
         state = {**state, **parent.defaults, **rule.state, TRAITS: tuple(traits)}
-        try:
-            check_name(rule.name)
-            return Definition(parent.extends, freeze({check_key(key): state[key] for key in state}))
-        except StateError as error:
-            raise WorldError(f"the kind {rule.name!r}: {error}") from None
+        state = {check_key(key): value for key, value in state.items()}
+        return Definition(parent.extends, freeze(checked_prose(state)))
 
 
 def _claim(registry: dict[str, T], name: str, rule: T, what: str) -> None:
     if name in registry:
-        raise WorldError(f"two {what}s are named {name!r}; rename one")
+        raise StateError(f"two {what}s are named {name!r}; rename one")
     registry[name] = rule

@@ -1,7 +1,9 @@
 """Rules, as a system declares them: kinds, traits, verbs, timers, offers and handlers."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from oldgrowth.engine.traits import Trait
@@ -14,6 +16,19 @@ if TYPE_CHECKING:
 Rule = Callable[..., None]
 R = TypeVar("R", bound=Rule)
 T = TypeVar("T", bound=type[Trait])
+X = TypeVar("X")
+_PACKAGE = str(Path(__file__).parent.parent)
+
+
+def caller() -> str:
+    """`file:line` of the world file that is declaring something just now."""
+    frame = sys._getframe(1)
+    while (
+        frame.f_code.co_filename.startswith(_PACKAGE) and frame.f_code.co_name != "<module>" and frame.f_back
+    ):
+        frame = frame.f_back
+    file = frame.f_code.co_filename
+    return f"{file.rpartition('>/')[2].replace(_PACKAGE, 'oldgrowth')}:{frame.f_lineno}"
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,7 @@ class KindRule:
     traits: tuple[type[Trait], ...]
     extends: str | None
     state: Mapping[str, Any]
+    amends: bool = False
 
 
 @dataclass(eq=False)
@@ -58,6 +74,14 @@ class Reaction:
     apply: Rule
 
 
+class Offer(Reaction):
+    pass
+
+
+class Handler(Reaction):
+    pass
+
+
 @dataclass(frozen=True)
 class Declaration:
     """Something that a world starts with. It is applied once, and its key is kept for ever."""
@@ -65,6 +89,7 @@ class Declaration:
     key: str
     apply: Callable[["Act"], object]
     where: str
+    needs: str | None = None  # the key of one that must come first
 
 
 @dataclass(eq=False)
@@ -73,42 +98,45 @@ class System:
 
     name: str
     _used: list["System"] = field(default_factory=list, init=False, repr=False)
-    _rules: list[object] = field(default_factory=list, init=False, repr=False)
+    _rules: list[tuple[object, str]] = field(default_factory=list, init=False, repr=False)
 
     def use(self, *systems: "System") -> None:
+        for system in systems:
+            if not isinstance(system, System):
+                raise WorldError(
+                    f"use() takes systems, such as stock.system, and not {type(system).__name__}"
+                )
         self._used += systems
 
     def trait(self, trait: T) -> T:
         """Decorates a trait, so that builders can add it by name. A kind's traits need no decorating."""
-        self._rules.append(trait)
-        return trait
+        return self._add(trait)
 
-    def kind(self, name: str, /, *traits: type[Trait], extends: str | None = None, **state: Any) -> None:
-        self._rules.append(KindRule(name, traits, extends, state))
+    def kind(self, name: str, /, *traits: type[Trait], extends: str | None = None, **state: Any) -> str:
+        return self._add(KindRule(name, traits, extends, state)).name
+
+    def amend(self, kind: str, /, *traits: type[Trait], **state: Any) -> None:
+        """Gives more traits, or other defaults, to a kind that is declared elsewhere."""
+        self._add(KindRule(kind, traits, None, state, amends=True))
 
     def verb(
         self, *patterns: str, name: str | None = None, role: str | None = None, **slots: Slot
     ) -> Callable[[Rule], Verb]:
-        """Decorates `rule(act, **slots)`. Its docstring is its help. With no pattern, only rules can use it."""
-
-        def declare(rule: Rule) -> Verb:
-            verb = Verb(name or rule.__name__, rule, tuple(Pattern(p, slots) for p in patterns), slots, role)
-            self._rules.append(verb)
-            return verb
-
-        return declare
+        """Decorates `rule(act, **slots)`, whose docstring is its help. With no pattern, it is for rules alone."""
+        compiled = tuple(Pattern(pattern, slots) for pattern in patterns)
+        return lambda rule: self._add(Verb(name or rule.__name__, rule, compiled, slots, role))
 
     def timer(self, *, priority: int = 0) -> Callable[[Rule], TimerRule]:
         """Decorates `rule(act, owner, *args)`, for `act.after`. In one tick, higher priorities go first."""
-        return lambda rule: self._timer(TimerRule(rule.__name__, rule, priority))
+        return lambda rule: self._add(TimerRule(rule.__name__, rule, priority))
 
     def every(self, ticks: int, trait: type[Trait], *, priority: int = 0) -> Callable[[Rule], TimerRule]:
         """Decorates `rule(act, entity)`, which each entity with the trait does every so many ticks."""
-        return lambda rule: self._timer(TimerRule(rule.__name__, rule, priority, ticks, trait))
+        return lambda rule: self._add(TimerRule(rule.__name__, rule, priority, ticks, trait))
 
     def decides(self, ticks: int, trait: type[Trait], *, priority: int = 0) -> Callable[[Rule], TimerRule]:
         """As `every`, but the rule sees the tick's frozen state, and can only call `act.intend`."""
-        return lambda rule: self._timer(TimerRule(rule.__name__, rule, priority, ticks, trait, True))
+        return lambda rule: self._add(TimerRule(rule.__name__, rule, priority, ticks, trait, True))
 
     def offer(self, verb: str, trait: type[Trait]) -> Callable[[R], R]:
         """Decorates `rule(act, entity)`: its say in an intention that involves it, or happens in it."""
@@ -118,27 +146,17 @@ class System:
         """Decorates `rule(act, entity, notification)`: what it does when it perceives the verb."""
         return lambda rule: self._react(Handler(verb, trait, rule), rule)
 
-    def _timer(self, timer: TimerRule) -> TimerRule:
-        if timer.trait is not None and (type(timer.every) is not int or timer.every < 1):
-            raise WorldError(f"{timer.name} must repeat after a whole number of ticks, 1 or more")
-        self._rules.append(timer)
-        return timer
+    def _add(self, rule: X) -> X:
+        self._rules.append((rule, caller()))
+        return rule
 
     def _react(self, reaction: Reaction, rule: R) -> R:
-        self._rules.append(reaction)
+        self._add(reaction)
         return rule
 
 
-class Offer(Reaction):
-    pass
-
-
-class Handler(Reaction):
-    pass
-
-
-def declared_rules(system: System, seen: list[System] | None = None) -> list[object]:
-    """The rules of a system and of all that it uses, each once, the used ones first."""
+def declared_rules(system: System, seen: list[System] | None = None) -> list[tuple[object, str]]:
+    """The rules of a system and of all that it uses, each once and with its place, the used ones first."""
     seen = [] if seen is None else seen
     if system in seen:
         return []

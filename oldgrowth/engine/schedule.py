@@ -10,9 +10,9 @@ class Schedule:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._rebuild()
+        self.rebuild()
 
-    def _rebuild(self) -> None:
+    def rebuild(self) -> None:
         self._due: dict[int, list[int]] = {}
         self._ticks: list[int] = []
         self._size = 0
@@ -32,11 +32,15 @@ class Schedule:
 
     def next_tick(self) -> int | None:
         if self._size > 2 * len(self._state.timers) + 1024:
-            self._rebuild()
+            self.rebuild()
         return self._ticks[0] if self._ticks else None
 
     def take_next(self) -> list[Timer]:
-        ids = self._due.pop(heappop(self._ticks))
+        tick = heappop(self._ticks)
+        ids = self._due.pop(tick)
         self._size -= len(ids)
-        timers = self._state.timers
-        return [timers[id] for id in dict.fromkeys(ids) if id in timers]
+        # An id that was only supposed may since have gone to another timer.
+        timers = [timer for id in dict.fromkeys(ids) if (timer := self._state.timers.get(id))]
+        return [
+            timer for timer in timers if timer.due <= tick and (tick - timer.due) % (timer.every or 1) == 0
+        ]

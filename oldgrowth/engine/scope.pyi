@@ -1,4 +1,5 @@
-from oldgrowth.engine.rulebook import Behaviour, Rulebook
+from oldgrowth.engine.behaviour import Behaviour
+from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.state.journal import Journal
 from oldgrowth.state.state import Kind, State

@@ -11,6 +11,7 @@ from oldgrowth.language.grammar import Text
 from oldgrowth.state.positions import ADMIN
 
 system = System("session")
+QUIT, RELOAD = "quit", "reload"
 _MAX_LISTED = 200
 
 
@@ -55,5 +56,11 @@ def help_(act: Act, topic: str | None = None) -> None:
 @system.verb("quit", name="quit")
 def quit_(act: Act) -> None:
     """Leave the game. Your character stays where it is."""
-    act._leaving = True
+    act._request = QUIT
     act.tell("Goodbye. The world will remember.")
+
+
+@system.verb("@reload", role="builder")
+def reload(act: Act) -> None:
+    """Apply the world's files as they are now."""
+    act._request = RELOAD

@@ -1,43 +1,73 @@
 """Slots that name a thing: finding what a player meant, or saying why it cannot be had."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.perception import first_block, sight_of, veil_over, where
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Path
-from oldgrowth.graph.retrievers import Retriever, can_reach, can_see, named, provides
+from oldgrowth.graph.retrievers import Retriever, named, numbered, provides
 from oldgrowth.graph.search import search
-from oldgrowth.graph.senses import HOLDER, REACH
-from oldgrowth.language.compass import whereabouts
-from oldgrowth.language.english import listed
+from oldgrowth.graph.senses import CONTENTS, HOLDER, REACH, SIGHT
+from oldgrowth.language.english import ORDINALS, listed, suggestion
 from oldgrowth.language.grammar import Slot
-from oldgrowth.limits import MAX_SIGHT_M, REACH_M
+from oldgrowth.limits import REACH_M
 
 _ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
+_NUMBERED = re.compile(r"([1-9][0-9]{0,3})(?:st|nd|rd|th)?")
 _SELF = frozenset({"me", "myself", "self"})
 _MAX_CHOICES = 8
 
-
-def sight_of(viewer: Idea) -> Retriever:
-    """All that a viewer can see."""
-    range_m = viewer.get("sight_range", MAX_SIGHT_M) if isinstance(viewer, Entity) else MAX_SIGHT_M
-    return can_see(min(range_m, MAX_SIGHT_M))
+Many = Callable[[Entity], bool]
 
 
-def where(viewer: Idea, thing: Idea) -> str | None:
-    """`12 m to the north`, if both are on the same open ground."""
-    if isinstance(viewer, Entity) and isinstance(thing, Entity):
-        here, there = viewer.place, thing.place
-        if here and there and here.holder == there.holder and here.point and there.point:
-            return whereabouts(here.point, there.point)
-    return None
+class Ambiguous(Refusal):
+    closeness = 3
+    span = (0, 0)
+
+    def __init__(self, choices: Sequence[Idea]) -> None:
+        self.choices = choices
+        labels = [choice.label for choice in choices]
+        noun = labels[0].split()[-1]
+        if all(label.endswith(f" {noun}") for label in labels):
+            short = [f"the {label.removesuffix(f' {noun}')}" for label in labels]
+            super().__init__("Which {noun}, {choices}?", noun=noun, choices=listed(short, "or"))
+        else:
+            whole = [choice.label if choice.is_proper else f"the {choice.label}" for choice in choices]
+            super().__init__("Which do you mean, {choices}?", choices=listed(whole, "or"))
+
+
+class Unfit(Refusal):
+    """The thing is there, but is not the sort for this verb."""
+
+    closeness = 1
+
+
+class Unreachable(Refusal):
+    closeness = 2
 
 
 @lru_cache(maxsize=1024)
-def _bare(typed: str) -> str:
+def bare(typed: str) -> str:
     return _ARTICLE.sub("", " ".join(typed.casefold().split()))
+
+
+def ordinal_of(word: str) -> int | None:
+    match = _NUMBERED.fullmatch(word)
+    return int(match[1]) if match else ORDINALS.get(word)
+
+
+@lru_cache(maxsize=1024)
+def _asked_for(phrase: str) -> tuple[Retriever, int | None]:
+    """`red ball`, `#12`, `second ball` or `2.ball`."""
+    if re.fullmatch(r"#[0-9]{1,10}", phrase):
+        return numbered(int(phrase[1:])), None
+    first, *rest = re.split(r"[ .]+", phrase, maxsplit=1)
+    if rest and rest[0] and (index := ordinal_of(first)):
+        return named(rest[0]), index
+    return named(phrase), None
 
 
 @lru_cache(maxsize=4096)
@@ -46,100 +76,166 @@ def _joined(scope: Retriever, wanted: Retriever, name: Retriever) -> Retriever:
 
 
 class Thing(Slot):
-    """Something that the actor can find by `scope`, and that has all of `traits`."""
+    """Something that the actor can see, and that has all of `traits`."""
 
-    def __init__(self, scope: Callable[[Idea], Retriever], traits: tuple[type, ...]) -> None:
-        self.scope = scope
+    def __init__(
+        self, traits: tuple[type, ...], many: Many | bool = False, inside: str | None = None
+    ) -> None:
         self.wanted = provides(*traits)
+        self.many = (lambda thing: True) if many is True else many or None
+        self.inside = inside
 
-    def resolve(self, actor: Idea, typed: str, verb: str) -> object:
-        phrase = _bare(typed)
-        if phrase in _SELF:
-            self.validate(actor, actor, verb)
-            return actor
-        paths = self._candidates(actor, named(phrase))
+    def resolve(self, actor: Idea, typed: str, verb: str, holder: object = None) -> object:
+        phrase = bare(typed)
+        name, index = (numbered(actor.number), None) if phrase in _SELF else _asked_for(phrase)
+        paths = self._found(actor, name, holder)
+        if index is not None:
+            ranked = sorted(paths, key=lambda path: (self._rank(path), path.distance_m))
+            paths = ranked[index - 1 : index] or self._found(actor, named(phrase), holder)
+            if ranked and not paths:
+                raise Unreachable("There are not so many as that.")
         if len(paths) == 1:
             return paths[0].target
-        if not paths:
-            raise self._why_not(actor, named(phrase), phrase, verb)
-        return self._choose(paths, phrase)
+        if paths:
+            return self._choose(paths, phrase)
+        if holder is not None:
+            raise Unreachable("You find no '{phrase}' in {holder}.", phrase=phrase, holder=holder)
+        raise self._why_not(actor, name, phrase, verb)
 
     def validate(self, actor: Idea, value: object, verb: str) -> None:
-        # Asking by its own words keeps a crowd of other things from using up the search's budget.
-        retriever = named(value.label) if isinstance(value, Idea) else Retriever()
-        if not any(path.target == value for path in self._candidates(actor, retriever)):
+        name = numbered(value.number) if isinstance(value, Entity) else Retriever()
+        if not any(path.target == value for path in self._found(actor, name)):
             raise Refusal("You can't {verb} {thing}.", verb=verb, thing=value)
 
-    def _candidates(self, actor: Idea, retriever: Retriever) -> list[Path]:
-        return list(search(actor, _joined(self.scope(actor), self.wanted, retriever)))
+    def every(self, actor: Entity, phrase: str | None, holder: object) -> list[Idea]:
+        """What `all` stands for: things lying about, or in `holder`, and not things inside other things."""
+        assert self.many is not None
+        source = holder or self._source_of_all(actor)
+        return [
+            path.target
+            for path in self._found(actor, named(phrase) if phrase else Retriever())
+            if path.link and path.link.relation == CONTENTS and path.link.source == source
+            if isinstance(path.target, Entity) and self.many(path.target)
+        ]
 
-    def _rank(self, path: Path) -> tuple[bool, bool]:
-        """Lower is likelier. The actor and what encloses it are seldom what a bare word means."""
-        return path.link is None or path.link.relation == HOLDER, False
+    def _source_of_all(self, actor: Entity) -> Entity | None:
+        place = actor.place
+        return actor.find(place.holder) if place else None
+
+    def _scope(self, actor: Idea) -> Retriever:
+        return sight_of(actor)
+
+    def _admits(self, path: Path) -> bool:
+        return True
+
+    def _found(self, actor: Idea, name: Retriever, holder: object = None) -> list[Path]:
+        """One path to each thing that fits."""
+        found: dict[Idea, Path] = {}
+        for path in search(actor, _joined(self._scope(actor), self.wanted, name)):
+            if self._admits(path) and (holder is None or any(link.source == holder for link in path.links)):
+                found.setdefault(path.target, path)
+        return list(found.values())
+
+    def _rank(self, path: Path) -> tuple[bool, ...]:
+        """Lower is likelier. The actor, what encloses it and what is in another room are seldom meant."""
+        return path.link is None or path.link.relation == HOLDER, path.damping_db > 0
 
     def _choose(self, paths: list[Path], phrase: str) -> Idea:
         exact = [
             path
             for path in paths
-            if path.target.label.casefold() == phrase
-            or (isinstance(path.target, Entity) and path.target.name.casefold() == phrase)
+            if isinstance(path.target, Entity) and path.target.name.casefold() == phrase
         ]
+        exact = exact or [path for path in paths if path.seen.label.casefold() == phrase]
         # All that is within reach counts as equally near; beyond it, the nearest wins.
         nearest_m = max(REACH_M, min(path.distance_m for path in paths))
         paths = exact or [path for path in paths if path.distance_m <= nearest_m]
         best = min(map(self._rank, paths))
-        paths = sorted((p for p in paths if self._rank(p) == best), key=lambda path: path.distance_m)
-        choices = {path.target.label: path.target for path in paths}
+        choices: dict[str, Path] = {}
+        for path in sorted(paths, key=lambda path: path.distance_m):
+            if self._rank(path) == best:
+                choices.setdefault(path.seen.label, path)
         if len(choices) > 1:
-            labels = [label if idea.is_proper else f"the {label}" for label, idea in choices.items()]
-            raise Refusal("Which do you mean: {choices}?", choices=listed(labels[:_MAX_CHOICES], "or"))
-        return paths[0].target
+            raise Ambiguous([path.seen for path in choices.values()][:_MAX_CHOICES])
+        return choices.popitem()[1].target
 
     def _why_not(self, actor: Idea, name: Retriever, phrase: str, verb: str) -> Refusal:
         seen = list(search(actor, sight_of(actor) & name))
         if not seen:
-            return Refusal("You see no '{phrase}' here.", phrase=phrase)
+            return _not_seen(actor, phrase)
         fitting = [path for path in seen if all(test(path.target) for test in self.wanted.tests)]
         path = min(fitting or seen, key=lambda path: path.distance_m)
         if not fitting:
-            return Refusal("You can't {verb} {thing}.", verb=verb, thing=path.target)
-        return self._out_of_scope(actor, path)
-
-    def _out_of_scope(self, actor: Idea, path: Path) -> Refusal:
-        for annotation in path.annotations:
-            if annotation.blocks & REACH:
-                return Refusal(annotation.reason, barrier=annotation.barrier, thing=path.target)
+            return Unfit("You can't {verb} {thing}.", verb=verb, thing=path.seen)
+        if block := first_block(path, REACH):
+            return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
         away = where(actor, path.target) or "too far away"
-        return Refusal("{Thing} {be} out of reach, {away}.", thing=path.target, away=away)
+        return Unreachable("{Thing} {be} out of reach, {away}.", thing=path.seen, away=away)
+
+
+def _not_seen(actor: Idea, phrase: str) -> Refusal:
+    """The same words for a thing that is hidden as for one that does not exist."""
+    if veil := veil_over(actor):
+        return Refusal(veil.veil or "", barrier=veil.barrier)
+    if phrase in ("all", "everything"):
+        return Refusal("There is nothing here for that.")
+    if phrase.startswith("#") or phrase in ("it", "him", "her", "them"):
+        return Refusal("You don't see that here.")
+    words = {word for path in search(actor, sight_of(actor)) for word in path.seen.label.split()[-1:]}
+    hint = suggestion(phrase, sorted(words - {phrase}), cutoff=0.75)
+    return Refusal("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
 
 
 class _Loose(Thing):
-    def _rank(self, path: Path) -> tuple[bool, bool]:
-        return super()._rank(path)[0], path.is_carried
+    reach = Retriever(REACH | SIGHT, 0)
+
+    def _scope(self, actor: Idea) -> Retriever:
+        return self.reach
+
+    def _admits(self, path: Path) -> bool:
+        """What one carries can be found by feel."""
+        return bool(path.senses & REACH and (path.senses & SIGHT or path.is_carried))
+
+    def _rank(self, path: Path) -> tuple[bool, ...]:
+        return *super()._rank(path), path.is_carried
 
 
-class _Held(Thing):
-    def _candidates(self, actor: Idea, retriever: Retriever) -> list[Path]:
-        return [path for path in super()._candidates(actor, retriever) if path.is_carried]
+class _Held(_Loose):
+    def _admits(self, path: Path) -> bool:
+        return path.is_carried and bool(path.senses & REACH)
+
+    def _source_of_all(self, actor: Entity) -> Entity | None:
+        return actor
 
     def _why_not(self, actor: Idea, name: Retriever, phrase: str, verb: str) -> Refusal:
-        for path in self._candidates(actor, name):
-            return Refusal("You can't {verb} {thing}.", verb=verb, thing=path.target)
+        for path in search(actor, self.reach & name):
+            if path.is_carried and (block := first_block(path, REACH)):
+                return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
+            if path.is_carried:
+                return Unfit("You can't {verb} {thing}.", verb=verb, thing=path.seen)
+        if phrase.startswith("#") or phrase in ("it", "him", "her", "them", "all", "everything"):
+            return Refusal("You are not carrying anything like that.")
         return Refusal("You are not carrying any '{phrase}'.", phrase=phrase)
 
 
-def within_reach(*traits: type, metres: float = REACH_M) -> Slot:
-    """A thing that the actor could lay a hand on; for choice, not one that it already carries."""
-    reach = can_reach(metres)
-    return _Loose(lambda actor: reach, traits)
+def within_reach(
+    *traits: type, metres: float = REACH_M, many: Many | bool = False, inside: str | None = None
+) -> Slot:
+    """A thing that the actor could lay a hand on; for choice, not one that it already carries.
+
+    With `many`, a player may say `all`, for every thing or for those that it approves. `inside` names
+    another slot, in which this thing must be whenever the pattern has both.
+    """
+    slot = _Loose(traits, many, inside)
+    slot.reach = Retriever(REACH | SIGHT, metres)
+    return slot
 
 
-def carried(*traits: type) -> Slot:
+def carried(*traits: type, many: Many | bool = False) -> Slot:
     """A thing that the actor carries."""
-    reach = can_reach(0)
-    return _Held(lambda actor: reach, traits)
+    return _Held(traits, many)
 
 
 def in_sight(*traits: type) -> Slot:
     """A thing that the actor can see."""
-    return Thing(sight_of, traits)
+    return Thing(traits)

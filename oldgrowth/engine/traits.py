@@ -3,16 +3,24 @@
 import inspect
 import re
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from oldgrowth.graph.ideas import Link, Path
 from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.graph.senses import CONTENTS, REACH, Annotation
+from oldgrowth.graph.senses import CONTENTS, PASSAGE, REACH, Annotation, Harm
 from oldgrowth.state.positions import Position
 
 if TYPE_CHECKING:
     from oldgrowth.engine.act import Act
     from oldgrowth.engine.entity import Entity
+
+
+class Move(NamedTuple):
+    """A thing about to leave one holder for another."""
+
+    thing: "Entity"
+    source: "Entity | None"
+    destination: "Entity"
 
 
 class Trait:
@@ -50,6 +58,12 @@ class Trait:
         """Where something sent to `position`, in this entity, ends up. Raises Refusal to keep it out."""
         return position
 
+    def consider(self, act: "Act", entity: "Entity", move: Move) -> None:
+        """Raises Refusal to stop a move of the entity, of what holds it, or into or out of it."""
+
+    def suffer(self, act: "Act", entity: "Entity", harm: Harm) -> None:
+        """Some harm has reached the entity."""
+
     def links(self, entity: "Entity", path: Path, retriever: Retriever) -> Iterable[Link]:
         """Further links from the entity, beyond those to its holder and its contents."""
         return ()
@@ -73,8 +87,14 @@ class Trait:
         return None
 
 
+class Place(Trait):
+    """A zone or a room: what a look describes. Subclass it for a zone with coordinates of its own."""
+
+    encloses = True
+
+
 class Gripped(Annotation):
-    blocks = REACH
+    blocks = REACH | PASSAGE
     reason = "{Barrier} {be} holding {thing}."
 
 

@@ -67,3 +67,9 @@ def named(phrase: str) -> Retriever:
     # No kind answers to `tree:55`, so for that it looks among all that are near.
     marks = TOUCHED if ":" in phrase else OWN_STATE | GIVEN_NAME
     return Retriever(tests=(lambda idea: idea.answers_to(words),), marks=marks)
+
+
+@lru_cache(maxsize=1024)
+def numbered(number: int) -> Retriever:
+    """Keeps one entity."""
+    return Retriever(tests=(lambda idea: idea.number == number,), marks=TOUCHED)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
-from oldgrowth.graph.ideas import Idea
+from oldgrowth.graph.ideas import Idea, Path
 
 # What may get along a link, as bits.
 REACH = 1  # a hand, or a blow
@@ -107,3 +107,10 @@ class Annotation:
 
     def temper(self, harm: Harm) -> Harm:
         return harm
+
+
+def tempered(harm: Harm, path: Path) -> Harm:
+    """What is left of a harm by the end of a path."""
+    for annotation in path.annotations:
+        harm = annotation.temper(harm)
+    return harm

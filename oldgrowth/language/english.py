@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+ORDINALS = {word: index for index, word in enumerate(_ORDINALS, 1)}
 _TAKES_AN = re.compile(r"(?!uni[^nm]|use|usu|eu|one\b|once)[aeiou]|hour|honest|hono|heir", re.IGNORECASE)
 _IRREGULAR = {"be": ("are", "is"), "have": ("have", "has"), "do": ("do", "does"), "go": ("go", "goes")}
 # By a thing's `gender`: subject, object and possessive.
@@ -52,8 +54,8 @@ def listed(items: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
+def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     """` Did you mean ...?` for the choice nearest a mistyped word, or nothing."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(word.casefold()[:64], by_folded, 1)
+    close = get_close_matches(word.casefold()[:64], by_folded, 1, cutoff)
     return f" Did you mean '{by_folded[close[0]]}'?" if close else ""

@@ -14,6 +14,7 @@ class Slot:
     regex = ".+?"
     # What people wrote can be erased, so it stays out of the event itself.
     is_writing: ClassVar[bool] = False
+    inside: str | None = None  # another slot, which must be filled first
 
     def resolve(self, actor: Idea, typed: str, verb: str) -> object:
         return typed
@@ -28,7 +29,14 @@ class Slot:
 class Text(Slot):
     """Anything at all, as typed."""
 
+    regex = ".+"
     is_writing = True
+
+
+class Word(Text):
+    """One word, as typed."""
+
+    regex = r"\S+"
 
 
 class Number(Slot):
@@ -86,7 +94,7 @@ class Pattern:
                     )
                 slot = slots[name[1]]
                 self.first_words = self.first_words or slot.first_words()
-                self.fixed_words += slot.regex != Slot.regex
+                self.fixed_words += isinstance(slot, Number | OneOf)
                 pieces.append(f"(?P<{name[1]}>{slot.regex})")
                 usage.append(name[1].upper())
             else:

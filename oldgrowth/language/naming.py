@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from oldgrowth.errors import StateError
 from oldgrowth.language.english import with_s
 from oldgrowth.language.plain import plain_line
 
@@ -19,8 +20,21 @@ PROSE_KEYS: Mapping[str, object] = {
     "colour": "",
     "condition": "",
     "gender": "",
+    "preposition": "",
     "description": "",
 }
+
+
+def checked_prose(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The values, once those that go into prose are known to be of the right types."""
+    for key in sorted(PROSE_KEYS.keys() & values.keys()):
+        value, model = values[key], PROSE_KEYS[key]
+        if isinstance(model, tuple):
+            if not (isinstance(value, list | tuple) and all(isinstance(word, str) for word in value)):
+                raise StateError(f"{key} must be a list of words")
+        elif type(value) is not type(model):
+            raise StateError(f"{key} must be {'true or false' if isinstance(model, bool) else 'text'}")
+    return values
 
 
 class Prose(NamedTuple):

@@ -1,43 +1,89 @@
-"""Places, and the bodies that stand in them."""
+"""Places: zones, rooms with their exits, and open ground."""
 
 from collections.abc import Iterable, Mapping
 
-from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.rules import System
-from oldgrowth.engine.traits import Living, Player, Trait
-from oldgrowth.errors import Refusal, StateError
-from oldgrowth.graph.ideas import Link, Path
+from oldgrowth.engine.traits import Living, Place, Player
+from oldgrowth.errors import Refusal
+from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.graph.senses import HOLDER
-from oldgrowth.language import compass
-from oldgrowth.limits import WORLD_SIZE_M
+from oldgrowth.graph.senses import (
+    AUDIBLE_DB,
+    CONTENTS,
+    EXIT,
+    HEAT,
+    HOLDER,
+    LIGHT,
+    PASSAGE,
+    REACH,
+    SIGHT,
+    SOUND,
+    Annotation,
+)
+from oldgrowth.space.bodies import Physical
 from oldgrowth.state.positions import Point, Position, parse_position
 
 system = System("space")
 system.trait(Living)
 
-
-@system.trait
-class Physical(Trait):
-    """Has a body. Sizes are metres (width runs east and west), and weight is kilograms."""
-
-    height: float = 0.3
-    width: float = 0.3
-    depth: float = 0.3
-    weight: float = 1
-    colour: str = ""
-
-    def check(self, entity: Entity) -> None:
-        for key in ("height", "width", "depth", "weight"):
-            if entity.get(key) < 0:
-                raise Refusal("{Key} cannot be negative.", key=key)
+_MAX_EXITS_SEEN_THROUGH = 2
 
 
-class Zone(Trait):
+class View(Idea):
+    """A place as it is met from outside: at a point, in a mirror, or by a way that leads back into itself."""
+
+    def __init__(self, place: Entity, position: Position) -> None:
+        self.place, self.position = place, position
+
+    @property
+    def label(self) -> str:
+        return self.place.label
+
+    def has(self, trait: type) -> bool:
+        return trait is Place
+
+    def links(self, path: Path, retriever: Retriever) -> Iterable[Link]:
+        if retriever.senses & PASSAGE:
+            return ()
+        if self.position.point is not None:
+            return self.place.links_near(self.position.point, retriever.range_m - path.distance_m, retriever)
+        return [link for link in self.place.links(path, retriever) if link.relation == CONTENTS]
+
+    def annotations(self, link: Link, path: Path, retriever: Retriever) -> tuple[Annotation, ...]:
+        return self.place.annotations(link, path, retriever)
+
+
+class Opening(Annotation):
+    """An exit that can be seen through. Speech does not carry past one, and a shout does."""
+
+    blocks = REACH | LIGHT | HEAT
+    damping_db = 32
+    reason = "{Thing} {be} too far away."
+
+
+class Corner(Opening):
+    blocks = Opening.blocks | SIGHT
+
+
+def exit_link(
+    source: Entity, way: str, target: str, retriever: Retriever, clear: bool, via: Idea | None
+) -> list[Link]:
+    """The link to a position, or none if that is gone."""
+    position = parse_position(target) if target else None
+    place = None if position is None else source.find(position.holder)
+    if position is None or place is None:
+        return []
+    far = View(place, position) if position.point or retriever.senses & PASSAGE else place
+    return [Link(source, far, EXIT, way=way, via=via, annotations=[(Opening if clear else Corner)(source)])]
+
+
+def exits_crossed(path: Path) -> int:
+    return len(path.of(Opening)) if path.annotations else 0
+
+
+class Zone(Place):
     """The top of a tree of places. This plain one holds rooms."""
-
-    encloses = True
 
     def admit(self, entity: Entity, position: Position) -> Position:
         if position.point is not None:
@@ -46,21 +92,53 @@ class Zone(Trait):
 
 
 class Room(Zone):
-    """A place where everything is within reach. `exits` maps a direction to a position."""
+    """A place where everything is within reach.
+
+    `exits` maps a direction to a position, and `doors` to the name of what stands in that exit. What is beyond
+    the exits in `see_through` is always in view; through any other, one must look on purpose.
+    """
 
     exits: Mapping[str, str] = {}
+    doors: Mapping[str, str] = {}
+    see_through: tuple[str, ...] = ()
 
     def check(self, entity: Entity) -> None:
+        if not all(isinstance(name, str) for name in (*entity.exits.values(), *entity.doors.values())):
+            raise Refusal('Exits and doors map directions to names, as in exits={"north": "hall"}.')
         for target in entity.exits.values():
-            if not isinstance(target, str):
-                raise Refusal('Exits map directions to positions, as in exits={"north": "hall"}.')
             parse_position(target)
 
+    def links(self, entity: Entity, path: Path, retriever: Retriever) -> Iterable[Link]:
+        exits = entity.exits
+        if not exits:
+            return ()
+        doors = {way: door for way, name in entity.doors.items() if (door := entity.find(name)) is not None}
+        links = [Link(entity, door, CONTENTS) for door in doors.values() if door.holder != entity]
+        crossed, senses = exits_crossed(path), retriever.senses
+        may_see = (
+            senses & SIGHT and crossed < _MAX_EXITS_SEEN_THROUGH and (retriever.outward or not senses & REACH)
+        )
+        carries = senses & SOUND and retriever.decibels - path.damping_db - Opening.damping_db >= AUDIBLE_DB
+        for way, target in exits.items():
+            if retriever.way:
+                is_clear = way == retriever.way and not crossed
+            else:
+                is_clear = bool(may_see) and _is_in_view(entity, way, target, retriever)
+            if is_clear or carries:
+                links += exit_link(entity, way, target, retriever, is_clear, doors.get(way))
+        return links
 
-class Ground(Trait):
+
+def _is_in_view(room: Entity, way: str, target: str, retriever: Retriever) -> bool:
+    """A notification goes the other way from a look, so for that it is the far room that must have the view."""
+    if not retriever.outward:
+        return way in room.see_through
+    far = room.find(target)
+    return far is not None and any(far.exits.get(back) == room.name for back in far.get("see_through", ()))
+
+
+class Ground(Place):
     """Open ground: everything on it has a point, and links reach only as far as the search does."""
-
-    encloses = True
 
     def admit(self, entity: Entity, position: Position) -> Position:
         if position.point is None:
@@ -71,56 +149,13 @@ class Ground(Trait):
         link = path.link
         if link is None or link.relation != HOLDER or not isinstance(link.source, Entity):
             return ()
-        position = link.source.position
-        if position is None or position.point is None:
-            return ()
-        return entity.links_near(position.point, retriever.range_m - path.distance_m, retriever)
+        point: Point | None = link.source.position and link.source.position.point
+        return (
+            () if point is None else entity.links_near(point, retriever.range_m - path.distance_m, retriever)
+        )
 
 
 system.kind("zone", Zone)
 system.kind("room", Room)
 system.kind("ground", Ground)
 system.kind("player", Player, Physical, height=1.8, width=0.5, weight=75)
-
-
-def footing(entity: Entity) -> Position:
-    """Where something that an entity lets go of comes to rest."""
-    position = entity.position
-    if position is None:
-        raise Refusal("You are nowhere, and there is nothing there.")
-    return Position(position.holder, (*position.point[:2], 0)) if position.point else position
-
-
-def ground_point(entity: Entity) -> Point | None:
-    """Its point, if it stands on open ground itself."""
-    position = entity.position
-    return position.point if position else None
-
-
-def paces(start: Position, direction: str, metres: int) -> Position:
-    """The position so many metres away on the same ground."""
-    if start.point is None:
-        raise StateError(f"{start} is not on open ground")
-    x, y, z = compass.step(start.point, direction, metres)
-    if not (0 <= x < WORLD_SIZE_M and 0 <= y < WORLD_SIZE_M):
-        raise Refusal("The world ends there.")
-    return Position(start.holder, (x, y, z))
-
-
-def approach(act: Act, thing: Entity) -> None:
-    """On open ground, steps the actor up to a thing that is a few strides off."""
-    here, there = act.actor.position, thing.place
-    if not (here and there and here.point and there.point and here.holder == there.holder):
-        return
-    beside = (there.point[0], there.point[1], here.point[2])
-    side = compass.bearing(beside, here.point)
-    if side is not None and compass.distance_m(here.point, beside) > 2:
-        act.move(act.actor, paces(Position(here.holder, beside), side, 1))
-
-
-def need_tool(act: Act, trait: type[Trait], refusal: str) -> None:
-    """Refuses unless the actor carries something with the trait, which then takes the role `tool`."""
-    for held in act.actor.contents:
-        if held.has(trait):
-            return act.involve(tool=held)
-    raise Refusal(refusal)

@@ -1,14 +1,19 @@
-"""What a look around finds, in words."""
+"""What a look finds, in words. A thing that can be seen by several paths is described once, by the shortest."""
+
+from collections.abc import Iterable, Sequence
 
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.slots import sight_of, where
-from oldgrowth.engine.traits import Gripped
-from oldgrowth.graph.ideas import Path
-from oldgrowth.graph.senses import CONTENTS, HOLDER
-from oldgrowth.language.compass import OPPOSITES
+from oldgrowth.engine.entity import Entity, Guise
+from oldgrowth.engine.perception import sight_of, surroundings, where
+from oldgrowth.engine.traits import Gripped, Place
+from oldgrowth.errors import Refusal
+from oldgrowth.graph.ideas import Idea, Path
+from oldgrowth.graph.retrievers import Retriever
+from oldgrowth.graph.senses import EXIT, HOLDER, SIGHT, SOUND, Annotation
+from oldgrowth.language.compass import BEARINGS, OPPOSITES
 from oldgrowth.language.english import capitalise, counted, listed
-from oldgrowth.space.places import Ground, Zone
+from oldgrowth.language.templates import render
+from oldgrowth.space.places import Ground, View
 
 _MAX_GROUPS = 24
 _MANY = 12
@@ -16,81 +21,145 @@ _COMPASS_ORDER = {direction: rank for rank, direction in enumerate(OPPOSITES)}
 
 
 def look_around(act: Act) -> None:
-    actor = act.actor
-    place: Entity | None = None
-    found: dict[Entity, Path] = {}
-    for path in act.search(sight_of(actor)):
-        thing, link = path.target, path.link
-        if link is None or not isinstance(thing, Entity):
-            continue
-        if link.relation == HOLDER and (thing.has(Zone) or thing.has(Ground)):
-            place = thing
-        elif not path.is_carried and not path.of(Gripped):
-            found.setdefault(thing, path)
-    act.saw(list(found))
-    if place is None:
+    paths = list(act.search(sight_of(act.actor)))
+    inside = (path for path in paths if path.link and path.link.relation == HOLDER and path.target.has(Place))
+    to_place = next(inside, None) or surroundings(act.actor)
+    if to_place is None:
+        act.saw([])
         act.tell("You are nowhere.")
-        return
-    lines = [
-        capitalise(place.label if place.is_proper or ":" in place.name else place.name),
-        place.describe(),
+    else:
+        _show(act, to_place, to_place.annotations, [path for path in paths if not path.is_carried])
+
+
+def look_through(act: Act, way: str) -> None:
+    """Shows the place beyond an exit."""
+    paths = list(act.search(sight_of(act.actor) & Retriever(SOUND, way=way)))
+    beyond = next((path for path in paths if path.link and path.link.relation == EXIT), None)
+    if beyond is None or beyond.before is None:
+        raise Refusal("There is no way to look through there.")
+    for annotation in beyond.annotations:
+        if annotation.blocks & SIGHT:
+            raise Refusal(
+                annotation.veil or annotation.reason, barrier=annotation.barrier, thing=beyond.target
+            )
+    there = [
+        path for path in paths if path.senses & SIGHT and beyond.link in path.links and path is not beyond
     ]
-    lines.append(_things(actor, place, sorted(found.items(), key=lambda entry: entry[1].distance_m)))
-    if exits := sorted(place.get("exits", ()), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER))):
-        lines.append(f"Exits: {', '.join(exits)}.")
+    _show(act, beyond, beyond.annotations[len(beyond.before.annotations) :], there)
+
+
+def _show(act: Act, to_place: Path, over_place: Sequence[Annotation], paths: list[Path]) -> None:
+    place = to_place.target.place if isinstance(to_place.target, View) else to_place.target
+    assert isinstance(place, Entity)
+    found = visible_things(path for path in paths if not (path.annotations and path.of(Gripped)))
+    act.saw(list(found))
+    things = describe_things(act.actor, to_place, found)
+    if veil := next((annotation for annotation in over_place if annotation.veil), None):
+        lines = [render(veil.veil or "", {"barrier": veil.barrier}, act.actor), things]
+    else:
+        lines = [
+            capitalise(place.label if place.is_proper or ":" in place.name else place.name),
+            place.describe(),
+            things,
+        ]
+        if exits := sorted(
+            place.get("exits", ()), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER))
+        ):
+            lines.append(f"Exits: {', '.join(exits)}.")
     act.tell("{view}", view="\n".join(filter(None, lines)))
 
 
-def phrase_for(things: list[Entity], many: int | None = None) -> str:
-    """`Bubba`, `a log` or `three logs`, for things that share a label."""
-    first = things[0]
-    if first.is_proper:
-        return first.label
-    if len(things) == 1:
-        return counted(1, first.label, "")
-    return (
-        f"many {first.plural_label}"
-        if many and len(things) >= many
-        else counted(len(things), "", first.plural_label)
-    )
+def visible_things(paths: Iterable[Path]) -> dict[Entity, Path]:
+    found: dict[Entity, Path] = {}
+    for path in paths:
+        thing = path.target
+        if path.length and type(thing) is Entity and thing not in found and not thing.has(Place):
+            found[thing] = path
+    return found
 
 
-def list_things(things: list[Entity]) -> str:
+def list_things(things: Iterable[Idea]) -> str:
     """`an axe and three logs`."""
-    groups: dict[str, list[Entity]] = {}
+    groups: dict[str, list[Idea]] = {}
     for thing in things:
         groups.setdefault(thing.label, []).append(thing)
-    return listed(_cut([phrase_for(group) for group in groups.values()]))
+    return listed(_cut([_phrase(group) for group in groups.values()]))
 
 
-def _things(actor: Entity, place: Entity, found: list[tuple[Entity, Path]]) -> str:
-    groups: dict[tuple[str, str], list[Entity]] = {}
-    for thing, path in found:
-        groups.setdefault((thing.label, _perch(thing, place, path)), []).append(thing)
-    if not groups:
-        return ""
-    if not place.has(Ground):
-        return f"You see {listed(_cut([phrase_for(group) + perch for (_, perch), group in groups.items()]))}."
+def describe_things(viewer: Entity, origin: Path, found: dict[Entity, Path], here: str = "") -> str:
+    """Sentences for things found beyond `origin`: what is there, and then what is seen from each vantage.
+
+    `here` says where the first are, as in `in it`.
+    """
+    scenes: dict[str, dict[tuple[str, str], list[Path]]] = {}
+    for path in sorted(found.values(), key=lambda path: path.distance_m):
+        vantage = _vantage(path, origin) if len(path.annotations) > len(origin.annotations) else ""
+        scenes.setdefault(vantage, {}).setdefault((path.seen.label, _perch(path, origin)), []).append(path)
+    sentences = []
+    for vantage, groups in sorted(scenes.items(), key=lambda scene: bool(scene[0])):
+        if not vantage and origin.target.has(Ground):
+            things = _on_open_ground(viewer, groups)
+        else:
+            things = listed(
+                _cut([_phrase([p.seen for p in group]) + perch for (_, perch), group in groups.items()])
+            )
+        sentences.append(capitalise(f"{vantage or here} you see {things}.".lstrip()))
+    return " ".join(sentences)
+
+
+def _on_open_ground(viewer: Entity, groups: dict[tuple[str, str], list[Path]]) -> str:
     by_whereabouts: dict[str, list[str]] = {}
     for (_, perch), group in list(groups.items())[:_MAX_GROUPS]:
-        away = where(actor, group[0]) or "here"
-        phrase = phrase_for(group, _MANY) + perch
-        if len(group) > 1 and (where(actor, group[-1]) or "here") != away:
+        away = where(viewer, group[0].target) or "here"
+        phrase = _phrase([path.seen for path in group], _MANY) + perch
+        if len(group) > 1 and (where(viewer, group[-1].target) or "here") != away:
             by_whereabouts[f"{phrase}, the nearest {away}"] = []
         else:
             by_whereabouts.setdefault(away, []).append(phrase)
     clauses = [f"{listed(phrases)} {away}".lstrip() for away, phrases in by_whereabouts.items()]
-    return f"You see {'; '.join(clauses)}{'; and more beyond' * (len(groups) > _MAX_GROUPS)}."
+    return "; ".join(clauses + ["and more beyond"] * (len(groups) > _MAX_GROUPS))
 
 
-def _perch(thing: Entity, place: Entity, path: Path) -> str:
+def _phrase(alike: Sequence[Idea], many: int | None = None) -> str:
+    """`Bubba`, `a log` or `three logs`, for things that share a label."""
+    first = alike[0]
+    if first.is_proper or not isinstance(first, Entity | Guise):
+        return first.label
+    if many and len(alike) >= many:
+        return f"many {first.plural_label}"
+    return counted(len(alike), first.label, first.plural_label)
+
+
+def _vantage(path: Path, origin: Path) -> str:
+    """`to the north` or `in the mirror`: by the first link past `origin` that says so."""
+    for link in path.links:
+        if link.relation == EXIT and link is not origin.link:
+            return (
+                f"to the {link.way}"
+                if link.way in BEARINGS
+                else {"up": "above", "down": "below"}.get(link.way, "beyond")
+            )
+        for annotation in link.annotations:
+            if annotation.vantage and annotation.barrier != origin.target:
+                return render(annotation.vantage, {"barrier": annotation.barrier}, None)
+    return ""
+
+
+def _perch(path: Path, origin: Path) -> str:
     """` in the box` or ` climbing the oak`, for what is not in the place itself."""
-    assert path.link is not None
-    holder = path.link.source
-    if path.link.relation != CONTENTS or holder == place:
+    link, thing = path.link, path.target
+    assert link is not None and isinstance(thing, Entity)
+    if link.relation == HOLDER:
+        return ""
+    holder = link.source
+    if (
+        holder == origin.target
+        or holder.has(Place)
+        or any(annotation.vantage for annotation in link.annotations)
+    ):
         return ""
     position = thing.position
-    return f" {(position and position.spot) or 'in'} {'the ' * (not holder.is_proper)}{holder.label}"
+    return f" {(position and position.spot) or holder.get('preposition', 'in')} {'the ' * (not holder.is_proper)}{holder.label}"
 
 
 def _cut(phrases: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from oldgrowth import limits
 from oldgrowth.errors import StateError
@@ -53,33 +53,43 @@ def snapshot_of(state: State, number: int) -> dict[str, Any]:
     return value if born is kind else {**value, "born": born.name}
 
 
+class Savepoint(NamedTuple):
+    changes: int
+    next_number: int
+    next_timer: int
+
+
 class Journal:
     def __init__(self, state: State) -> None:
         self.state = state
         self.writable = NOTHING
-        self.changes: list[Change] = []
-        self._counters = state.next_number, state.next_timer
-        self._acts_of_destroyed: dict[int, int] = {}
+        self.begin()
 
     def begin(self) -> None:
-        self.changes = []
-        self._acts_of_destroyed.clear()
-        self._counters = self.state.next_number, self.state.next_timer
+        self.changes: list[Change] = []
+        # How many deeds each destroyed entity had done, which no change records, by the index of that change.
+        self.lost_acts: dict[int, int] = {}
+        self._start = 0, self.state.next_number, self.state.next_timer
 
-    def rollback(self) -> None:
-        while self.changes:
-            self.state.apply(self.changes.pop().inverse())
-        self.state.next_number, self.state.next_timer = self._counters
-        for number, acts in self._acts_of_destroyed.items():
-            if extra := self.state.extras.get(number):
-                extra.acts = acts
+    def savepoint(self) -> Savepoint:
+        return Savepoint(len(self.changes), self.state.next_number, self.state.next_timer)
+
+    def rollback(self, to: Savepoint | None = None) -> None:
+        """Back to a savepoint, or to the beginning."""
+        count, next_number, next_timer = to or self._start
+        while len(self.changes) > count:
+            change = self.changes.pop()
+            self.state.apply(change.inverse())
+            if len(self.changes) in self.lost_acts:
+                self.state.extras[change.number].acts = self.lost_acts.pop(len(self.changes))
+        self.state.next_number, self.state.next_timer = next_number, next_timer
 
     def record(self, change: Change) -> None:
         """Applies a change that the caller has checked."""
         if len(self.changes) >= limits.MAX_CHANGES_PER_INTENTION:
             raise StateError(f"one intention may make {limits.MAX_CHANGES_PER_INTENTION:,} changes at most")
         if change.key == changes.ENTITY and change.before:
-            self._acts_of_destroyed[change.number] = self.state.extras[change.number].acts
+            self.lost_acts[len(self.changes)] = self.state.extras[change.number].acts
         self.state.apply(change)
         self.changes.append(change)
 

@@ -206,9 +206,9 @@ class State:
         else:
             raise ValueError(f"unknown kind of change {key!r}")
 
-    def count_act(self, actor: str) -> None:
+    def count_act(self, actor: str, step: int = 1) -> None:
         if number := self.numbers.get(actor):
-            self.extras[number].acts += 1
+            self.extras[number].acts += step
             self.stale.add(number)
 
     def define(self, name: str, definition: Mapping[str, Any] | None) -> None:

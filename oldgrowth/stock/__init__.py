@@ -1,18 +1,69 @@
 """Ready-made kinds, each a combination of the systems' traits. `world.use(stock.system)` brings in all."""
 
 from oldgrowth import Physical, System
-from oldgrowth.systems import building, carrying, digging, fire, forestry, looking, movement, rot, speech
+from oldgrowth.systems import (
+    acoustics,
+    building,
+    carrying,
+    clothing,
+    combat,
+    containers,
+    digging,
+    doors,
+    fire,
+    food,
+    forestry,
+    furniture,
+    glass,
+    light,
+    looking,
+    mirrors,
+    movement,
+    portals,
+    rot,
+    sanity,
+    speech,
+)
+from oldgrowth.systems.acoustics import Dish
 from oldgrowth.systems.carrying import Fixed
+from oldgrowth.systems.clothing import Garment
+from oldgrowth.systems.combat import Armour, Mortal, Weapon
+from oldgrowth.systems.containers import Container
 from oldgrowth.systems.digging import Digs, Dug
+from oldgrowth.systems.doors import Door, Key, Lockable, Openable
 from oldgrowth.systems.fire import Flame, Flammable
+from oldgrowth.systems.food import Drinkable, Edible
 from oldgrowth.systems.forestry import Chops, Rooted, Standing, Timber
-from oldgrowth.systems.movement import Entrance
+from oldgrowth.systems.furniture import Seat, Surface
+from oldgrowth.systems.glass import Glass
+from oldgrowth.systems.light import Blinding, Lamp, Shade
+from oldgrowth.systems.mirrors import Mirror
+from oldgrowth.systems.portals import Portal
 from oldgrowth.systems.rot import Rots
+from oldgrowth.systems.sanity import Sane
 
 __all__ = ["system"]
 
 system = System("stock")
-system.use(*(s.system for s in (looking, movement, carrying, speech, forestry, digging, rot, fire, building)))
+# Where two verbs fit a line equally, the later system's is tried first.
+_BASICS = (
+    looking,
+    movement,
+    speech,
+    building,
+    containers,
+    doors,
+    portals,
+    furniture,
+    clothing,
+    carrying,
+    food,
+)
+_SENSES = (light, glass, mirrors, acoustics, combat, fire, sanity)
+system.use(*(module.system for module in (*_BASICS, *_SENSES, forestry, digging, rot)))
+
+system.amend("room", Shade)
+system.amend("player", Mortal, Sane)
 
 system.kind(
     "tree",
@@ -75,7 +126,7 @@ system.kind(
     description="It is about knee deep, with the spoil heaped beside it.",
 )
 system.kind(
-    "axe", Physical, Chops, height=0.8, weight=2, description="A felling axe, with a long ash handle."
+    "axe", Physical, Chops, Weapon, height=0.8, weight=2, description="A felling axe, with a long ash handle."
 )
 system.kind(
     "shovel",
@@ -87,11 +138,31 @@ system.kind(
     description="Its blade has been worn bright.",
 )
 system.kind(
-    "torch", Physical, Flame, height=0.6, description="A stick wrapped in pitch and rags, burning steadily."
+    "torch", Physical, Flame, Lamp, lit=True, height=0.6, description="A stick wrapped in pitch and rags."
 )
-system.kind("gate", Physical, Fixed, Entrance, height=4, width=3, weight=900)
+system.kind("gate", Physical, Fixed, Portal, height=4, width=3, weight=900)
 system.kind("wall", Physical, Fixed, height=2, width=5, weight=7000)
 system.kind("boulder", Physical, height=1, width=1, depth=1, weight=1500)
 system.kind("ball", Physical, weight=0.4)
-system.kind("box", Physical, height=0.5, width=0.5, depth=0.5, weight=3)
-system.kind("sword", Physical, height=1, weight=1.5)
+system.kind("box", Physical, Container, Openable, height=0.5, width=0.5, depth=0.5, weight=3)
+system.kind("glass_box", Glass, extends="box", open=False)
+system.kind("chest", Lockable, extends="box", width=1, weight=25, capacity=120, open=False)
+system.kind("bag", Physical, Container, Flammable, weight=0.2, capacity=15)
+system.kind("door", Physical, Fixed, Door, Openable, Lockable, height=2, width=1, weight=40, open=False)
+system.kind("key", Physical, Key, weight=0.1)
+system.kind("chair", Physical, Seat, Flammable, height=1, weight=6)
+system.kind("table", Physical, Surface, Flammable, height=0.8, width=2, depth=1, weight=70)
+system.kind("lamp", Physical, Lamp, aliases=["lantern"])
+system.kind("mirror", Physical, Mirror, height=1.5, width=0.6, weight=12)
+system.kind("dish", Physical, Fixed, Dish, height=2, width=2, weight=80, adjectives=["parabolic"])
+system.kind("garment", Physical, Garment, Flammable, weight=0.5)
+system.kind("blindfold", Blinding, extends="garment", covers=["eyes"], weight=0.1)
+system.kind(
+    "armour", Physical, Garment, Armour, noun="suit of armour", plural="suits of armour", bulk=5, weight=15
+)
+system.kind("sword", Physical, Weapon, height=1, weight=1.5)
+system.kind("food", Physical, Edible, weight=0.3)
+system.kind("flask", Physical, Drinkable, portions=3)
+system.kind(
+    "body", Physical, Container, width=1.8, weight=70, capacity=500, plural="bodies", preposition="on"
+)

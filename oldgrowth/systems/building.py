@@ -1,19 +1,17 @@
 """Builders' commands. They name entities exactly, wherever they are, and each is an event like any other."""
 
 import re
-from collections.abc import Callable, Mapping
-from functools import wraps
+from collections.abc import Mapping
 from typing import Any
 
-from oldgrowth import Act, Entity, Player, Refusal, Room, StateError, System, Text
+from oldgrowth import Act, Entity, Player, Refusal, Room, System
+from oldgrowth.engine.behaviour import Behaviour
+from oldgrowth.engine.building import builder_command, direction_named, entity_named
 from oldgrowth.engine.inputs import check_new_player
-from oldgrowth.engine.rulebook import Behaviour
-from oldgrowth.engine.rules import Verb
 from oldgrowth.language.arguments import Arguments
-from oldgrowth.language.compass import DIRECTION_WORDS, OPPOSITES
-from oldgrowth.language.english import suggestion
+from oldgrowth.language.compass import OPPOSITES
 from oldgrowth.language.naming import PROSE_KEYS
-from oldgrowth.space.places import footing
+from oldgrowth.space.bodies import footing
 from oldgrowth.state.journal import check_key
 from oldgrowth.state.positions import ADMIN
 
@@ -29,28 +27,7 @@ _TYPE_NAMES: list[tuple[tuple[type, ...], str]] = [
 ]
 
 
-def _command(usage: str) -> Callable[[Callable[[Act, Arguments], None]], Verb]:
-    """Declares `@name ...`. What the state will not take is the builder's mistake, so it is a refusal."""
-    word = usage.split()[0]
-
-    def declare(rule: Callable[[Act, Arguments], None]) -> Verb:
-        @wraps(rule)
-        def apply(act: Act, arguments: str = "") -> None:
-            try:
-                rule(act, Arguments(arguments, usage))
-            except StateError as error:
-                reason = str(error) if str(error).endswith((".", "?")) else f"{error}."
-                raise Refusal("Not done: {reason}", reason=reason) from None
-
-        apply.__doc__ = f"{rule.__doc__}\n\n{usage}"
-        return system.verb(f"{word} {{arguments}}", word, name=word[1:], role="builder", arguments=Text())(
-            apply
-        )
-
-    return declare
-
-
-@_command("@spawn KIND [as NAME] [at POSITION] [key=value ...]")
+@builder_command(system, "@spawn KIND [as NAME] [at POSITION] [key=value ...]")
 def spawn(act: Act, arguments: Arguments) -> None:
     """Make a thing, by default where you stand."""
     kind = arguments.word()
@@ -72,13 +49,13 @@ def spawn(act: Act, arguments: Arguments) -> None:
     act.check(thing)
     act.involve(thing=thing)
     act.tell("Made {name}{where}.", name=thing.name, where=f" at {thing.position}" if thing.position else "")
-    act.notify("{A thing} {appear}.", source=thing, tell_actor=False)
+    act.notify("{A thing} {appear}.", source=thing, unless=[act.actor])
 
 
-@_command("@set NAME key=value ...")
+@builder_command(system, "@set NAME key=value ...")
 def set_(act: Act, arguments: Arguments) -> None:
     """Change a thing's state. Values are JSON, or bare words."""
-    thing = _named(act, arguments.phrase())
+    thing = entity_named(act, arguments.phrase())
     defaults = act._scope.state.kind_of(thing.number).defaults
     values = _fitted(act, defaults, act._scope.behaviour(thing.number), arguments.pairs())
     if not values:
@@ -89,32 +66,34 @@ def set_(act: Act, arguments: Arguments) -> None:
     act.tell("Set {keys} on {name}.", keys=", ".join(values), name=thing.name)
 
 
-@_command("@move NAME POSITION")
+@builder_command(system, "@move NAME POSITION")
 def move(act: Act, arguments: Arguments) -> None:
     """Put a thing somewhere else."""
-    thing = _named(act, arguments.word())
+    thing = entity_named(act, arguments.word())
     arguments.take("to")
     position = arguments.phrase()
     arguments.end()
-    act.notify("{Thing} {vanish}.", source=thing, tell_actor=False)
-    act.move(thing, position)
-    act.notify("{A thing} {appear}.", source=thing, tell_actor=False)
+    act.notify("{Thing} {vanish}.", source=thing, unless=[act.actor, thing])
+    act.move(thing, position, force=True)
+    act.notify("{A thing} {appear}.", source=thing, unless=[act.actor, thing])
+    if thing != act.actor and thing.has(Player):
+        act.tell("The world turns, and you are somewhere else.", to=thing)
     act.tell("Moved {name} to {position}.", name=thing.name, position=thing.position)
 
 
-@_command("@destroy NAME")
+@builder_command(system, "@destroy NAME")
 def destroy(act: Act, arguments: Arguments) -> None:
     """Remove a thing for good. What it held is left behind."""
-    thing = _named(act, arguments.phrase())
+    thing = entity_named(act, arguments.phrase())
     arguments.end()
     if thing == act.actor or (thing.has(Player) and thing.connected):
         raise Refusal("{name} is being played just now.", name=thing.name)
-    act.notify("{Thing} {vanish}.", source=thing, tell_actor=False)
+    act.notify("{Thing} {vanish}.", source=thing, unless=[act.actor])
     act.tell("Destroyed {name}.", name=thing.name)
     act.destroy(thing)
 
 
-@_command("@scatter KIND COUNT over ZONE#X,Y ZONE#X,Y")
+@builder_command(system, "@scatter KIND COUNT over ZONE#X,Y ZONE#X,Y")
 def scatter(act: Act, arguments: Arguments) -> None:
     """Strew many things of a kind over a rectangle of open ground."""
     kind, count = arguments.word(), arguments.word()
@@ -131,10 +110,10 @@ def scatter(act: Act, arguments: Arguments) -> None:
     act.tell("Scattered {count} of {kind}.", count=f"{number:,}", kind=kind)
 
 
-@_command("@trait NAME +TRAIT -TRAIT")
+@builder_command(system, "@trait NAME +TRAIT -TRAIT")
 def trait(act: Act, arguments: Arguments) -> None:
     """Give a thing traits, or take them away."""
-    thing, edits = _named(act, arguments.word()), arguments.words()
+    thing, edits = entity_named(act, arguments.word()), arguments.words()
     if not edits or any(edit[:1] not in ("+", "-") for edit in edits):
         raise arguments.misuse()
     for edit in edits:
@@ -143,34 +122,52 @@ def trait(act: Act, arguments: Arguments) -> None:
     act.tell("{name} now has: {traits}.", name=thing.name, traits=", ".join(thing.traits) or "no traits")
 
 
-@_command("@exit ROOM DIRECTION ROOM")
+@builder_command(system, "@exit ROOM DIRECTION ROOM")
 def exit_(act: Act, arguments: Arguments) -> None:
     """Join two rooms, both ways."""
-    here = _named(act, arguments.word())
-    direction = DIRECTION_WORDS.get(arguments.word().lower())
-    there = _named(act, arguments.phrase(), "other")
+    here, way, there = _two_rooms(act, arguments)
+    _open_exit(here, way, there)
+    _open_exit(there, OPPOSITES[way], here)
+    act.tell("{a} now leads {way} to {b}, and back.", a=here.name, way=way, b=there.name)
+
+
+@builder_command(system, "@oneway ROOM DIRECTION ROOM")
+def oneway(act: Act, arguments: Arguments) -> None:
+    """Join one room to another, with no way back."""
+    here, way, there = _two_rooms(act, arguments)
+    _open_exit(here, way, there)
+    act.tell("{a} now leads {way} to {b}.", a=here.name, way=way, b=there.name)
+
+
+@builder_command(system, "@unexit ROOM DIRECTION")
+def unexit(act: Act, arguments: Arguments) -> None:
+    """Take away an exit, and the way back."""
+    here, way = entity_named(act, arguments.word()), direction_named(arguments.word())
     arguments.end()
-    if direction is None:
-        raise Refusal("A direction is one of: {directions}.", directions=", ".join(OPPOSITES))
-    for room, way, other in ((here, direction, there), (there, OPPOSITES[direction], here)):
+    if way not in here.get("exits", ()):
+        raise Refusal("{name} has no exit {way}.", name=here.name, way=way)
+    there, back = act.find(here.exits[way]), OPPOSITES[way]
+    for room, gone in ((here, way), (there, back)):
+        if room is not None and (gone == way or room.get("exits", {}).get(back) == here.name):
+            room.exits = {other: target for other, target in room.exits.items() if other != gone}
+            act.notify("The way {way} closes.", source=room, unless=[act.actor], way=gone)
+    act.tell("{name} no longer leads {way}.", name=here.name, way=way)
+
+
+def _two_rooms(act: Act, arguments: Arguments) -> tuple[Entity, str, Entity]:
+    here, way = entity_named(act, arguments.word()), direction_named(arguments.word())
+    there = entity_named(act, arguments.phrase(), "other")
+    arguments.end()
+    for room in (here, there):
         if not room.has(Room):
             raise Refusal("{name} is not a room.", name=room.name)
-        if way in room.exits:
-            raise Refusal("{name} already has an exit {way}.", name=room.name, way=way)
-        room.exits = {**room.exits, way: other.name}
-    act.tell("{a} now leads {direction} to {b}, and back.", a=here.name, direction=direction, b=there.name)
+    return here, way, there
 
 
-def _named(act: Act, name: str, role: str = "thing") -> Entity:
-    thing = act.actor if name == "me" and act.find(name) is None else act.find(name)
-    if thing is None:
-        state = act._scope.state
-        hint = suggestion(name, map(state.name_of, sorted(state.given)))
-        raise Refusal("There is nothing named '{name}'.{hint}", name=name, hint=hint)
-    if thing.name == ADMIN:
-        raise Refusal("The admin zone is the engine's own, and cannot be changed.")
-    act.involve(**{role: thing})
-    return thing
+def _open_exit(room: Entity, way: str, other: Entity) -> None:
+    if way in room.exits:
+        raise Refusal("{name} already has an exit {way}.", name=room.name, way=way)
+    room.exits = {**room.exits, way: other.name}
 
 
 def _fitted(

@@ -1,15 +1,15 @@
 """Picking things up, putting them down and handing them over."""
 
 from oldgrowth import Act, Entity, Living, Physical, Refusal, System, Trait, carried, within_reach
-from oldgrowth.limits import APPROACH_M
-from oldgrowth.space.places import approach, footing
+from oldgrowth.engine.moving import around
+from oldgrowth.graph.senses import WORN
+from oldgrowth.limits import APPROACH_M, MAX_CARRIED, MAX_LIFT_KG
+from oldgrowth.space.bodies import approach, footing, heft
 from oldgrowth.space.views import list_things
 
 __all__ = ["Fixed", "system"]
 
 system = System("carrying")
-_MAX_LIFT_KG = 60
-_MAX_CARRIED = 200
 
 
 @system.trait
@@ -17,32 +17,50 @@ class Fixed(Trait):
     """Rooted, built in or dug in: nobody can pick it up."""
 
 
-@system.verb("get|take {thing}", "pick up {thing}", "pick {thing} up", thing=within_reach(Physical))
-def get(act: Act, thing: Entity) -> None:
-    """Pick something up."""
-    if thing == act.actor or thing == act.actor.holder or thing.has(Living):
+def _is_loose(thing: Entity) -> bool:
+    return not (thing.has(Fixed) or thing.has(Living) or thing.weight > MAX_LIFT_KG)
+
+
+def _is_in_hand(thing: Entity) -> bool:
+    position = thing.position
+    return position is not None and position.spot != WORN
+
+
+@system.verb(
+    "get|take {thing}",
+    "get|take {thing} from|off {source}",
+    "get|take {thing} out of {source}",
+    "pick up {thing}",
+    "pick {thing} up",
+    thing=within_reach(Physical, many=_is_loose, inside="source"),
+    source=within_reach(),
+)
+def get(act: Act, thing: Entity, source: Entity | None = None) -> None:
+    """Pick something up, or take it out of something."""
+    actor = act.actor
+    if thing in around(actor) or thing.has(Living):
         raise Refusal("You can't pick up {thing}.")
-    if thing.holder == act.actor:
+    if thing.holder == actor:
         raise Refusal("You already have {thing}.")
     if thing.has(Fixed):
         raise Refusal("{Thing} will not come away.", seen="{Actor} {tug} at {thing}, in vain.")
-    if thing.weight > _MAX_LIFT_KG:
+    if heft(thing) > MAX_LIFT_KG * 1000:
         raise Refusal("{Thing} {be} too heavy to lift.", seen="{Actor} {strain} at {thing}, in vain.")
-    _hand(act, thing, act.actor)
-    act.notify("{Actor} {pick} up {thing}.")
+    _hand(act, thing, actor)
+    act.notify("{Actor} {take} {thing} from {source}." if source else "{Actor} {pick} up {thing}.")
 
 
-@system.verb("drop {thing}", "put down {thing}", "put {thing} down", thing=carried())
+@system.verb("drop {thing}", "put down {thing}", "put {thing} down", thing=carried(many=_is_in_hand))
 def drop(act: Act, thing: Entity) -> None:
     """Put down something that you carry."""
-    act.move(thing, footing(act.actor))
     act.notify("{Actor} {drop} {thing}.")
+    act.move(thing, footing(act.actor))
 
 
 @system.verb(
     "give {thing} to {other}",
     "give {other} {thing}",
-    thing=carried(),
+    thing=carried(many=_is_in_hand),
     other=within_reach(Living, metres=APPROACH_M),
 )
 def give(act: Act, thing: Entity, other: Entity) -> None:
@@ -57,10 +75,15 @@ def give(act: Act, thing: Entity, other: Entity) -> None:
 @system.verb("inventory|inv|i")
 def inventory(act: Act) -> None:
     """List what you carry."""
-    act.tell("You are carrying {things}.", things=list_things(act.actor.contents) or "nothing")
+    things = act.actor.contents
+    act.tell(
+        "You are carrying {things}.", things=list_things(t for t in things if _is_in_hand(t)) or "nothing"
+    )
+    if worn := [thing for thing in things if not _is_in_hand(thing)]:
+        act.tell("You are wearing {things}.", things=list_things(worn))
 
 
 def _hand(act: Act, thing: Entity, bearer: Entity) -> None:
-    if len(bearer.contents) >= _MAX_CARRIED:
-        raise Refusal("{Bearer} can carry no more than {most} things.", bearer=bearer, most=_MAX_CARRIED)
+    if len(bearer.contents) >= MAX_CARRIED:
+        raise Refusal("{Bearer} can carry no more than {most} things.", bearer=bearer, most=MAX_CARRIED)
     act.move(thing, bearer)

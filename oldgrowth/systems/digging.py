@@ -3,7 +3,7 @@
 from oldgrowth import Act, Entity, Position, Refusal, System, Trait, can_reach, provides, within_reach
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.limits import APPROACH_M, WORLD_SIZE_M
-from oldgrowth.space.places import approach, footing, need_tool
+from oldgrowth.space.bodies import approach, footing, need_tool
 
 __all__ = ["Digs", "Dug", "system"]
 

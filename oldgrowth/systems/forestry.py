@@ -3,7 +3,7 @@
 from oldgrowth import Act, Entity, Number, OneOf, Refusal, Sound, System, Trait, within_reach
 from oldgrowth.language.compass import BEARING_WORDS
 from oldgrowth.limits import APPROACH_M, MAX_DRAG_M
-from oldgrowth.space.places import approach, footing, need_tool, paces
+from oldgrowth.space.bodies import approach, footing, need_tool, paces
 from oldgrowth.space.views import list_things
 
 __all__ = ["Chops", "Rooted", "Standing", "Timber", "system"]

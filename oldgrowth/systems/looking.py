@@ -1,31 +1,66 @@
-"""Looking around, and looking closely."""
+"""Looking around, looking through, and looking closely."""
 
-from oldgrowth import Act, Entity, System, in_sight
-from oldgrowth.engine.slots import where
-from oldgrowth.graph.ideas import Idea
-from oldgrowth.space.views import list_things, look_around
+from oldgrowth import Act, Entity, Idea, Living, OneOf, Place, System, in_sight
+from oldgrowth.engine.perception import sight_of, where
+from oldgrowth.graph.retrievers import numbered
+from oldgrowth.graph.senses import WORN
+from oldgrowth.language.compass import DIRECTION_WORDS
+from oldgrowth.space.views import describe_things, list_things, look_around, look_through, visible_things
 
 __all__ = ["system"]
 
 system = System("looking")
 
 
-@system.verb("look|l", "look|l around|here")
-def look(act: Act) -> None:
-    """See what is around you."""
-    look_around(act)
+@system.verb("look|l", "look|l around|here", "look|l {direction}", direction=OneOf(DIRECTION_WORDS))
+def look(act: Act, direction: str | None = None) -> None:
+    """See what is around you, or what lies in a direction."""
+    place = act.actor.place
+    if direction is None or (place is not None and place.point is not None):
+        look_around(act)
+    else:
+        look_through(act, direction)
 
 
-@system.verb("examine|x {thing}", "look|l at {thing}", "look|l {thing}", thing=in_sight())
+@system.verb(
+    "examine|x|read {thing}", "look|l at|in|into|inside|on {thing}", "look|l {thing}", thing=in_sight()
+)
 def examine(act: Act, thing: Idea) -> None:
-    """Look closely at something."""
+    """Look closely at something, or into it."""
     if not isinstance(thing, Entity):
         act.tell("There is nothing to see of {thing}.")
         return
-    held = thing.contents
-    act.saw([thing, *held])
+    if thing.has(Place):
+        look_around(act)
+        return
+    origin = next(act.search(sight_of(act.actor) & numbered(thing.number)), None)
+    if origin is None:  # an offer has put another thing in its place
+        return
+    beyond = (
+        p
+        for p in act.search(sight_of(act.actor))
+        if any(link.source == thing for link in p.links[origin.length :])
+    )
+    found = visible_things(
+        path for path in beyond if path.is_carried or not origin.is_carried or path.annotations
+    )
+    if thing.has(Living):
+        found = {held: path for held, path in found.items() if held.holder == thing}
+    elif thing == act.actor.holder:
+        found = {held: path for held, path in found.items() if held.place and held.holder == thing}
+    act.saw([thing, *found])
     away = where(act.actor, thing)
-    act.tell("{A thing}{away}.", away="" if away in (None, "here") else f", {away}")
-    act.tell("{description}", description=thing.describe() or "You see nothing special.")
-    if held:
-        act.tell("{Thing} {hold} {held}.", held=list_things(held))
+    act.tell("{A seen}{away}.", seen=origin.seen, away="" if away in (None, "here") else f", {away}")
+    if (description := thing.describe()) or not found:
+        act.tell("{description}", description=description or "You see nothing special.")
+    if not thing.has(Living):
+        if found:
+            is_on_top = all(held.position and held.position.spot for held in found if held.holder == thing)
+            within = "on" if is_on_top and thing.contents else thing.get("preposition", "in")
+            act.tell("{things}", things=describe_things(act.actor, origin, found, f"{within} it"))
+        return
+    for verb, is_worn in (("{wear}", True), ("{hold}", False)):
+        if things := [
+            p.seen for held, p in found.items() if (held.position and held.position.spot == WORN) == is_worn
+        ]:
+            act.tell(f"{{Thing}} {verb} {{things}}.", things=list_things(things))

@@ -5,6 +5,7 @@ relatively (`from .world import world`), and two versions of one world can be lo
 import importlib
 import itertools
 import linecache
+import re
 import sys
 import traceback
 from collections.abc import Sequence
@@ -12,10 +13,13 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from oldgrowth.engine.adoption import Adopt
+from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.errors import StateError, WorldError
+from oldgrowth.state.state import State
 from oldgrowth.worldfiles.source import MAIN_FILE, Source
-from oldgrowth.worldfiles.world import World, rulebook_of
+from oldgrowth.worldfiles.world import World, gather
 
 _serial = itertools.count(1)
 
@@ -24,6 +28,8 @@ class _Importer(MetaPathFinder, Loader):
     def __init__(self, source: Source) -> None:
         self.source = source
         self.package = f"_oldgrowth_world_{next(_serial)}"
+        self.main: ModuleType | None = None
+        self._failures: dict[str, BaseException] = {}
         self.prefix = f"<world {source.hash[:8]}>/"
 
     def module_name(self, file: str) -> str:
@@ -48,25 +54,61 @@ class _Importer(MetaPathFinder, Loader):
         text, path = self.source.files.get(file, ""), self.prefix + file
         # With no modification time the entry is never checked against a disk, so tracebacks keep their lines.
         linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
-        exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+        if file in self._failures:  # running it again would declare its first half twice
+            raise self._failures[file]
+        self.main = module if file == MAIN_FILE else self.main
+        try:
+            exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+        except BaseException as error:
+            self._failures[file] = error
+            raise
 
 
 def load(source: Source) -> Rulebook:
-    importer = _Importer(source)
+    rulebook = _gathered(source)
+    if rulebook.mistakes:
+        raise WorldError(*rulebook.mistakes)
+    return rulebook
+
+
+def check(source: Source) -> Engine:
+    """Makes the world in memory. WorldError lists every mistake at once, whether in its rules or in its things."""
+    rulebook = _gathered(source)
+    engine, mistakes = Engine(State(), rulebook), list(rulebook.mistakes)
+    try:
+        engine.submit(Adopt(rulebook, {}))
+    except WorldError as error:
+        mistakes += error.args
+    if mistakes:
+        raise WorldError(*sorted(mistakes, key=_file_and_line))
+    return engine
+
+
+def _file_and_line(mistake: str) -> tuple[str, int]:
+    place = re.match(r"(.*?):(\d+): ", mistake)
+    return (place[1], int(place[2])) if place else (mistake, 0)
+
+
+def _gathered(source: Source) -> Rulebook:
+    """A file that fails is a mistake like any other, and the rest are still read."""
+    importer, failures = _Importer(source), []
     sys.meta_path.insert(0, importer)
     try:
-        world = getattr(importlib.import_module(importer.module_name(MAIN_FILE)), "world", None)
-        if not isinstance(world, World):
-            raise WorldError(f"{MAIN_FILE} must set world = World(NAME)")
-        for file in sorted(source.files):
-            if file.count(".") > 1:
-                raise WorldError(f"{file} cannot be imported with a dot in its name; rename it")
-            importlib.import_module(importer.module_name(file))
-        return rulebook_of(world)
-    except (Exception, SystemExit) as error:
-        raise WorldError(_explain(error, importer.prefix)) from None
+        for file in sorted(source.files, key=lambda file: (file != MAIN_FILE, file)):
+            try:
+                if file.count(".") > 1:
+                    raise WorldError(f"{file} cannot be imported with a dot in its name; rename it")
+                importlib.import_module(importer.module_name(file))
+            except (Exception, SystemExit) as error:
+                failures.append(_explain(error, importer.prefix))
     finally:
         sys.meta_path.remove(importer)
+    world = getattr(importer.main, "world", None)
+    if not isinstance(world, World):
+        raise WorldError(*failures or [f"{MAIN_FILE} must set world = World(NAME)"])
+    rulebook = gather(world)
+    rulebook.mistakes += failures
+    return rulebook
 
 
 def _explain(error: BaseException, prefix: str) -> str:

@@ -1,25 +1,50 @@
 """The object on which a world's files declare it."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from oldgrowth.engine import session
-from oldgrowth.engine.act import Act, Where
+from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import world_seed
+from oldgrowth.engine.moving import Where, admitted
 from oldgrowth.engine.randomness import Dice
-from oldgrowth.engine.rulebook import Rulebook
-from oldgrowth.engine.rules import Declaration, System
+from oldgrowth.engine.rulebook import Arrival, Rulebook
+from oldgrowth.engine.rules import Declaration, System, caller
+from oldgrowth.engine.traits import Trait
 from oldgrowth.errors import StateError, WorldError
+from oldgrowth.language.english import suggestion
 from oldgrowth.space import places
-from oldgrowth.state.positions import check_name, parse_position
+from oldgrowth.state.positions import check_name
+
+R = TypeVar("R", bound=Callable[[Act], object])
+Traits = Sequence[type[Trait]]
+
+
+@dataclass
+class _Entity:
+    """What has been said of one entity so far. A place can be reopened, and more said."""
+
+    kind: str
+    name: str
+    where: str
+    is_place: bool
+    at: str | None = None
+    traits: list[type[Trait]] = field(default_factory=list)
+    state: dict[str, Any] = field(default_factory=dict)
+
+    def make(self, act: Act) -> None:
+        entity = act.spawn(self.kind, self.at, self.name, **self.state)
+        for trait in self.traits:
+            act.add_trait(entity, trait)
+        act.check(entity)
 
 
 class World(System):
     """A system with a name of its own, and the places and things that it starts with.
 
-    Each declaration is applied once in the life of the world, in the order written. Editing or removing it
-    later changes nothing, and what players have destroyed does not come back.
+    Each declaration is applied once in the life of the world. Editing or removing it later changes nothing, and
+    what players have destroyed does not come back. Each exit is a declaration, so an old room can gain one.
     """
 
     def __init__(self, name: str) -> None:
@@ -28,67 +53,157 @@ class World(System):
         except StateError as error:
             raise WorldError(str(error)) from None
         self.use(session.system, places.system)
+        self._entities: dict[str, _Entity] = {}
         self._declarations: dict[str, Declaration] = {}
-        self._exits: list[tuple[str, str]] = []
-        self._arrive: Callable[[Act, str], None] | None = None
+        self._references: list[tuple[str, str, str]] = []  # what refers to a name, the name, and where
+        self._last: list[str] = []  # the keys that wait until every entity exists
+        self._arrival: Arrival | None = None
+        self._arrival_where = ""
+        self._mistakes: list[str] = []
 
-    def zone(self, name: str, **state: Any) -> str:
-        """A zone of rooms. Like every declaration of one entity, it returns the name."""
-        return self._entity("zone", name, None, state)
+    def zone(self, name: str, *, kind: str = "zone", traits: Traits = (), **state: Any) -> str:
+        """A zone of rooms, or of a kind of your own. Like each declaration of one entity, it returns the name."""
+        return self._entity(kind, name, None, traits, state, is_place=True)
 
-    def ground(self, name: str, **state: Any) -> str:
+    def ground(self, name: str, *, traits: Traits = (), **state: Any) -> str:
         """A zone of open ground, 1,048,576 m square."""
-        return self._entity("ground", name, None, state)
+        return self._entity("ground", name, None, traits, state, is_place=True)
 
-    def room(self, name: str, *, at: str | None = None, exits: Mapping[str, str] = {}, **state: Any) -> str:
-        where = _caller(2)
-        self._exits += [(target, where) for target in exits.values()]
-        return self._entity("room", name, at, {**state, "exits": dict(exits)})
+    def room(
+        self,
+        name: str,
+        *,
+        at: str | None = None,
+        kind: str = "room",
+        exits: Mapping[str, str] = {},
+        doors: Mapping[str, str] = {},
+        traits: Traits = (),
+        **state: Any,
+    ) -> str:
+        """A room, in a zone or another room. An exit leads one way; declare the way back in the other room."""
+        self._entity(kind, name, at, traits, state, is_place=True)
+        for key, entries in (("exits", exits), ("doors", doors)):
+            for way, target in entries.items():
+                self._references.append((f"the {key[:-1]} {way} of {name}", target, caller()))
+                self._declare(
+                    f"{key[:-1]}:{name}:{way}", _joiner(name, key, way, target), needs=name, last=True
+                )
+        return name
 
-    def thing(self, kind: str, name: str, /, *, at: str | None = None, **state: Any) -> str:
-        return self._entity(kind, name, at, state)
+    def thing(
+        self, kind: str, name: str, /, *, at: str | None = None, traits: Traits = (), **state: Any
+    ) -> str:
+        """One item or agent."""
+        return self._entity(kind, name, at, traits, state, is_place=False)
 
-    def scatter(self, key: str, kind: str, count: int, *, over: tuple[str, str]) -> None:
-        """Many untouched things in the rectangle between two corners. `key` names the declaration."""
+    def things(self, key: str, kind: str, count: int, /, *, at: str, **state: Any) -> None:
+        """Several alike, each named `kind:number`. `key` names the declaration."""
 
-        def apply(act: Act) -> None:
-            seed = Dice(world_seed(act._scope.state), key).below(1 << 63)
-            act.scatter(kind, count, *over, seed=seed)
+        def make(act: Act) -> None:
+            for _ in range(count):
+                act.check(act.spawn(kind, at, **state))
 
-        self._declare(Declaration(f"scatter:{key}", apply, _caller(2)))
+        self._declare(f"things:{key}", make, needs=at.partition("#")[0])
+
+    def scatter(self, key: str, kind: str, count: int, /, *, over: tuple[str, str]) -> None:
+        """Many untouched things, in the rectangle between two corners. `key` names the declaration."""
+
+        def make(act: Act) -> None:
+            act.scatter(kind, count, *over, seed=Dice(world_seed(act._scope.state), key).below(1 << 63))
+
+        self._declare(f"scatter:{key}", make, needs=over[0].partition("#")[0])
+
+    def once(self, key: str) -> Callable[[R], R]:
+        """Decorates `rule(act)`, run one time when these rules are first applied: a migration of the state."""
+
+        def declare(rule: R) -> R:
+            self._declare(f"once:{key}", rule, last=True)
+            return rule
+
+        return declare
 
     def arrival(self, at: str | Callable[[Act], Where], *, carrying: Sequence[str] = ()) -> None:
         """Where a new player appears (a position, or a rule that picks one), and with things of what kinds."""
-
-        def arrive(act: Act, name: str) -> None:
-            player = act.spawn("player", at if isinstance(at, str) else at(act), name)
-            for kind in carrying:
-                act.spawn(kind, player)
-
-        self._arrive = arrive
-
-    def _entity(self, kind: str, name: str, at: str | None, state: Mapping[str, Any]) -> str:
-        self._declare(
-            Declaration(name, lambda act: act.check(act.spawn(kind, at, name, **state)), _caller(3))
+        self._arrival, self._arrival_where = (
+            Arrival(at if callable(at) else lambda act: at, carrying),
+            caller(),
         )
+        if isinstance(at, str):
+            self._references.append(("the arrival", at, self._arrival_where))
+
+    def _entity(
+        self, kind: str, name: str, at: str | None, traits: Traits, state: Mapping[str, Any], is_place: bool
+    ) -> str:
+        entity = self._entities.get(name)
+        if entity is None:
+            entity = self._entities[name] = _Entity(kind, name, caller(), is_place)
+            self._declare(name, entity.make)
+        elif not (is_place and entity.is_place and kind in (entity.kind, "room", "zone")):
+            self._mistake(f"{name!r} is already declared at {entity.where}; rename one")
+            return name
+        said = {**entity.state, "at": entity.at}
+        for key, value in {**state, "at": at}.items():
+            if value is not None and said.get(key) not in (None, value):
+                self._mistake(f"{name} already has another {key}, from {entity.where}; say it once")
+        entity.at, entity.state = entity.at or at, {**state, **entity.state}
+        entity.traits += map(self.trait, traits)
         return name
 
-    def _declare(self, declaration: Declaration) -> None:
-        if first := self._declarations.get(declaration.key):
-            raise WorldError(f"{declaration.key!r} is already declared at {first.where}; rename one")
-        self._declarations[declaration.key] = declaration
+    def _declare(
+        self, key: str, apply: Callable[[Act], object], needs: str | None = None, last: bool = False
+    ) -> None:
+        if first := self._declarations.get(key):
+            self._mistake(f"{key.replace(':', ' ')!r} is already declared at {first.where}; say it once")
+        else:
+            self._declarations[key] = Declaration(key, apply, caller(), needs)
+            self._last += [key] * last
+
+    def _mistake(self, text: str) -> None:
+        self._mistakes.append(f"{caller()}: {text}")
+
+
+def _joiner(room: str, key: str, way: str, target: str) -> Callable[[Act], None]:
+    def join(act: Act) -> None:
+        if (entity := act.find(room)) is not None:
+            if key == "exits" and act.find(target.partition("#")[0]):
+                admitted(act._scope, target)
+            setattr(entity, key, {**entity.get(key, {}), way: target})
+
+    return join
+
+
+def gather(world: World) -> Rulebook:
+    """A world's rulebook, with every mistake that can be found without applying it."""
+    ordered: dict[str, Declaration] = {}
+
+    def add(key: str | None, visiting: tuple[str, ...] = ()) -> None:
+        """What holds a thing comes before it, in whichever file it was declared."""
+        if key in world._declarations and key not in ordered and key not in visiting:
+            declaration, entity = world._declarations[key], world._entities.get(key)
+            needs = entity.at.partition("#")[0] if entity and entity.at else declaration.needs
+            add(needs, (*visiting, key))
+            ordered[key] = Declaration(key, declaration.apply, declaration.where, needs)
+
+    last = dict.fromkeys(sorted(world._last, key=lambda key: key.startswith("once:")))
+    for key in [*(key for key in world._declarations if key not in last), *last]:
+        add(key)
+    rulebook = Rulebook(world, list(ordered.values()), world._arrival)
+    rulebook.mistakes += world._mistakes
+    for what, target, where in world._references:
+        if (name := str(target).partition("#")[0]) not in world._entities:
+            rulebook.mistakes.append(
+                f"{where}: {what} is {name!r}, which is not declared.{suggestion(name, world._entities)}"
+            )
+    for kind in world._arrival.carrying if world._arrival else ():
+        if kind not in rulebook.kinds:
+            rulebook.mistakes.append(
+                f"{world._arrival_where}: there is no kind {kind!r}.{suggestion(kind, rulebook.kinds)}"
+            )
+    return rulebook
 
 
 def rulebook_of(world: World) -> Rulebook:
-    for target, where in world._exits:
-        try:
-            if parse_position(target).holder not in world._declarations:
-                raise StateError(f"an exit leads to {target!r}, which is not declared")
-        except StateError as error:
-            raise WorldError(f"{where}: {error}") from None
-    return Rulebook(world, list(world._declarations.values()), world._arrive)
-
-
-def _caller(depth: int) -> str:
-    frame = sys._getframe(depth)
-    return f"{frame.f_code.co_filename.rpartition('>/')[2]}:{frame.f_lineno}"
+    rulebook = gather(world)
+    if rulebook.mistakes:
+        raise WorldError(*rulebook.mistakes)
+    return rulebook

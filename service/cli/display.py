@@ -1,6 +1,6 @@
 """Events, entities and differences, as records and as lines for people."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from oldgrowth.engine import events
@@ -18,7 +18,6 @@ Json = Mapping[str, Any]
 
 
 def audit_record(event: Event) -> dict[str, Any]:
-    made = [change for change in event.changes if change.key != changes.TOUCH]
     return {
         "position": event.position,
         "tick": event.tick,
@@ -28,7 +27,7 @@ def audit_record(event: Event) -> dict[str, Any]:
         "command": event.line,
         "outcome": event.outcome,
         "place": event.place,
-        "changes": [{"name": c.name, "key": c.key, "before": c.before, "after": c.after} for c in made],
+        "changes": change_records(event.changes),
         "cause": event.cause,
         "args": event.args,
         "traceback": event.traceback,
@@ -38,7 +37,7 @@ def audit_record(event: Event) -> dict[str, Any]:
 def audit_lines(event: Event) -> str:
     time = time_of(event.time_us).isoformat(sep=" ", timespec="seconds")
     lines = [f"{event.position:>6}  {time}  tick {event.tick}  {headline(event)}"]
-    return "\n".join(lines + [f"{'':8}{line}" for line in change_lines(event, _MAX_CHANGES_SHOWN)])
+    return "\n".join(lines + [f"{'':8}{line}" for line in change_lines(event.changes, _MAX_CHANGES_SHOWN)])
 
 
 def headline(event: Event) -> str:
@@ -54,8 +53,16 @@ def headline(event: Event) -> str:
     return deed + outcome + (f"  at {event.place}" if event.place else "")
 
 
-def change_lines(event: Event, most: int | None = None) -> list[str]:
-    lines = [_change_line(change) for change in event.changes if change.key != changes.TOUCH]
+def change_records(made: Sequence[Change]) -> list[dict[str, Any]]:
+    return [
+        {"name": c.name, "key": c.key, "before": c.before, "after": c.after}
+        for c in made
+        if c.key != changes.TOUCH
+    ]
+
+
+def change_lines(made: Sequence[Change], most: int | None = None) -> list[str]:
+    lines = [_change_line(change) for change in made if change.key != changes.TOUCH]
     return (
         lines
         if most is None or len(lines) <= most

@@ -15,16 +15,19 @@ import uvloop
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Output
 from oldgrowth.engine.events import DONE
+from oldgrowth.state.changes import Change
 from projections.catalogue import catch_up_all
 from service.cli.context import Context
+from service.cli.display import change_lines, change_records
 from service.cli.parser import Commands, number, text, whole
 from service.doors.sessions import Session
 from service.doors.telnet import TelnetClient, bind, url_of
 from service.doors.terminal import Terminal
 from service.errors import BadInput
 from service.limits import MAX_CONNECTIONS, MAX_WAIT_TICKS
-from service.live import Rules, go_live, refuse_if_served
+from service.live import go_live, refuse_if_served
 from service.remote import Line, live_or_line, reach_writer
+from service.rules import Rules
 from service.scripts import ScriptLine, parse_script, run_script
 from service.server import serving, stop_on_signals, until
 from service.store import Store
@@ -58,6 +61,7 @@ def declare(commands: Commands) -> None:
     parser.add_argument(
         "--as", dest="name", metavar="NAME", type=text, required=True, help="a player, or admin"
     )
+    parser.add_argument("--dry-run", action="store_true", help="show what it would do, and leave no trace")
     parser.add_argument("words", metavar="TEXT", nargs="+", type=text, help="the command")
 
 
@@ -213,9 +217,22 @@ def do(context: Context, args: Namespace) -> int:
 
     async def main(store: Store) -> Mapping[str, Any]:
         async with reach_writer(store, "do") as ask:
-            return await ask({"op": "do", "actor": args.name, "line": " ".join(args.words)})
+            return await ask(
+                {"op": "do", "actor": args.name, "line": " ".join(args.words), "dry_run": args.dry_run}
+            )
 
     with context.open() as store:
         result = uvloop.run(main(store))
-    context.console.emit(result, result["text"])
+    if args.dry_run:
+        made = [Change(*change) for change in result["changes"]]
+        lines = [
+            result["text"],
+            "Nothing was done. It would change:" if made else "Nothing was done, or would change.",
+        ]
+        context.console.emit(
+            {**result, "changes": change_records(made)},
+            "\n".join(lines + [f"  {line}" for line in change_lines(made)]),
+        )
+    else:
+        context.console.emit(result, result["text"])
     return 0 if result["outcome"] == DONE else 1

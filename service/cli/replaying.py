@@ -28,7 +28,7 @@ from service.history.trail import Trail
 from service.history.verify import Fault
 from service.history.verify import verify as verify_timeline
 from service.history.when import Calendar
-from service.live import Rules
+from service.rules import Rules
 from service.scheduler import Scheduler
 from service.store import Store
 
@@ -156,7 +156,9 @@ def _debug(console: Console, error: BaseException) -> None:
 def _show_divergence(console: Console, divergence: Divergence) -> None:
     def column(title: str, event: Event | None) -> list[str]:
         lines = (
-            ["no event"] if event is None else [f"tick {event.tick}  {headline(event)}", *change_lines(event)]
+            ["no event"]
+            if event is None
+            else [f"tick {event.tick}  {headline(event)}", *change_lines(event.changes)]
         )
         wrapped = [
             part for line in lines for part in textwrap.wrap(line, _COLUMN_CHARS, subsequent_indent="  ")

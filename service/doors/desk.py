@@ -69,7 +69,7 @@ class Desk:
             await self._mailbox.close()
 
     def post(self, address: str, message: Json) -> None:
-        self._outgoing.setdefault(address, []).append(orjson.dumps(message))
+        self._outgoing.setdefault(address, []).append(orjson.dumps(message, default=tuple))
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send())
 

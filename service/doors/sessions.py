@@ -8,6 +8,7 @@ from typing import Protocol
 
 from oldgrowth.engine.engine import Output
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
+from oldgrowth.engine.session import QUIT
 from oldgrowth.state.positions import ADMIN
 from service.doors.login import Login
 from service.limits import COMMAND_BURST, COMMANDS_PER_SECOND, LOGIN_TIMEOUT_S
@@ -147,7 +148,7 @@ class Session:
             self._hub.writer.submit(Command(self.name, self.lines.popleft()), self._answer)
 
     def _answer(self, output: Output) -> None:
-        if output.leaving:
+        if output.request == QUIT:
             self._leave(output.text)
             return
         self.client.reply(output.text)

@@ -163,7 +163,9 @@ class Rerun:
         if self._is_foreign:
             return None
         if event.origin == COMMAND:
-            return None if event.line is None else Command(event.actor, event.line)
+            return (
+                None if event.line is None else Command(event.actor, event.meant or event.line, literal=True)
+            )
         if event.verb == events.UNDO:
             steps = [Step(change.inverse()) for change in reversed(event.changes)]
             return Undo(event.args["events"], steps, event.place)

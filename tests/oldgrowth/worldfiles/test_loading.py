@@ -37,7 +37,7 @@ def test_a_world_saved_on_windows_is_the_same_world(tmp_path, encoding):
         ("world.thing('ball', 'field')", "world.py:9: 'field' is already declared at world.py:7"),
         ("world.room('admin')", "world.py:9: the name 'admin' is reserved"),
         ("world.thing('bal', 'orb')", "world.py:9: there is no kind 'bal'. Did you mean 'ball'?"),
-        ("world.room('hall', exits={'north': 'nowhere'})", "world.py:9: an exit leads to 'nowhere'"),
+        ("world.room('hall', exits={'north': 'nowhere'})", "world.py:9: the exit north of hall is 'nowhere'"),
         ("world.thing('ball', 'orb', marks={1, 2})", "world.py:9: state holds plain JSON, not set"),
         ("world.kind('tree')", "two kinds are named 'tree'"),
         ("world.kind('oak', extends='tre')", "Did you mean 'tree'?"),

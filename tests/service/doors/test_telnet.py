@@ -1,11 +1,11 @@
 import json
 import os
 import pty
-import shutil
-import subprocess
 import random
 import re
+import shutil
 import socket
+import subprocess
 from contextlib import suppress
 
 import pytest
@@ -148,7 +148,12 @@ def test_the_real_telnet_client_plays_and_does_not_show_the_password(server):
     shown = b""
     command = ["telnet", "127.0.0.1", str(server.port)]
     with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal) as client:
-        for awaited, typed in ((b"> ", b"create bubba"), (b"Password:", b"hunter2"), (b"The Field", b"say hi"), (b"You say", b"quit")):
+        for awaited, typed in (
+            (b"> ", b"create bubba"),
+            (b"Password:", b"hunter2"),
+            (b"The Field", b"say hi"),
+            (b"You say", b"quit"),
+        ):
             while awaited not in shown:
                 shown += os.read(screen, 4096)
             os.write(screen, typed + b"\n")

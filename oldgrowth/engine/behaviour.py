@@ -1,0 +1,46 @@
+"""What one combination of traits does, worked out once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from oldgrowth.engine.rules import Reaction, Rule, TimerRule
+from oldgrowth.engine.traits import Living, Trait
+
+
+class Behaviour:
+    def __init__(
+        self,
+        traits: Sequence[Trait],
+        timers: Iterable[TimerRule],
+        offers: Sequence[Reaction],
+        handlers: Sequence[Reaction],
+    ) -> None:
+        self.traits = traits
+        self.classes = frozenset(base for trait in traits for base in type(trait).__mro__)
+        self.encloses = any(trait.encloses for trait in traits)
+        self.links_contents = all(trait.links_contents for trait in traits)
+        self.may_disguise = any(trait.may_disguise for trait in traits)
+        self.wears = Living in self.classes
+        self.linkers = self._hooks("links")
+        self.reverse_linkers = self._hooks("links_from")
+        self.annotators = self._hooks("annotate")
+        self.worn_annotators = self._hooks("annotate_wearer")
+        self.admitters = self._hooks("admit")
+        self.considerers = self._hooks("consider")
+        # Whether a search must visit it even though it is not what the search wants.
+        self.bends_searches = self.may_disguise or any(
+            type(trait).links is not Trait.links and not trait.links_are_private for trait in traits
+        )
+        self.repeats = [timer for timer in timers if timer.trait in self.classes]
+        self.offers = self._by_verb(offers)
+        self.handlers = self._by_verb(handlers)
+
+    def _hooks(self, name: str) -> list[Callable[..., Any]]:
+        return [getattr(t, name) for t in self.traits if getattr(type(t), name) is not getattr(Trait, name)]
+
+    def _by_verb(self, reactions: Sequence[Reaction]) -> dict[str, list[Rule]]:
+        rules: dict[str, list[Rule]] = {}
+        for reaction in reactions:
+            if reaction.trait in self.classes:
+                rules.setdefault(reaction.verb, []).append(reaction.apply)
+        return rules

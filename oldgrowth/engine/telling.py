@@ -1,0 +1,115 @@
+"""The half of an act that speaks: messages for the actor and others, and notifications."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from oldgrowth.engine import notifications
+from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.events import COMMAND, FOLLOW_UP, INPUT
+from oldgrowth.engine.intentions import Intention, handling
+from oldgrowth.engine.scope import Scope
+from oldgrowth.errors import StateError
+from oldgrowth.graph.senses import Notification, Sound
+from oldgrowth.language.templates import render
+from oldgrowth.limits import MAX_DECIBELS, MAX_FOLLOW_UPS, MAX_NOTIFICATION_DEPTH
+from oldgrowth.state.journal import NOTHING
+from oldgrowth.state.positions import ADMIN
+from oldgrowth.state.state import ADMIN_NUMBER
+
+log = logging.getLogger("oldgrowth")
+
+
+class Telling:
+    """`roles` fills the slots of its templates: the actor, the verb's arguments, and whatever is added."""
+
+    def __init__(self, scope: Scope, intention: Intention) -> None:
+        self._scope = scope
+        self.verb = intention.verb
+        self.actor = actor = Entity(scope, intention.actor)
+        self.roles: dict[str, Any] = {"actor": actor}
+        self._actor_name = ADMIN if intention.actor == ADMIN_NUMBER else actor.name
+        self._is_answered = intention.origin in (COMMAND, INPUT)
+        self._depth = intention.depth
+        self._discard_output()
+
+    def _discard_output(self) -> None:
+        self._messages: list[tuple[str, str]] = []
+        self._notifications: list[tuple[str | None, str | None]] = []
+        self._follow_ups: list[Intention] = []
+        self._seen: list[str] | None = None
+        self._request: str | None = None  # for the service: to quit, or to reload
+
+    def tell(self, template: str, /, *, to: Entity | None = None, **values: object) -> None:
+        """Text for one reader, wherever it is. Told to the actor, it does not make the intention an event."""
+        if to is None or to == self.actor:
+            self._write(self.actor, self._actor_name, template, {**self.roles, **values})
+        else:
+            self._notifications.append((template, None))
+            self._write(to, to.name, template, {**self.roles, **values})
+
+    def saw(self, entities: Sequence[Entity]) -> None:
+        """Reports what a look perceived, for scripts and clients."""
+        self._seen = [*(self._seen or ()), *[entity.name for entity in entities]]
+
+    def notify(
+        self,
+        sight: str | None = None,
+        sound: Sound | None = None,
+        *,
+        source: Entity | None = None,
+        unless: Sequence[Entity] = (),
+        **values: object,
+    ) -> None:
+        """Tells the actor and all who can see or hear the source (the actor, by default), as things stand now.
+
+        Those in `unless` are left out.
+        """
+        if self._depth >= MAX_NOTIFICATION_DEPTH:
+            raise StateError(f"notifications may answer one another {MAX_NOTIFICATION_DEPTH} deep at most")
+        if not (sight or sound) or (sound and sound.decibels > MAX_DECIBELS):
+            raise StateError(f"a notification needs a sight, or a sound of {MAX_DECIBELS} decibels at most")
+        scope, actor, source = self._scope, self.actor, source or self.actor
+        sent = Notification(self.verb, sight, sound, {**self.roles, **values})
+        self._notifications.append((sight, sound.text if sound else None))
+        writable, scope.journal.writable = scope.journal.writable, NOTHING
+        try:
+            if (own := (sound and sound.speech) or sight) and actor not in unless:
+                self._write(actor, self._actor_name, own, sent.roles)
+            if self.verb in scope.rulebook.handled_verbs:
+                self._queue_handlers(source, sent, (actor, *unless))
+            if scope.state.readers:
+                self._write_to_readers(source, sent, (actor, *unless))
+        finally:
+            scope.journal.writable = writable
+
+    def _queue_handlers(self, source: Entity, sent: Notification, unless: Sequence[Entity]) -> None:
+        among = notifications.handlers_of(sent.verb)
+        for receiver, arrived, _, _ in notifications.perceivers(source, sent, unless, among):
+            for rule in self._scope.behaviour(receiver.number).handlers[sent.verb]:
+                run = handling(rule, arrived)
+                self._queue(Intention(FOLLOW_UP, receiver.number, rule.__name__, run, depth=self._depth + 1))
+
+    def _queue(self, intention: Intention) -> None:
+        if len(self._follow_ups) >= MAX_FOLLOW_UPS:
+            raise StateError(f"one intention may queue {MAX_FOLLOW_UPS:,} others at most")
+        self._follow_ups.append(intention)
+
+    # Who reads is not state, so a fault in writing for a reader must not decide the intention: a re-run could
+    # not repeat it. Only the reply to an input is always written.
+
+    def _write(self, reader: Entity, name: str, template: str, roles: Mapping[str, object]) -> None:
+        if self._is_answered and reader is self.actor:
+            self._messages.append((name, render(template, roles, reader)))
+        elif name in self._scope.state.readers:
+            try:
+                self._messages.append((name, render(template, roles, reader)))
+            except Exception:
+                log.exception("a message of %r could not be written", self.verb)
+
+    def _write_to_readers(self, source: Entity, sent: Notification, unless: Sequence[Entity]) -> None:
+        try:
+            for found in notifications.perceivers(source, sent, unless, notifications.READERS):
+                self._messages.append((found.receiver.name, notifications.text_for(found, source)))
+        except Exception:
+            log.exception("a notification of %r could not be delivered", sent.verb)

@@ -1,0 +1,75 @@
+"""Bodies: their size and weight, where they stand, and the few steps that work takes."""
+
+from oldgrowth.engine.act import Act
+from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.moving import with_contents
+from oldgrowth.engine.traits import Trait
+from oldgrowth.errors import Refusal, StateError
+from oldgrowth.graph.retrievers import can_reach, provides
+from oldgrowth.language import compass
+from oldgrowth.limits import WORLD_SIZE_M
+from oldgrowth.state.positions import Position
+
+
+class Physical(Trait):
+    """Has a body. Sizes are metres (width runs east and west), and weight is kilograms."""
+
+    height: float = 0.3
+    width: float = 0.3
+    depth: float = 0.3
+    weight: float = 1
+    colour: str = ""
+
+    def check(self, entity: Entity) -> None:
+        for key in ("height", "width", "depth", "weight"):
+            if entity.get(key) < 0:
+                raise Refusal("{Key} cannot be negative.", key=key)
+
+
+def heft(entity: Entity) -> int:
+    """Its weight with all that it holds, in whole grams, which add up alike everywhere."""
+    return sum([int(min(each.get("weight", 0), 1e12) * 1000) for each in with_contents(entity)])
+
+
+def footing(entity: Entity) -> Position:
+    """Where something that an entity lets go of comes to rest: beside it, and off any perch."""
+    position, holder = entity.position, entity.holder
+    if position is None or holder is None:
+        raise Refusal("You are nowhere, and there is nothing there.")
+    if position.spot is not None and not entity._scope.behaviour(holder.number).encloses:
+        return footing(holder)
+    return Position(position.holder, (*position.point[:2], 0)) if position.point else position
+
+
+def paces(start: Position, direction: str, metres: int) -> Position:
+    """The position so many metres away on the same ground."""
+    if start.point is None:
+        raise StateError(f"{start} is not on open ground")
+    x, y, z = compass.step(start.point, direction, metres)
+    if not (0 <= x < WORLD_SIZE_M and 0 <= y < WORLD_SIZE_M):
+        raise Refusal("The world ends there.")
+    return Position(start.holder, (x, y, z))
+
+
+def approach(act: Act, thing: Entity) -> None:
+    """On open ground, steps the actor up to a thing that is a few strides off."""
+    here, there = act.actor.position, thing.place
+    if not (here and there and here.point and there.point and here.holder == there.holder):
+        return
+    beside = (there.point[0], there.point[1], here.point[2])
+    side = compass.bearing(beside, here.point)
+    if side is not None and compass.distance_m(here.point, beside) > 2:
+        act.move(act.actor, paces(Position(here.holder, beside), side, 1))
+
+
+def at_hand(act: Act, trait: type[Trait]) -> list[Entity]:
+    """What the actor carries with the trait, and can get at."""
+    paths = act.search(can_reach(0) & provides(trait))
+    return [path.target for path in paths if path.is_carried and isinstance(path.target, Entity)]
+
+
+def need_tool(act: Act, trait: type[Trait], refusal: str) -> None:
+    """Refuses unless the actor has something with the trait at hand, which then takes the role `tool`."""
+    if not (tools := at_hand(act, trait)):
+        raise Refusal(refusal)
+    act.involve(tool=tools[0])

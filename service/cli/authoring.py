@@ -1,0 +1,83 @@
+"""Commands for those who write worlds: new, check and reload."""
+
+import re
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import uvloop
+
+from oldgrowth import Room
+from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.traits import Place
+from oldgrowth.limits import MAX_NAME_CHARS
+from oldgrowth.state.positions import ADMIN
+from oldgrowth.worldfiles import loader
+from oldgrowth.worldfiles.source import MAIN_FILE, bundled_worlds, read_source
+from service.cli.context import Context
+from service.cli.parser import Commands
+from service.errors import BadInput
+from service.remote import reach_writer
+from service.rules import Rules
+from service.store import Store
+
+_TEMPLATE = "sandbox"
+_TEMPLATE_FILES = (MAIN_FILE, "test_world.py")
+
+
+def declare(commands: Commands) -> None:
+    commands.add("new", new).add_argument("folder", metavar="DIR", type=Path)
+    commands.add("check", check).add_argument("world", metavar="WORLD")
+    parser = commands.add("reload", reload, runs_rules=True)
+    parser.add_argument("world", metavar="WORLD", nargs="?", help="by default, the one that was last named")
+
+
+def new(context: Context, args: Namespace) -> None:
+    """Start a world of your own, with a test, in a new folder."""
+    folder = args.folder
+    name = re.sub(r"[^\w-]+", "-", folder.resolve().name)[:MAX_NAME_CHARS].strip("-")
+    name = name if name and name.casefold() != ADMIN else "my-world"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise BadInput(f"{folder} is not empty; name a new folder")
+        for file in _TEMPLATE_FILES:
+            text = (bundled_worlds()[_TEMPLATE] / file).read_text(encoding="utf-8")
+            (folder / file).write_text(
+                text.replace(f'World("{_TEMPLATE}")', f'World("{name}")'), encoding="utf-8"
+            )
+    except OSError as error:
+        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
+    advice = f"Edit {folder / MAIN_FILE}, and try it with `oldgrowth play {folder} --as NAME`."
+    context.console.emit({"world": name, "folder": str(folder)}, f"Made the world {name}. {advice}")
+
+
+def check(context: Context, args: Namespace) -> None:
+    """Load a world with no database, and report every mistake in it."""
+    engine = loader.check(read_source(args.world))
+    places = [e for number in sorted(engine.state.extras) if (e := Entity(engine.scope, number)).has(Place)]
+    record = {
+        "zones": [place.name for place in places if not place.has(Room)],
+        "locations": [place.name for place in places if place.has(Room)],
+        "kinds": list(engine.scope.rulebook.kinds),
+        "jobs": [],
+    }
+    counts = ", ".join(f"{key}: {len(names)}" for key, names in record.items() if names)
+    context.console.emit(record, f"{engine.scope.rulebook.name} is sound ({counts}).")
+
+
+def reload(context: Context, args: Namespace) -> None:
+    """Apply the world's files as they are now. Nobody is disconnected, and nothing is reset."""
+
+    async def main(store: Store, rules: Rules) -> Mapping[str, Any]:
+        async with reach_writer(store, "reload", rules) as ask:
+            return await ask({"op": "reload", "files": rules.source.files, "origin": rules.origin})
+
+    with context.open() as store:
+        rules = Rules.reread(store) if args.world is None else Rules.read(args.world)
+        was = store.state_at(store.log.head().position).fingerprint
+        position = uvloop.run(main(store, rules))["position"]
+    is_new = was != rules.source.fingerprint()
+    text = "The new rules are in force." if is_new else "The rules have not changed."
+    context.console.emit({"reloaded": is_new, "position": position}, text)
