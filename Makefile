@@ -24,7 +24,7 @@ lint: .venv/tools
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Pins the versions that are in .venv now.
+# Pins what is in .venv now: the product's dependencies, and the `dev` extra.
 constraints: .venv/tools
 	$(BIN)/pip list --format freeze --exclude oldgrowth --exclude pip > constraints.txt
 
@@ -39,5 +39,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/tools: .venv/installed
-	$(PIP) --no-build-isolation --editable '.[dev]'
+	$(PIP) --requirement constraints.txt
 	@touch $@

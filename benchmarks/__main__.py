@@ -3,7 +3,7 @@ import importlib
 import os
 import platform
 
-NAMES = ("memory", "scaling", "telnet", "history")
+NAMES = ("memory", "scaling", "systems", "telnet", "history")
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; all by default")

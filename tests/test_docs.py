@@ -23,11 +23,9 @@ BLOCK = re.compile(r"(?:<!-- (file|append): (\S+) -->\n)?```(\w+)\n(.*?)```", re
 VARYING = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+\+00:00|\b[0-9a-f]{64}\b|<world \w+>| in \d+\.\d+s")
 
 
-def has_transcripts(page):
-    return "```console" in page.read_text()
-
-
-@pytest.mark.parametrize("page", filter(has_transcripts, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```console" in page.read_text()], ids=lambda page: page.name
+)
 def test_each_transcript_is_what_really_happens(page, tmp_path, new_url):
     env = os.environ | {"TZ": "UTC", "OLDGROWTH_DATABASE_URL": new_url()}
     env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"

@@ -22,6 +22,7 @@ from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import Harm
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.naming import checked_prose
+from oldgrowth.limits import MAX_NESTING
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.journal import ANYTHING, NOTHING
 from oldgrowth.state.positions import Position
@@ -138,6 +139,8 @@ class Act(Telling):
             entering, move = around(holder), Move(entity, entity.holder, holder)
             if entity in entering:
                 raise Refusal("{Moved} cannot go inside {them}self.", moved=entity)
+            if len(entering) >= MAX_NESTING:
+                raise Refusal("Things can be nested {most} deep at most.", most=MAX_NESTING)
             for each in dict.fromkeys([*with_contents(entity), *around(move.source), *entering]):
                 for consider in scope.behaviour(each.number).considerers:
                     consider(self, each, move)

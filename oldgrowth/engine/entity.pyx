@@ -7,7 +7,7 @@ from oldgrowth.graph.ideas cimport Idea, Link, Path, make_link
 
 from oldgrowth.errors import StateError
 from oldgrowth.graph import senses
-from oldgrowth.language.naming import name_words, prose_of
+from oldgrowth.language.naming import PROSE_KEYS, checked_prose, name_words, prose_of
 from oldgrowth.limits import MAX_NEARBY_TOUCHED, MAX_NEARBY_UNTOUCHED
 from oldgrowth.state.positions import Position
 from oldgrowth.state.state import OWN_TRAITS, TOUCHED
@@ -66,6 +66,8 @@ cdef class Entity(Idea):
     def __setattr__(self, key, value):
         if key == "traits":
             raise StateError("change traits with act.add_trait and act.remove_trait")
+        if key in PROSE_KEYS:
+            checked_prose({key: value})
         self._scope.journal.set(self.boxed, key, value)
 
     def __delattr__(self, key):

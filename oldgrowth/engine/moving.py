@@ -2,7 +2,7 @@
 
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.scope import Scope
-from oldgrowth.errors import StateError
+from oldgrowth.errors import Refusal, StateError
 from oldgrowth.limits import MAX_PORTAL_HOPS
 from oldgrowth.state.positions import Position, parse_position
 
@@ -24,9 +24,7 @@ def admitted(scope: Scope, where: Where) -> tuple[Position, Entity]:
             if position.point is not None and not behaviour.encloses:
                 raise StateError(f"{name} is not a place, so it has no coordinates")
             return position, holder
-    raise StateError(
-        f"a thing may be passed on {MAX_PORTAL_HOPS} times at most, and {name} leads round in a circle"
-    )
+    raise Refusal("That way leads round in a circle.")
 
 
 def around(entity: Entity | None) -> list[Entity]:

@@ -10,7 +10,7 @@ from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import AUDIBLE_DB, CLEAR_DB, EXIT, FACES, SIGHT, SOUND, Notification, Sound
-from oldgrowth.language.compass import BEARINGS, OPPOSITES, bearing
+from oldgrowth.language.compass import bearing, coming_from
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import plain_text
 from oldgrowth.language.templates import render
@@ -48,7 +48,8 @@ def handlers_of(verb: str) -> Retriever:
 @lru_cache(maxsize=1024)
 def _spreading(among: Retriever, is_visible: bool, decibels: int | None) -> Retriever:
     range_m = max(MAX_NOTICE_SIGHT_M * is_visible, Sound("", decibels or 0).range_m)
-    senses = SIGHT * is_visible | SOUND * (decibels is not None)
+    # Sight is followed even for a sound, to know whether the hearer can see who made it.
+    senses = SIGHT | SOUND * (decibels is not None)
     return among & Retriever(senses, range_m, decibels=decibels or 0)
 
 
@@ -109,9 +110,7 @@ def _way_in(path: Path) -> str | None:
         if link.relation == FACES:
             return render("from {thing}", {"thing": link.target}, None)
         if link.relation == EXIT:
-            if link.way in BEARINGS:
-                return f"from the {OPPOSITES[link.way]}"
-            return {"up": "from below", "down": "from above"}.get(link.way, "from outside")
+            return coming_from(link.way) or "from somewhere near"
     return None
 
 

@@ -36,6 +36,13 @@ def bearing(start: Point, end: Point) -> str | None:
     return _BY_STEP.get((x, y))
 
 
+def coming_from(way: str) -> str | None:
+    """Whence something seems to come that left by this way: `north` gives `from the south`."""
+    if way in BEARINGS:
+        return f"from the {OPPOSITES[way]}"
+    return {"up": "from below", "down": "from above", "in": "from outside", "out": "from inside"}.get(way)
+
+
 def distance_m(start: Point, end: Point) -> int:
     """The straight distance, to the nearest metre."""
     return (isqrt(4 * sum((a - b) ** 2 for a, b in zip(start, end, strict=True))) + 1) // 2

@@ -5,7 +5,9 @@ from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.moving import with_contents
 from oldgrowth.engine.traits import Trait
 from oldgrowth.errors import Refusal, StateError
+from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import can_reach, provides
+from oldgrowth.graph.senses import CONTENTS, EXIT, HOLDER
 from oldgrowth.language import compass
 from oldgrowth.limits import WORLD_SIZE_M
 from oldgrowth.state.positions import Position
@@ -29,6 +31,24 @@ class Physical(Trait):
 def heft(entity: Entity) -> int:
     """Its weight with all that it holds, in whole grams, which add up alike everywhere."""
     return sum([int(min(each.get("weight", 0), 1e12) * 1000) for each in with_contents(entity)])
+
+
+def crosses_wall(entity: Entity, link: Link, path: Path) -> bool:
+    """Whether a link takes a path from the inside of an entity to its outside, or the other way."""
+    if link.source is not entity or link.relation not in (CONTENTS, HOLDER, EXIT):
+        return False
+    comes_from_inside = (
+        path.link is not None and path.link.relation == HOLDER and _is_within(path.link.source)
+    )
+    return comes_from_inside != (
+        link.relation == EXIT or (link.relation == CONTENTS and _is_within(link.target))
+    )
+
+
+def _is_within(idea: Idea) -> bool:
+    """As against sitting on top."""
+    position = idea.position if isinstance(idea, Entity) else None
+    return position is None or position.spot is None
 
 
 def footing(entity: Entity) -> Position:
@@ -62,7 +82,7 @@ def approach(act: Act, thing: Entity) -> None:
         act.move(act.actor, paces(Position(here.holder, beside), side, 1))
 
 
-def at_hand(act: Act, trait: type[Trait]) -> list[Entity]:
+def at_hand(act: Act, trait: type) -> list[Entity]:
     """What the actor carries with the trait, and can get at."""
     paths = act.search(can_reach(0) & provides(trait))
     return [path.target for path in paths if path.is_carried and isinstance(path.target, Entity)]

@@ -7,7 +7,7 @@ from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Path
 from oldgrowth.graph.retrievers import Retriever, provides
 from oldgrowth.graph.senses import EXIT, HEAT, PASSAGE, SOUND
-from oldgrowth.language.compass import BEARINGS, OPPOSITES
+from oldgrowth.language.compass import coming_from
 from oldgrowth.limits import APPROACH_M
 from oldgrowth.space.places import View
 from oldgrowth.space.views import look_around
@@ -32,11 +32,8 @@ def travel(act: Act, path: Path, leaving: str) -> None:
     check_passable(path)
     act.notify(leaving, unless=[act.actor])
     act.move(act.actor, path.target.position)
-    way = path.link.way
-    came = (
-        f" from the {OPPOSITES[way]}"
-        if way in BEARINGS
-        else {"up": " from below", "down": " from above"}.get(way, "")
+    whence = coming_from(path.link.way) if path.link.source.has(Place) else None
+    act.notify(
+        "{Actor} {arrive} {whence}." if whence else "{Actor} {arrive}.", unless=[act.actor], whence=whence
     )
-    act.notify("{Actor} {arrive}{came}.", unless=[act.actor], came=came)
     look_around(act)

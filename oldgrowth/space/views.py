@@ -159,7 +159,8 @@ def _perch(path: Path, origin: Path) -> str:
     ):
         return ""
     position = thing.position
-    return f" {(position and position.spot) or holder.get('preposition', 'in')} {'the ' * (not holder.is_proper)}{holder.label}"
+    relation = (position and position.spot) or getattr(holder, "preposition", "") or "in"
+    return f" {relation} {'the ' * (not holder.is_proper)}{holder.label}"
 
 
 def _cut(phrases: list[str]) -> list[str]:

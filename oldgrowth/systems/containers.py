@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 
 from oldgrowth import (
-    CONTENTS,
-    EXIT,
     HEAT,
-    HOLDER,
     LIGHT,
     PASSAGE,
     REACH,
@@ -27,7 +24,7 @@ from oldgrowth import (
 )
 from oldgrowth.engine.moving import around
 from oldgrowth.graph.senses import WORN
-from oldgrowth.space.bodies import footing, heft
+from oldgrowth.space.bodies import crosses_wall, footing, heft
 from oldgrowth.space.views import look_around
 
 __all__ = ["Container", "Holed", "system"]
@@ -56,12 +53,9 @@ class Container(Trait):
     transparent: bool = False
 
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:
-        is_inward = link.source is entity and link.relation in (CONTENTS, EXIT)
-        if (is_inward or (link.target is entity and link.relation == HOLDER)) and not entity.open:
-            position = link.target.position if is_inward and isinstance(link.target, Entity) else None
-            if position is None or position.spot is None:  # what sits on top is not shut in
-                return Pane(entity) if entity.transparent else Lid(entity)
-        return None
+        if entity.open or not crosses_wall(entity, link, path):
+            return None
+        return Pane(entity) if entity.transparent else Lid(entity)
 
     def consider(self, act: Act, entity: Entity, move: Move) -> None:
         was_in, will_be_in = entity in around(move.source), entity in around(move.destination)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from oldgrowth import CONTENTS, HOLDER, Act, Annotation, Entity, Link, Path, Retriever, System, Trait
+from oldgrowth import Act, Annotation, Entity, Link, Path, Retriever, System, Trait
+from oldgrowth.space.bodies import crosses_wall
 
 __all__ = ["Glass", "system"]
 
@@ -52,8 +53,8 @@ class Glass(Trait):
         entity.transparent = False
 
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:
-        crosses = link.relation == (CONTENTS if link.source is entity else HOLDER)
-        return Tint(entity) if crosses and entity.tint and not entity.get("open") else None
+        is_tinted = entity.tint and not entity.get("open")
+        return Tint(entity) if is_tinted and crosses_wall(entity, link, path) else None
 
     def describe(self, entity: Entity) -> str | None:
         return f"The glass is tinted {entity.tint}." if entity.tint else None

@@ -88,7 +88,7 @@ def replay(context: Context, args: Namespace) -> int:
     if rerun.skipped:
         console.note(f"{rerun.skipped:,} erased commands after the divergence could not be tried.")
     verdict = f"Diverged at event {diverged_at}" if diverged_at else f"{total:,} events, and no divergence"
-    folded = f" ({rerun.restored:,} were restored, not re-run)" if rerun.restored else ""
+    folded = f" (restored, not re-run: {rerun.restored:,})" if rerun.restored and not trial else ""
     record = {"events": total, "digest": digest, "diverged_at": diverged_at, "restored": rerun.restored}
     console.emit(record, f"{verdict}{folded}. Digest {digest}")
     return 1 if diverged_at else 0
@@ -208,7 +208,7 @@ def verify(context: Context, args: Namespace) -> int:
     first_bad = report.faults[0].position if report.faults else None
     record = {"ok": first_bad is None, "first_bad": first_bad, "position": position, "head": hash.hex()}
     record |= {"rerun": report.rerun, "restored": report.restored, "checkpoints": report.checkpoints}
-    checked = f"{report.rerun:,} events re-run, {report.restored:,} only restored, {report.checkpoints:,} checkpoints"
-    verdict = f"ok: {checked}" if first_bad is None else f"NOT ok: the first bad position is {first_bad}"
+    checked = f"events re-run: {report.rerun:,}, only restored: {report.restored:,}, checkpoints: {report.checkpoints:,}"
+    verdict = f"ok ({checked})" if first_bad is None else f"NOT ok: the first bad position is {first_bad}"
     context.console.emit(record, f"{verdict}\nhead {hash.hex()} (event {position})")
     return 0 if first_bad is None else 1

@@ -59,3 +59,31 @@ def test_a_kind_extends_a_kind(tmp_path):
     )
     assert [(tree.name, tree.height, tree.weight) for tree in sim.all("tree")] == [("old", 30, 4000)]
     assert sim.do("bubba", "fell oak").outcome == "done"
+
+
+def test_places_are_reopened_in_other_files_and_may_be_named_before_they_are_declared(tmp_path):
+    write_world(
+        tmp_path,
+        "world.room('hall', at='house', exits={'up': 'loft'}, title='Hall')\nworld.things('spoons', 'ball', 3, at='cupboard')",
+    )
+    (tmp_path / "more.py").write_text(
+        "from .world import world\n"
+        "world.room('cupboard', at='hall')\n"
+        "world.zone('house')\n"
+        "world.room('loft', at='house')\n"
+        "world.room('hall', exits={'in': 'cupboard'}, dark=True)\n"
+    )
+    sim = Simulation(tmp_path)
+    hall = sim.find("hall")
+    assert (hall.title, hall.dark, hall.exits, hall.holder.name) == (
+        "Hall",
+        True,
+        {"in": "cupboard", "up": "loft"},
+        "house",
+    )
+    assert [thing.kind for thing in sim.find("cupboard").contents] == ["ball"] * 3
+
+
+def test_names_are_case_sensitive(tmp_path):
+    sim = Simulation(write_world(tmp_path, "world.room('Bobo')\nworld.room('boBo')"))
+    assert sim.find("Bobo") != sim.find("boBo")
