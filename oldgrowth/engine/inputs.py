@@ -139,7 +139,8 @@ def _as_player(act: Act, name: str) -> Entity:
 def check_player_name(name: str) -> None:
     if len(name) > MAX_PLAYER_NAME_CHARS or " " in name or not name[:1].isalnum():
         raise StateError(
-            f"a player's name is one word of up to {MAX_PLAYER_NAME_CHARS} letters, digits, dashes or underscores"
+            f"{name[:40]!r} cannot be a player's name, which is one word of up to {MAX_PLAYER_NAME_CHARS} "
+            "letters, digits, dashes or underscores"
         )
     check_name(name)
 

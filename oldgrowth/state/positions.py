@@ -1,6 +1,7 @@
 """Names and positions, as text."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,7 +21,10 @@ def check_name(name: str) -> str:
     """Returns a name that a person may give to an entity or a kind."""
     if len(name) > MAX_NAME_CHARS:
         raise StateError(f"a name may have {MAX_NAME_CHARS} characters at most")
-    if not _NAME.fullmatch(name):
+    # Many scripts spell with combining marks, which a regular expression does not count as letters.
+    if not _NAME.fullmatch(
+        name[:1] + "".join(c for c in name[1:] if not unicodedata.category(c).startswith("M"))
+    ):
         raise StateError(f"{name!r} is not a legal name; use letters, digits, spaces, dashes and underscores")
     if name.casefold() == ADMIN:
         raise StateError(f"the name {name!r} is reserved; choose another")

@@ -208,7 +208,9 @@ def verify(context: Context, args: Namespace) -> int:
     first_bad = report.faults[0].position if report.faults else None
     record = {"ok": first_bad is None, "first_bad": first_bad, "position": position, "head": hash.hex()}
     record |= {"rerun": report.rerun, "restored": report.restored, "checkpoints": report.checkpoints}
-    checked = f"events re-run: {report.rerun:,}, only restored: {report.restored:,}, checkpoints: {report.checkpoints:,}"
+    checked = (
+        f"re-run: {report.rerun:,}, only restored: {report.restored:,}, checkpoints: {report.checkpoints:,}"
+    )
     verdict = f"ok ({checked})" if first_bad is None else f"NOT ok: the first bad position is {first_bad}"
     context.console.emit(record, f"{verdict}\nhead {hash.hex()} (event {position})")
     return 0 if first_bad is None else 1

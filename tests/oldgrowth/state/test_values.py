@@ -67,7 +67,7 @@ def test_one_and_true_and_one_point_zero_all_differ():
     assert not any([same(1, True), same(1, 1.0), same([1], [True]), same({"a": 0}, {"a": False})])
 
 
-@pytest.mark.parametrize("name", ["Bobo", "old oak", "old-oak_2", "Café", "森"])
+@pytest.mark.parametrize("name", ["Bobo", "old oak", "old-oak_2", "Café", "森", "हिन्दी"])
 def test_names_take_letters_of_any_script(name):
     assert check_name(name) == name
 
