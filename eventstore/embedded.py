@@ -33,6 +33,7 @@ from eventstore.errors import StoreError
 START_TIMEOUT_S = 300  # long enough for recovery after a crash
 STOP_TIMEOUT_S = 60
 _POLL_S = 0.005
+_KEEPER_S = 1  # a living keeper has taken `users.lock` long before this
 _MAX_LOG_BYTES = 1 << 20
 _USER = "oldgrowth"
 _PORT = 5432  # it only names the socket file
@@ -84,9 +85,10 @@ class Embedded:
             self._users = None
             if self._has_users():
                 return
-            self._stop_if_keeper_has_not()
-            deadline = time.monotonic() + STOP_TIMEOUT_S
-            while not self._is_free("alive.lock") and time.monotonic() < deadline:
+            began = time.monotonic()
+            while not self._is_free("alive.lock") and (waited_s := time.monotonic() - began) < STOP_TIMEOUT_S:
+                if waited_s > _KEEPER_S and self._is_free("users.lock"):
+                    self._stop_without_keeper()
                 time.sleep(_POLL_S)
             with suppress(OSError):
                 self._scratch().rmdir()  # it is still there only if the keeper was killed
@@ -98,7 +100,7 @@ class Embedded:
         """Whether `users.lock` is held shared. The keeper may take it at any moment, so ask both ways."""
         return not self._is_free("users.lock") and self._is_free("users.lock", fcntl.LOCK_SH)
 
-    def _stop_if_keeper_has_not(self) -> None:
+    def _stop_without_keeper(self) -> None:
         # The pid file is believed only while the server that wrote it is answering.
         if not self._is_free("alive.lock") and self._answers():
             with suppress(ProcessLookupError, FileNotFoundError, ValueError, IndexError):

@@ -29,6 +29,7 @@ timelines = Table(
     Column("name", Text, nullable=False, unique=True),
     Column("parent", Integer, ForeignKey("timelines.id")),
     Column("branch_position", BigInteger, nullable=False),
+    Column("branch_tick", BigInteger, nullable=False, server_default="0"),
     Column("head_position", BigInteger, nullable=False),
     Column("head_hash", LargeBinary, nullable=False),
     Column("epoch", BigInteger, nullable=False, server_default="0"),

@@ -28,6 +28,7 @@ class Timeline:
     name: str
     parent: str | None
     segments: tuple[Segment, ...]  # oldest first
+    branch_tick: int  # if it was forked at a tick, which may be later than that of the last event it shares
 
     @property
     def branch_position(self) -> int:
@@ -44,10 +45,10 @@ class Timeline:
         )
 
 
-def fork(database: Database, parent: Timeline, name: str, position: int, hash: bytes) -> None:
+def fork(database: Database, parent: Timeline, name: str, position: int, hash: bytes, tick: int = 0) -> None:
     """Starts a timeline after the parent's event at `position`, whose hash is `hash`."""
     row = {"name": name, "parent": parent.id, "branch_position": position, "head_position": position}
-    statement = insert(timelines).values(**row, head_hash=hash).on_conflict_do_nothing()
+    statement = insert(timelines).values(**row, head_hash=hash, branch_tick=tick).on_conflict_do_nothing()
     with database.engine.begin() as connection:
         if connection.execute(statement.returning(timelines.c.id)).first() is None:
             raise StoreError(f"there is already a timeline named {name!r}; choose another name")
@@ -65,6 +66,10 @@ def all_timelines(database: Database) -> dict[str, Timeline]:
             if after < branch
         ]
         by_id[row.id] = Timeline(
-            row.id, row.name, parent.name if parent else None, (*shared, Segment(row.id, branch, END))
+            row.id,
+            row.name,
+            parent.name if parent else None,
+            (*shared, Segment(row.id, branch, END)),
+            row.branch_tick,
         )
     return {timeline.name: timeline for timeline in by_id.values()}

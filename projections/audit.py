@@ -60,6 +60,11 @@ _TYPES = ["int8", "int8", "int4", "int4", "int4", "text", "text", "text", "text"
 _WINDOW_EVENTS = 20_000
 
 
+def naming_of(name: str) -> str:
+    """Stands among the entities of each event that made something with this given name."""
+    return f"+{name}"
+
+
 def row_of(timeline: int, event: Sequence[Any]) -> tuple[Any, ...]:
     """An event involves what it names, what it changes, and whatever held those before and after."""
     _, position, _, _, _, actor, verb, outcome, cause, place, args, made, *_ = event
@@ -71,6 +76,8 @@ def row_of(timeline: int, event: Sequence[Any]) -> tuple[Any, ...]:
             entities.add(where)
         elif key == changes.SCATTER:
             entities.add(key)
+        if key == changes.ENTITY and after and ":" not in name:
+            entities.add(naming_of(name))
         if key != changes.DEFINITION:
             entities.add(name)
     holder, point, _ = parse_position(place) if place else (None, None, None)

@@ -134,6 +134,8 @@ async def go_live(
         writer.on_reload = lambda builder: reload_for(store, writer.engine, builder)
         writer.accept(adopt(store, writer.engine, rules, seed=seed or 0))
         await live.checkpointer.take_if_due()
+        while state.tick < store.timeline.branch_tick:
+            writer.advance(store.timeline.branch_tick - state.tick)
         for player in players(writer.engine.scope):
             if player.connected:
                 writer.submit(Disconnect(player.name, cut_off=True))

@@ -70,7 +70,7 @@ def _check_actor(live: Live, request: Json) -> Json:
 def _undo(live: Live, request: Json) -> Json:
     conflicts = []
     for positions, steps, place in request["undos"]:
-        undo = Undo(positions, [Step(Change(*change), incidental) for change, incidental in steps], place)
+        undo = Undo(positions, [Step(Change(*change), *rest) for change, *rest in steps], place)
         output = live.writer.submit(undo)
         conflicts.append(None if output.outcome == DONE else output.text)
     return {"conflicts": conflicts}

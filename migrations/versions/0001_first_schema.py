@@ -11,6 +11,7 @@ STATEMENTS = (
         name text NOT NULL UNIQUE,
         parent integer REFERENCES timelines,
         branch_position bigint NOT NULL,
+        branch_tick bigint NOT NULL DEFAULT 0,
         head_position bigint NOT NULL,
         head_hash bytea NOT NULL,
         epoch bigint NOT NULL DEFAULT 0,

@@ -15,6 +15,7 @@ from oldgrowth.engine.rules import TimerRule, Verb
 from oldgrowth.engine.scope import Scope
 from oldgrowth.engine.telling import Telling
 from oldgrowth.engine.traits import Move, Trait
+from oldgrowth.engine.upkeep import rebase_traits, supply_defaults, sync_repeats
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
@@ -22,7 +23,6 @@ from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import Harm
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.naming import checked_prose
-from oldgrowth.limits import MAX_NESTING
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.journal import ANYTHING, NOTHING
 from oldgrowth.state.positions import Position
@@ -70,7 +70,10 @@ class Act(Telling):
         """Where a new player would appear now."""
         if self._scope.rulebook.arrival is None:
             raise Refusal("This world does not say where players arrive; it needs a world.arrival(...).")
-        return self._scope.rulebook.arrival.at(self)
+        try:
+            return admitted(self._scope, self._scope.rulebook.arrival.at(self))[0]
+        except StateError as error:
+            raise Refusal("The place where players arrive is gone: {reason}.", reason=error) from None
 
     # Supposing
 
@@ -134,23 +137,27 @@ class Act(Telling):
     def move(self, entity: Entity, to: Where, *, force: bool = False) -> None:
         """Unless forced, the thing, what it holds, and all that it leaves or enters may each refuse."""
         scope = self._scope
-        position, holder = admitted(scope, to)
-        if not force:
+        if force:
+            return scope.journal.move(entity.number, admitted(scope, to)[0])
+        try:
+            position, holder = admitted(scope, to)
             entering, move = around(holder), Move(entity, entity.holder, holder)
             if entity in entering:
                 raise Refusal("{Moved} cannot go inside {them}self.", moved=entity)
-            if len(entering) >= MAX_NESTING:
-                raise Refusal("Things can be nested {most} deep at most.", most=MAX_NESTING)
-            for each in dict.fromkeys([*with_contents(entity), *around(move.source), *entering]):
-                for consider in scope.behaviour(each.number).considerers:
-                    consider(self, each, move)
+            scope.journal.check_holder(entity.number, position.holder)
+        except StateError as error:
+            raise Refusal("{Moved} cannot go there: {reason}.", moved=entity, reason=error) from None
+        for each in dict.fromkeys([*with_contents(entity), *around(move.source), *entering]):
+            for consider in scope.behaviour(each.number).considerers:
+                consider(self, each, move)
         scope.journal.move(entity.number, position)
 
     def become(self, entity: Entity, kind: str) -> None:
         """Changes its kind. It keeps its name, and the state that it has of its own."""
         self._scope.rulebook.definition(kind)
-        before = self._scope.behaviour(entity.number)
+        before, old = self._scope.behaviour(entity.number), self._scope.state.kind_of(entity.number)
         self._scope.journal.become(entity.number, kind)
+        rebase_traits(self._scope, entity.number, old)
         self._traits_changed(entity, before)
 
     def destroy(self, entity: Entity) -> None:
@@ -170,11 +177,7 @@ class Act(Telling):
                 trait.suffer(self, target, harm)
 
     def add_trait(self, entity: Entity, trait: type[Trait] | str) -> None:
-        known = self._trait(trait)
-        for key, default in known.defaults.items():
-            if not hasattr(entity, key):
-                setattr(entity, key, default)
-        self._set_traits(entity, dict.fromkeys([*entity.get(TRAITS, ()), known.name]))
+        self._set_traits(entity, dict.fromkeys([*entity.get(TRAITS, ()), self._trait(trait).name]))
 
     def remove_trait(self, entity: Entity, trait: type[Trait] | str) -> None:
         gone = self._trait(trait).name
@@ -212,6 +215,7 @@ class Act(Telling):
     def _set_traits(self, entity: Entity, names: Iterable[str]) -> None:
         before = self._scope.behaviour(entity.number)
         self._scope.journal.set(entity.number, TRAITS, tuple(names))
+        supply_defaults(self._scope, entity.number)
         self._traits_changed(entity, before)
 
     def _traits_changed(self, entity: Entity, before: Behaviour) -> None:
@@ -224,13 +228,3 @@ class Act(Telling):
         for trait in after.traits:
             if trait not in before.traits:
                 trait.gained(self, entity)
-
-
-def sync_repeats(scope: Scope, number: int) -> None:
-    """Makes an entity's repeating timers the ones that its traits call for."""
-    missing = {(rule.name, rule.every): rule for rule in scope.behaviour(number).repeats}
-    for timer in scope.state.timers_of(number):
-        if timer.every and missing.pop((timer.name, timer.every), None) is None:
-            scope.journal.cancel_timer(timer)
-    for name, every in missing:
-        scope.journal.set_timer(number, name, scope.state.tick + every, every, ())

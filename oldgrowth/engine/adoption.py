@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from oldgrowth.engine import events
-from oldgrowth.engine.act import Act, sync_repeats
+from oldgrowth.engine.act import Act
 from oldgrowth.engine.inputs import Input
 from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.engine.rules import Declaration
+from oldgrowth.engine.upkeep import rebase_traits, sync_repeats
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.templates import render
-from oldgrowth.state.changes import ENTITY, Change
+from oldgrowth.state.changes import ENTITY, TRAITS, Change
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import ADMIN_NUMBER, State
 
@@ -34,7 +35,7 @@ class Adopt(Input):
         scope, rulebook = act._scope, self.rulebook
         state, journal = scope.state, scope.journal
         if not state.position:
-            journal.define(ADMIN, (), {"declared": (), "traits": ()})
+            journal.define(ADMIN, (), dict.fromkeys(("declared", "dropped_kinds", "timers", "traits"), ()))
             admin = {"kind": ADMIN, "position": None, "state": {"seed": self.seed, "world": rulebook.name}}
             journal.record(Change(ADMIN_NUMBER, ADMIN, ENTITY, None, admin))
         if world_name(state) != rulebook.name:
@@ -42,8 +43,11 @@ class Adopt(Input):
                 f"this database holds the world {world_name(state)!r}, not {rulebook.name!r}; "
                 "give another --data folder or --database for a second world"
             )
+        old_kinds = dict(state.kinds)
         for name, (extends, defaults) in rulebook.kinds.items():
             journal.define(name, extends, defaults)
+        for number in sorted(number for number, extra in state.extras.items() if TRAITS in extra.own):
+            rebase_traits(scope, number, old_kinds[state.kind_of(number).name])
         applied, failed = dict.fromkeys(act.actor.declared), dict[str, str]()
         for declaration in rulebook.declarations:
             if declaration.needs in failed:
@@ -57,6 +61,11 @@ class Adopt(Input):
         for number in sorted(state.extras):
             sync_repeats(scope, number)
         journal.write(ADMIN_NUMBER, "declared", tuple(applied))
+        # An undo runs no rules, yet must know what they no longer have.
+        journal.write(ADMIN_NUMBER, "timers", tuple(sorted(rulebook.timers)))
+        journal.write(
+            ADMIN_NUMBER, "dropped_kinds", tuple(sorted(state.kinds.keys() - {*rulebook.kinds, ADMIN}))
+        )
         act._actor_name = self.by
 
 

@@ -1,9 +1,11 @@
 """What any system needs to offer a builder's command: `@name ...`, with entities named exactly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
+from typing import Any
 
 from oldgrowth.engine.act import Act
+from oldgrowth.engine.behaviour import Behaviour
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.rules import System, Verb
 from oldgrowth.errors import Refusal, StateError
@@ -11,9 +13,17 @@ from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.compass import DIRECTION_WORDS, OPPOSITES
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Text
+from oldgrowth.language.naming import PROSE_KEYS
 from oldgrowth.state.positions import ADMIN
 
 Command = Callable[[Act, Arguments], None]
+_TYPE_NAMES: list[tuple[tuple[type, ...], str]] = [
+    ((bool,), "true or false"),
+    ((int, float), "a number"),
+    ((str,), "text"),
+    ((list, tuple), "a list"),
+    ((dict,), "a JSON object"),
+]
 
 
 def builder_command(system: System, usage: str) -> Callable[[Command], Verb]:
@@ -53,3 +63,25 @@ def direction_named(word: str) -> str:
     if word.lower() not in DIRECTION_WORDS:
         raise Refusal("A direction is one of: {directions}.", directions=", ".join(OPPOSITES))
     return DIRECTION_WORDS[word.lower()]
+
+
+def models_of(defaults: Mapping[str, Any], behaviour: Behaviour) -> dict[str, Any]:
+    """For each key that rules know, a value of the type that they expect there."""
+    of_traits = {key: value for trait in behaviour.traits for key, value in trait.defaults.items()}
+    return {**of_traits, **defaults, **PROSE_KEYS}
+
+
+def check_types(models: Mapping[str, Any], values: Mapping[str, Any]) -> None:
+    for key, value in values.items():
+        if models.get(key) is not None and _type_name(value) != _type_name(models[key]):
+            raise Refusal("{key} must be {type}.", key=key, type=_type_name(models[key]))
+
+
+def check_kinds(entity: Entity, *keys: str) -> None:
+    """For a trait's `check`: each of these keys must name a kind."""
+    for key in keys:
+        entity._scope.rulebook.definition(entity.get(key))
+
+
+def _type_name(value: object) -> str:
+    return next((name for kinds, name in _TYPE_NAMES if isinstance(value, kinds)), "null")

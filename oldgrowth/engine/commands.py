@@ -39,18 +39,11 @@ def parse_command(actor: Entity, line: str, conversation: Conversation | None) -
     if conversation is not None:
         if conversation.question is not None:
             answer, conversation.question = conversation.answered(typed), None
-            if answer is not None and not _is_command(rulebook, typed):
+            if answer is not None:
                 lines = [answer]
         if _MAY_NEED_SPELLING_OUT(lines[0]):
             lines = _spelt_out(actor, lines[0], conversation, _MAX_REWRITES)
     return [_intention(actor, _readings(rulebook, meant), typed, meant, conversation) for meant in lines]
-
-
-def _is_command(rulebook: Rulebook, line: str) -> bool:
-    try:
-        return bool(_readings(rulebook, line))
-    except NotUnderstood:
-        return False
 
 
 def _spelt_out(actor: Entity, line: str, conversation: Conversation, rewrites: int) -> list[str]:

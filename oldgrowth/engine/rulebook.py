@@ -92,7 +92,7 @@ class Rulebook:
         return found
 
     def timer(self, name: str) -> TimerRule:
-        """An undo can bring back a timer that the rules have since dropped. It fails when it fires."""
+        """History tried under other rules can hold a timer that they lack. It fails when it fires."""
         return self.timers.get(name, _UNKNOWN_TIMER)
 
     def definition(self, kind: str) -> tuple[Mapping[str, Any], Behaviour]:

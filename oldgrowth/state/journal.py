@@ -216,7 +216,11 @@ class Journal:
         holder = outer = self.state.find(name)
         if not holder:
             raise StateError(f"there is nothing named {name!r}")
-        for _ in range(limits.MAX_NESTING):
+        table, room = self.state.table, limits.MAX_NESTING
+        layer = table.inside(number)
+        while layer:
+            layer, room = [held for each in layer for held in table.inside(each)], room - 1
+        for _ in range(room):
             if outer == number:
                 raise StateError(f"{self.state.name_of(number)} cannot be put inside itself")
             outer = self.state.table.holder(outer)

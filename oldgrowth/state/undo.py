@@ -1,6 +1,6 @@
 """Taking committed changes back by making new ones. It needs no rules, only the state as it is now."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from oldgrowth.errors import StateError
@@ -8,6 +8,7 @@ from oldgrowth.state import changes
 from oldgrowth.state.changes import INHERITED_AFTER, INHERITED_BEFORE, Change
 from oldgrowth.state.journal import Journal, snapshot_of
 from oldgrowth.state.positions import parse_position
+from oldgrowth.state.state import ADMIN_NUMBER, State
 from oldgrowth.state.values import refreeze, same
 
 
@@ -20,25 +21,53 @@ class Step(NamedTuple):
 
     change: Change
     incidental: bool = False
+    # The name and number of each entity that the old value refers to. A given name can pass to another.
+    needs: Sequence[tuple[str, int]] = ()
 
 
 def take_back(journal: Journal, steps: Sequence[Step]) -> None:
     """`steps` are in the order in which they were made."""
-    state, destroyed = journal.state, set()
-    for change, incidental in reversed(steps):
+    state, destroyed, needed = journal.state, set(), []
+    for change, incidental, needs in reversed(steps):
         inverse = change.inverse()
         try:
+            if inverse.key == changes.POSITION:
+                _check_present(state, needs)
             _compensate(journal, inverse)
+            needed += needs
         except (Conflict, StateError) as conflict:
             if not incidental:
                 raise Conflict(str(conflict)) from None
         if inverse.key == changes.ENTITY and inverse.after is None and ":" not in inverse.name:
             destroyed.add(inverse.name)
+    _check_present(state, [need for need in needed if need[0] not in destroyed])
     # Looking through all state is slow, so it is done only for given names, which rules and exits refer to.
     if gone := {name for name in destroyed if not state.find(name)}:
         for _, extra in sorted(state.extras.items()):
-            for name in gone.intersection(_references(extra.own)):
+            for name in gone.intersection(references(extra.own)):
                 raise Conflict(f"{extra.name} now refers to {name}")
+
+
+def _check_present(state: State, needs: Iterable[tuple[str, int]]) -> None:
+    for name, number in needs:
+        if state.find(name) != number:
+            raise Conflict(f"{name} no longer exists" + ", and another has its name" * bool(state.find(name)))
+
+
+def _check_in_force(state: State, key: str, wanted: Any) -> None:
+    """What the rules have dropped since must not come back."""
+    rules = state.values_of(ADMIN_NUMBER)
+    kind = (
+        wanted
+        if key == changes.KIND
+        else wanted["kind"]
+        if key in (changes.ENTITY, changes.SCATTER)
+        else None
+    )
+    if kind in rules["dropped_kinds"]:
+        raise Conflict(f"the rules no longer have the kind {kind}")
+    if key == changes.TIMER and wanted["name"] not in rules["timers"]:
+        raise Conflict(f"the rules no longer have the timer {wanted['name']}")
 
 
 def _compensate(journal: Journal, change: Change) -> None:
@@ -48,6 +77,8 @@ def _compensate(journal: Journal, change: Change) -> None:
         return  # how a thing is packed is not state
     if key == changes.DEFINITION:
         raise Conflict("a change of rules is undone by editing the rules")
+    if wanted is not None and key in (changes.KIND, changes.ENTITY, changes.SCATTER, changes.TIMER):
+        _check_in_force(state, key, wanted)
     if key == changes.ENTITY and wanted is not None:
         return _bring_back(journal, change)
     if state.find(name) != number:
@@ -110,9 +141,10 @@ def _rescatter(journal: Journal, change: Change) -> None:
     journal.record(change)
 
 
-def _references(value: Any) -> Iterator[str]:
+def references(value: Any) -> Iterator[str]:
+    """Every text in a value that could be the name of an entity."""
     if isinstance(value, str):
         yield value.partition("#")[0]
-    elif isinstance(value, dict | tuple):
+    elif isinstance(value, dict | tuple | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _references(item)
+            yield from references(item)

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from oldgrowth import Act, Entity, Player, Refusal, Room, System
-from oldgrowth.engine.behaviour import Behaviour
-from oldgrowth.engine.building import builder_command, direction_named, entity_named
+from oldgrowth.engine.building import builder_command, check_types, direction_named, entity_named, models_of
 from oldgrowth.engine.inputs import check_new_player
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.compass import OPPOSITES
-from oldgrowth.language.naming import PROSE_KEYS
 from oldgrowth.space.bodies import footing
 from oldgrowth.state.journal import check_key
 from oldgrowth.state.positions import ADMIN
@@ -18,13 +16,6 @@ from oldgrowth.state.positions import ADMIN
 __all__ = ["system"]
 
 system = System("building")
-_TYPE_NAMES: list[tuple[tuple[type, ...], str]] = [
-    ((bool,), "true or false"),
-    ((int, float), "a number"),
-    ((str,), "text"),
-    ((list, tuple), "a list"),
-    ((dict,), "a JSON object"),
-]
 
 
 @builder_command(system, "@spawn KIND [as NAME] [at POSITION] [key=value ...]")
@@ -38,7 +29,7 @@ def spawn(act: Act, arguments: Arguments) -> None:
         elif arguments.take("at"):
             position = arguments.phrase("as")
     defaults, behaviour = act._scope.rulebook.definition(kind)
-    values = _fitted(act, defaults, behaviour, arguments.pairs())
+    values = _fitted(act, models_of(defaults, behaviour), arguments.pairs())
     if position is None and not behaviour.encloses:
         if act.actor.position is None:
             raise Refusal("You are nowhere, so say where it goes: at POSITION.")
@@ -57,7 +48,7 @@ def set_(act: Act, arguments: Arguments) -> None:
     """Change a thing's state. Values are JSON, or bare words."""
     thing = entity_named(act, arguments.phrase())
     defaults = act._scope.state.kind_of(thing.number).defaults
-    values = _fitted(act, defaults, act._scope.behaviour(thing.number), arguments.pairs())
+    values = _fitted(act, models_of(defaults, act._scope.behaviour(thing.number)), arguments.pairs())
     if not values:
         raise arguments.misuse()
     for key, value in values.items():
@@ -170,33 +161,14 @@ def _open_exit(room: Entity, way: str, other: Entity) -> None:
     room.exits = {**room.exits, way: other.name}
 
 
-def _fitted(
-    act: Act, defaults: Mapping[str, Any], behaviour: Behaviour, values: Mapping[str, Any]
-) -> dict[str, Any]:
-    """The values, once each is known to be of the type that rules expect under its key."""
-    models = {
-        **{k: v for trait in behaviour.traits for k, v in trait.defaults.items()},
-        **defaults,
-        **PROSE_KEYS,
-    }
+def _fitted(act: Act, models: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values as state will hold them. Bare words stand for a list where one is expected."""
     fitted = {}
     for key, value in values.items():
         if check_key(key) in ("traits", "connected", "at") or (key == "roles" and act.actor.name != ADMIN):
             raise Refusal("{key} cannot be set like this.", key=key)
-        model = models.get(key)
-        if isinstance(model, tuple) and isinstance(value, str):
-            value = value.split()
-        if model is not None and _type_name(value) != _type_name(model):
-            raise Refusal("{key} must be {type}.", key=key, type=_type_name(model))
-        if (
-            key in (*PROSE_KEYS, "roles")
-            and isinstance(value, list)
-            and any(type(v) is not str for v in value)
-        ):
-            raise Refusal("{key} must be a list of words.", key=key)
-        fitted[key] = value
+        fitted[key] = (
+            value.split() if isinstance(value, str) and isinstance(models.get(key), tuple) else value
+        )
+    check_types(models, fitted)
     return fitted
-
-
-def _type_name(value: object) -> str:
-    return next((name for kinds, name in _TYPE_NAMES if isinstance(value, kinds)), "null")

@@ -71,7 +71,12 @@ def _over(garment: Entity, wearer: Entity | None = None) -> list[Entity]:
     return [other for other in sharing if other != garment and other.bulk >= garment.bulk]
 
 
-@system.verb("wear|don {garment}", "put on {garment}", "put {garment} on", garment=carried(Garment))
+@system.verb(
+    "wear|don {garment}",
+    "put on {garment}",
+    "put {garment} on",
+    garment=carried(Garment, many=lambda thing: not _is_worn(thing)),
+)
 def wear(act: Act, garment: Entity) -> None:
     """Put on something that you carry."""
     if _is_worn(garment):

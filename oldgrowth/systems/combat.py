@@ -1,5 +1,7 @@
 """Blows, wounds and death. A blow is a harm that travels along a path, and armour is an annotation on it."""
 
+from contextlib import suppress
+
 from oldgrowth import (
     REACH,
     Act,
@@ -95,8 +97,9 @@ def _die(act: Act, victim: Entity) -> None:
         act.move(thing, body, force=True)
     if victim.has(Player):
         victim.health = victim.max_health
-        act.move(victim, act.arrival(), force=True)
-        act.tell("You wake where you first arrived, whole and empty-handed.", to=victim)
+        with suppress(Refusal):  # with nowhere to go, they get up where they fell
+            act.move(victim, act.arrival(), force=True)
+        act.tell("You wake, whole and empty-handed.", to=victim)
     else:
         act.destroy(victim)
 

@@ -1,6 +1,7 @@
 """Felling trees, and what can be done with what is left."""
 
 from oldgrowth import Act, Entity, Number, OneOf, Refusal, Sound, System, Trait, within_reach
+from oldgrowth.engine.building import check_kinds
 from oldgrowth.language.compass import BEARING_WORDS
 from oldgrowth.limits import APPROACH_M, MAX_DRAG_M
 from oldgrowth.space.bodies import approach, footing, need_tool, paces
@@ -25,6 +26,9 @@ class Standing(Trait):
     falls_as: str = "fallen_tree"
     leaves: str = "stump"
 
+    def check(self, entity: Entity) -> None:
+        check_kinds(entity, "falls_as", "leaves")
+
 
 @system.trait
 class Timber(Trait):
@@ -34,6 +38,7 @@ class Timber(Trait):
     pieces: int = 3
 
     def check(self, entity: Entity) -> None:
+        check_kinds(entity, "cuts_into")
         if type(entity.pieces) is not int or not 1 <= entity.pieces <= _MAX_LOGS:
             raise Refusal("Pieces must be a whole number from 1 to {most}.", most=_MAX_LOGS)
 

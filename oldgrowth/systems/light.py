@@ -4,6 +4,7 @@ from oldgrowth import (
     CONTENTS,
     HOLDER,
     LIGHT,
+    REACH,
     SIGHT,
     Act,
     Annotation,
@@ -67,6 +68,12 @@ class Shade(Trait):
         if retriever.outward:
             return Unlit(entity) if link.relation == HOLDER or not path.length else None
         if link.source == entity:
+            # A door can be found by feel, or whoever lost their light would be shut in for ever.
+            if (
+                retriever.senses & REACH
+                and getattr(link.target, "name", "") in entity.get("doors", {}).values()
+            ):
+                return None
             return Unlit(entity) if link.relation == CONTENTS else None
         return Darkness(entity) if link.relation == HOLDER else Gloom(entity)
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from oldgrowth.engine import session
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import world_seed
+from oldgrowth.engine.building import check_types, models_of
 from oldgrowth.engine.moving import Where, admitted
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.engine.rulebook import Arrival, Rulebook
@@ -34,10 +35,18 @@ class _Entity:
     state: dict[str, Any] = field(default_factory=dict)
 
     def make(self, act: Act) -> None:
-        entity = act.spawn(self.kind, self.at, self.name, **self.state)
-        for trait in self.traits:
-            act.add_trait(entity, trait)
-        act.check(entity)
+        _make(act, self.kind, self.at, self.name, self.traits, self.state)
+
+
+def _make(
+    act: Act, kind: str, at: str | None, name: str | None, traits: Traits, state: Mapping[str, Any]
+) -> None:
+    check_types(models_of(*act._scope.rulebook.definition(kind)), state)
+    entity = act.spawn(kind, at, name, **state)
+    for trait in traits:
+        check_types(trait.defaults, state)
+        act.add_trait(entity, trait)
+    act.check(entity)
 
 
 class World(System):
@@ -101,7 +110,7 @@ class World(System):
 
         def make(act: Act) -> None:
             for _ in range(count):
-                act.check(act.spawn(kind, at, **state))
+                _make(act, kind, at, None, (), state)
 
         self._declare(f"things:{key}", make, needs=at.partition("#")[0])
 

@@ -1,6 +1,7 @@
 """Commands for those who write worlds: new, check and reload."""
 
 import re
+import shlex
 from argparse import Namespace
 from collections.abc import Mapping
 from pathlib import Path
@@ -49,7 +50,9 @@ def new(context: Context, args: Namespace) -> None:
             )
     except OSError as error:
         raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
-    advice = f"Edit {folder / MAIN_FILE}, and try it with `oldgrowth play {folder} --as NAME`."
+    advice = (
+        f"Edit {folder / MAIN_FILE}, and try it with `oldgrowth play {shlex.quote(str(folder))} --as NAME`."
+    )
     context.console.emit({"world": name, "folder": str(folder)}, f"Made the world {name}. {advice}")
 
 

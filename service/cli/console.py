@@ -33,6 +33,9 @@ class Console:
         self._shares_terminal = sys.stdout.isatty()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8" if as_json else None, errors="replace")
+        self._out = sys.stdout
+        if as_json:
+            sys.stdout = sys.stderr  # for whatever a world's own code prints
 
     def emit(self, record: Mapping[str, Any], readable: str | Callable[[Any], str]) -> None:
         """One result: the record as JSON, or else the text, which may be a function of the record."""
@@ -52,7 +55,7 @@ class Console:
         print(plain_text(text), file=sys.stderr)
 
     def flush(self) -> None:
-        sys.stdout.flush()
+        self._out.flush()
 
     def meter(self, task: str, done: int, total: int) -> None:
         """Shows a bar once work has gone on for a while with nothing printed. A total of 0 is unknown."""
@@ -77,6 +80,7 @@ class Console:
 
     def close(self) -> None:
         self._stop_bar()
+        sys.stdout = self._out
         self.flush()
 
     def _stop_bar(self) -> None:
@@ -87,4 +91,4 @@ class Console:
     def _print(self, text: str) -> None:
         if self._shares_terminal:
             self.end_progress()
-        sys.stdout.write(text + "\n")
+        self._out.write(text + "\n")

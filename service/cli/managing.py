@@ -132,8 +132,10 @@ def fork(context: Context, args: Namespace) -> None:
     """Start a new timeline from any moment. It copies nothing, and never affects its parent."""
     _check_label(args.name)
     with context.open() as store:
-        position = Calendar(store).at(args.at).position
-        fork_timeline(store.database, store.timeline, args.name, position, store.log.hash_at(position))
+        position, tick = Calendar(store).at(args.at)
+        fork_timeline(
+            store.database, store.timeline, args.name, position, store.log.hash_at(position), tick or 0
+        )
     record = {
         "name": args.name,
         "parent": store.timeline.name,

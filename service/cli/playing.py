@@ -141,8 +141,12 @@ def play(context: Context, args: Namespace) -> None:
     """Play in this terminal, with or without a server running."""
     rules = _rules(args)
 
+    def print_json(text: str) -> None:
+        context.console.emit({"text": text}, text)
+        context.console.flush()
+
     async def main(store: Store) -> None:
-        stop, terminal = stop_on_signals(), Terminal()
+        stop, terminal = stop_on_signals(), Terminal(print_json if context.console.as_json else None)
         async with live_or_line(store, "play", rules, args.seed) as writer:
             context.console.end_progress()
             if isinstance(writer, Line):

@@ -23,6 +23,20 @@ from service.live import Live
 
 log = logging.getLogger("oldgrowth")
 
+_PRONOUNS = (
+    "me",
+    "myself",
+    "self",
+    "you",
+    "it",
+    "him",
+    "her",
+    "them",
+    "all",
+    "everything",
+    "here",
+    "someone",
+)
 _HOW = "Type create NAME PASSWORD if you are new here, or connect NAME PASSWORD."
 
 
@@ -69,7 +83,10 @@ class Login:
         return None
 
     async def _create(self, name: str, password: str) -> str:
-        check_new_player(self._live.writer.engine.scope, name)
+        scope = self._live.writer.engine.scope
+        check_new_player(scope, name)
+        if name.casefold() in (*scope.rulebook.kinds, *_PRONOUNS):
+            raise BadInput(f"{name!r} already means something here, and would confuse; choose another name")
         database = self._live.store.database
         await asyncio.get_running_loop().run_in_executor(
             self._threads, accounts.create, database, name, password

@@ -12,9 +12,11 @@ from service.doors.telnet_codec import TelnetCodec
 class Terminal:
     """A `Client` on standard input and output. `closed` is set when the session is over."""
 
-    def __init__(self) -> None:
+    def __init__(self, print_line: Callable[[str], None] | None = None) -> None:
+        """Given `print_line`, it shows each text with that, and no prompt."""
+        self._print_line = print_line
         self.closed = asyncio.Event()
-        self._is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
+        self._is_interactive = print_line is None and sys.stdin.isatty() and sys.stdout.isatty()
         self._at_prompt = False
         self._may_read = threading.Event()
 
@@ -58,6 +60,8 @@ class Terminal:
     def _write(self, text: str, prompt: bool) -> None:
         prompt = prompt and self._is_interactive
         try:
+            if self._print_line is not None:
+                return self._print_line(text) if text else None
             sys.stdout.write("\n" * self._at_prompt + (f"{text}\n" if text else "") + "> " * prompt)
             sys.stdout.flush()
         except OSError:

@@ -88,7 +88,13 @@ def _records(database: Database, with_accounts: bool, meter: Meter) -> Iterator[
     for timeline in all_timelines(database).values():
         log, start = Log(database, timeline), timeline.branch_position
         head = log.head().position
-        yield {"type": "timeline", "name": timeline.name, "parent": timeline.parent, "branch_position": start}
+        yield {
+            "type": "timeline",
+            "name": timeline.name,
+            "parent": timeline.parent,
+            "branch_position": start,
+            "branch_tick": timeline.branch_tick,
+        }
         for chunk in log.chunks(start, head):
             for position, hash, body, words, seal in chunk:
                 record = {"type": "event", "position": position, "hash": hash.hex(), "body": body.decode()}
@@ -208,7 +214,9 @@ class _Importer:
             for record in records:
                 self.counts[type] += 1
                 if type == "timeline":
-                    self._start_timeline(record["name"], record["parent"], record["branch_position"])
+                    self._start_timeline(
+                        record["name"], record["parent"], record["branch_position"], record["branch_tick"]
+                    )
                 elif type == "checkpoint" and 0 < record["position"] <= self._position:
                     self.checkpoints[self._name].append((record["position"], record["name"]))
                 elif type == "source":
@@ -232,7 +240,7 @@ class _Importer:
         if not self.counts["event"]:
             raise self._reader.fault("the file holds no events")
 
-    def _start_timeline(self, name: str, parent: str | None, branch: int) -> None:
+    def _start_timeline(self, name: str, parent: str | None, branch: int, tick: int) -> None:
         timelines = schema.timelines
         if parent is None and name == MAIN and not self._lineage:
             id = self._connection.execute(select(timelines.c.id)).scalar_one()
@@ -246,7 +254,9 @@ class _Importer:
             )
             self._hash = self._connection.scalars(select(schema.events.c.hash).where(at_branch)).all()[0]
             row = {"name": name, "parent": self._lineage[parent or ""][0], "branch_position": branch}
-            statement = insert(timelines).values(**row, head_position=branch, head_hash=self._hash)
+            statement = insert(timelines).values(
+                **row, branch_tick=tick, head_position=branch, head_hash=self._hash
+            )
             id = self._connection.execute(statement.returning(timelines.c.id)).scalar_one()
         self._name, self._position = name, branch
         self._lineage[name], self.checkpoints[name] = (id, parent, branch), []

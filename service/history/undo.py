@@ -1,17 +1,20 @@
 """Choosing what to undo, and in what order. Whether each undo is safe is for `oldgrowth.state.undo` to say."""
 
 from collections.abc import Awaitable, Callable, Iterable
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from oldgrowth.engine import events
 from oldgrowth.engine.events import Event
 from oldgrowth.engine.inputs import Undo
+from oldgrowth.limits import MAX_NAME_CHARS
 from oldgrowth.state import changes
+from oldgrowth.state.changes import Change
 from oldgrowth.state.journal import ANYTHING, Journal
 from oldgrowth.state.state import State
-from oldgrowth.state.undo import Conflict, Step, take_back
-from projections.audit import Filter
+from oldgrowth.state.undo import Conflict, Step, references, take_back
+from projections.audit import Filter, naming_of
 from service.history.trail import Trail
 
 # Tries some undos, in order, and gives the conflict of each, or None.
@@ -60,6 +63,7 @@ class Undoing:
     def __init__(self, trail: Trail, attempt: Attempt, report: Callable[[Verdict], None]) -> None:
         self._trail, self._attempt, self._report = trail, attempt, report
         self.already_undone = 0
+        self._bearers = lru_cache(maxsize=4096)(self._find_bearers)
         self._met_consequences = False
         self._undone: set[int] = set()
         for event in trail.events(Filter(verb=events.UNDO), newest_first=True):
@@ -114,7 +118,7 @@ class Undoing:
         """
         newer: dict[str, list[Event]] = {}
         for event, _, _ in conflicts:
-            names = {step.change.name for step in _steps(event) if not step.incidental}
+            names = {step.change.name for step in self._steps(event) if not step.incidental}
             deeds = [event, *(e for name in names for e in newer.get(name, ())[-_MAX_TANGLED:])]
             standing = [deed for deed in deeds if deed.position not in self._undone]
             members = {e.position: e for deed in standing for e in self._with_consequences(deed)}
@@ -127,7 +131,9 @@ class Undoing:
     async def _take_back(self, bundles: list[list[Event]]) -> list[str | None]:
         undos = [
             Undo(
-                [event.position for event in bundle], [s for e in bundle for s in _steps(e)], bundle[0].place
+                [event.position for event in bundle],
+                [s for e in bundle for s in self._steps(e)],
+                bundle[0].place,
             )
             for bundle in bundles
         ]
@@ -135,6 +141,40 @@ class Undoing:
         for undo, conflict in zip(undos, conflicts, strict=True):
             self._undone.update(() if conflict else undo.positions)
         return conflicts
+
+    def _steps(self, event: Event) -> list[Step]:
+        """Stepping up to a tree is no part of felling it, so it does not matter if the feller has walked on."""
+        made = [change for change in event.changes if change.key != changes.TOUCH]
+        strides = [change.key == changes.POSITION and change.name == event.actor for change in made]
+        return [
+            Step(change, stride and not all(strides), self._needs(change, event.position))
+            for change, stride in zip(made, strides, strict=True)
+        ]
+
+    def _needs(self, change: Change, position: int) -> list[tuple[str, int]]:
+        """The named entities that taking a change back would refer to again, as they were at its event."""
+        old = change.before
+        if change.key == changes.ENTITY and old:
+            old = [old["position"], old["state"]]
+        elif change.key == changes.KIND or change.key[0] == "$":
+            return []
+        needs = []
+        for name in sorted(set(references(old)) - set(references(change.after))):
+            if numbers := [number for made_at, number in self._bearers(name) if made_at <= position]:
+                needs.append((name, numbers[-1]))
+        return needs
+
+    def _find_bearers(self, name: str) -> list[tuple[int, int]]:
+        """When each entity that has had a given name was made, and its number."""
+        if len(name) > MAX_NAME_CHARS or ":" in name:
+            return []
+        made = self._trail.events(Filter(entity=naming_of(name)))
+        return [
+            (e.position, c.number)
+            for e in made
+            for c in e.changes
+            if c[1:3] == (name, changes.ENTITY) and c.after
+        ]
 
     def _with_consequences(self, event: Event) -> list[Event]:
         following = self._trail.consequences(event.position, passing_over=events.UNDO)
@@ -158,10 +198,3 @@ class Undoing:
 
 def _remade(event: Event) -> list[str]:
     return [change.name for change in event.changes if change.key == changes.KIND]
-
-
-def _steps(event: Event) -> list[Step]:
-    """Stepping up to a tree is no part of felling it, so it does not matter if the feller has walked on."""
-    made = [change for change in event.changes if change.key != changes.TOUCH]
-    strides = [change.key == changes.POSITION and change.name == event.actor for change in made]
-    return [Step(change, stride and not all(strides)) for change, stride in zip(made, strides, strict=True)]

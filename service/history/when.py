@@ -123,7 +123,7 @@ class Calendar:
                     raise BadInput(f"event {position} is beyond the head; the last event is {self.head}")
                 return Moment(position)
             case Tick(tick):
-                if tick > (last := self._field(self.head, _TICK)):
+                if tick > (last := self._last_tick()):
                     raise BadInput(f"tick {tick} is beyond the head; the log has reached tick {last}")
                 return Moment(self._last_with(_TICK, tick), tick)
             case Named(name):
@@ -143,7 +143,10 @@ class Calendar:
                         f"{text!r} is in the future, beyond the head; use now for the latest event"
                     )
                 return Moment(self._last_with(_TIME, time_us))
-        return Moment(self.head)
+        return Moment(self.head, self._last_tick())
+
+    def _last_tick(self) -> int:
+        return max(self._field(self.head, _TICK), self._store.timeline.branch_tick)
 
     def _last_with(self, field: int, most: int) -> int:
         """Ticks and times only rise, so the log is its own index."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from oldgrowth import years
+from oldgrowth import WorldError, years
 
 
 def test_sitting_and_standing(house):
@@ -131,3 +131,12 @@ def test_horrors_take_sanity_and_a_memory_with_no_body_restores_it(house):
     house.refused("get childhood")
     house.does("x idol", "x idol", "x idol")
     assert (house.find("bubba").sanity, house.where("blade")) == (0, "hall")
+
+
+def test_with_the_place_of_arrival_gone_the_dead_get_up_where_they_fell_and_newcomers_are_told(house):
+    house.build("@move bubba attic", "@move alice attic", "@destroy hall", "@set carol health=1").does(
+        "hit carol"
+    )
+    assert (house.where("carol"), len(house.all("body"))) == ("attic", 1)
+    with pytest.raises(WorldError, match="where players arrive is gone"):
+        house.do("dave", "look")

@@ -67,6 +67,7 @@ def test_an_exit_is_dug_both_ways_and_only_once(field):
         ("@spawn tree at field#1,1 name=x", "not a key"),
         ("@spawn player as Bubba at field#1,1", "by case"),
         ("@set buba x=1", "Did you mean 'bubba'?"),
+        ("@spawn tree at field#1,1 leaves=stmp", "Did you mean 'stump'?"),
         ("@set bubba", "Try '@set"),
         ("@set bubba x=[1,", "not valid JSON"),
         ('@set bubba x="\\u0000"', "U+0000"),

@@ -111,3 +111,22 @@ def test_portals_that_lead_into_each_other_are_refused_and_not_followed_for_ever
     house.spawn("box as one at hall", "box as two at hall", "ball at bubba")
     house.build("@trait one +portal", "@trait two +portal", "@set one leads_to=two", "@set two leads_to=one")
     assert "circle" in house.refused("put ball in one").text
+
+
+def test_a_door_can_be_found_in_the_dark(door):
+    door.build("@set hall dark=true")
+    assert door.sees() == set()
+    door.does("open door", "north")
+
+
+@pytest.mark.parametrize("line", ["put bag{0} in bag{1}", "put bag{1} in bag{0}"])
+def test_bags_nest_only_so_deep_from_either_end(house, line):
+    house.spawn(*(f"bag as bag{n} at bubba" for n in range(40)))
+    refusals = [text for n in range(39) if "You put" not in (text := house.text(line.format(n, n + 1)))]
+    assert "nested 32 deep at most" in refusals[0]
+    house.does("examine bag0", "examine bag39")
+
+
+def test_an_answer_is_an_answer_even_if_it_is_also_a_command(house):
+    house.spawn("door at hall adjectives=north", "door at hall adjectives=south").refused("open door")
+    assert house.text("north") == "You open the north door."

@@ -39,6 +39,7 @@ def test_a_world_saved_on_windows_is_the_same_world(tmp_path, encoding):
         ("world.thing('bal', 'orb')", "world.py:9: there is no kind 'bal'. Did you mean 'ball'?"),
         ("world.room('hall', exits={'north': 'nowhere'})", "world.py:9: the exit north of hall is 'nowhere'"),
         ("world.thing('ball', 'orb', marks={1, 2})", "world.py:9: state holds plain JSON, not set"),
+        ("world.thing('ball', 'orb', weight='heavy')", "world.py:9: weight must be a number"),
         ("world.kind('tree')", "two kinds are named 'tree'"),
         ("world.kind('oak', extends='tre')", "Did you mean 'tree'?"),
         ("world = None", "must set world = World(NAME)"),
@@ -87,3 +88,13 @@ def test_places_are_reopened_in_other_files_and_may_be_named_before_they_are_dec
 def test_names_are_case_sensitive(tmp_path):
     sim = Simulation(write_world(tmp_path, "world.room('Bobo')\nworld.room('boBo')"))
     assert sim.find("Bobo") != sim.find("boBo")
+
+
+def test_a_thing_with_a_trait_of_its_own_still_follows_its_kind_and_gains_the_traits_new_keys(tmp_path):
+    rules = "class Bell(Trait):\n    {}\nworld.kind('oak', {} extends='tree')\nworld.thing('oak', 'old', at='field#1000,1001', traits=[Bell])"
+    sim = Simulation(write_world(tmp_path, rules.format("rung: int = 0", "")))
+    sim.reload(write_world(tmp_path, rules.format("loud: int = 3", "stock.Flammable,")))
+    old = sim.find("old")
+    assert (old.loud, old.traits) == (3, ("physical", "fixed", "standing", "flammable", "bell"))
+    sim.do("bubba", "fell oak")
+    assert old.traits == ("physical", "timber", "flammable", "rots", "bell")

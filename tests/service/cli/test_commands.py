@@ -231,3 +231,13 @@ def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(cli, tmp_path):
     os.close(screen)
     assert b"Running the script" in shown
     assert cli.process(*args).err == ""
+
+
+def test_what_a_world_prints_stays_out_of_the_json(cli, tmp_path):
+    world = write_world(
+        tmp_path / "w", "print('loading')\nworld.verb('hum', name='hum')(lambda act: print('humming'))"
+    )
+    assert [row["outcome"] for row in cli.script("bubba: hum", world)] == ["done"]
+    assert cli.process("play", "--json", "--as", "bubba", input="dig\n").rows[-1] == {
+        "text": "You dig a hole."
+    }

@@ -50,6 +50,7 @@ def test_names_that_are_reserved_taken_or_illegal_cannot_be_created(cli, server)
         ("field", "taken"),
         ("scripted", "taken"),
         ("a#b", "legal"),
+        ("Tree", "already means"),
         ("x" * 99, "one word"),
     ):
         assert complaint in client.ask(f"create {name} hunter2")

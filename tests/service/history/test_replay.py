@@ -93,7 +93,7 @@ def test_rules_that_drop_a_verb_or_add_a_timer_diverge(grove, edited):
     grove.play("wait 20\nbubba: ring", edited(bell))
     assert grove.rows("replay", "--rules", edited(""), status=1)[0]["rerun"] is None
     ageing = "\n    world.every(15, Player)(lambda act, player: setattr(player, 'age', act.tick))"
-    first, *differences, _ = grove.rows("replay", "--rules", edited(bell + ageing), "--from", 4, status=1)
+    first, _, *differences, _ = grove.rows("replay", "--rules", edited(bell + ageing), "--from", 4, status=1)
     assert first["rerun"]["tick"] == 15
     assert [(row["name"], row["after"]["state"].get("rung")) for row in differences] == [
         ("bubba", 1),
@@ -171,3 +171,13 @@ def test_a_fork_from_the_middle_of_a_tick_goes_on_and_replays(grove):
     grove.play("bubba: dig\nwait 10", "--timeline", "torn")
     assert grove.rows("state", "--kind", "stump", "--timeline", "torn") == []
     assert grove.last("replay", "--timeline", "torn")["digest"] == grove.digest("--timeline", "torn")
+
+
+def test_a_fork_at_a_tick_starts_at_that_tick(grove):
+    grove.play("bubba: dig\nwait 500")
+    grove.rows("fork", "noon", "--at", "tick:240")
+    assert grove.last("status", "--timeline", "noon") == grove.last("status", "--at", "tick:240") | {
+        "timeline": "noon"
+    }
+    assert grove.last("do", "--as", "bubba", "dig", "--timeline", "noon")["tick"] == 240
+    assert grove.last("verify", "--timeline", "noon")["ok"]

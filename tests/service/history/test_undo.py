@@ -123,3 +123,47 @@ def test_numbers_are_not_given_out_again_after_an_undo(grove):
 )
 def test_an_undo_that_makes_no_sense_is_refused(grove, args, complaint):
     assert complaint in grove.complaint("undo", *args)
+
+
+@pytest.mark.parametrize(
+    ("before", "deed", "since"),
+    [
+        (
+            ["@spawn box as crate at field#1,1", "@move blade crate"],
+            "@move blade bubba",
+            ["@destroy crate", "@spawn boulder as crate at field#9,9"],
+        ),
+        (
+            ["@spawn box as crate at field#1,1", "@move blade crate"],
+            "@destroy blade",
+            ["@destroy crate", "@spawn boulder as crate at field#9,9"],
+        ),
+        (
+            ["@spawn room as hall", "@spawn room as loft", "@oneway hall up loft"],
+            "@unexit hall up",
+            ["@destroy loft"],
+        ),
+    ],
+)
+def test_nothing_is_made_to_refer_to_what_is_gone_even_if_another_has_its_name(grove, before, deed, since):
+    grove.play("\n".join(f"admin: {line}" for line in [*before, deed, *since]))
+    position = 4 + len(before)
+    assert results(grove, "--event", position, "--apply") == [(position, "conflict")]
+    assert {result for _, result in results(grove, "--since", position - 1, "--apply")} == {"undone"}
+
+
+def test_what_the_rules_have_dropped_does_not_come_back(grove, edited):
+    rules = """
+        world.kind("bell", Physical)
+        hush = world.timer()(lambda act, thing: None)
+        world.verb("wind", name="wind")(lambda act: act.after(99, hush, act.find("blade")))
+    """
+    grove.play(
+        "admin: @spawn bell as tom at field#1,1\nbubba: wind\nadmin: @destroy tom\nadmin: @destroy blade",
+        edited(rules),
+    )
+    grove.play("", edited(""))
+    assert grove.column("conflict", "undo", "--verb", "destroy", "--apply") == [
+        "the rules no longer have the timer <lambda>",
+        "the rules no longer have the kind bell",
+    ]
