@@ -22,6 +22,10 @@ class StateError(Exception):
     """A change that the state cannot take: an illegal name, a value that is not JSON, a limit."""
 
 
+class Misplaced(StateError):
+    """A position that a thing cannot have."""
+
+
 class WorldError(Exception):
     """World files that cannot be loaded or applied. Each argument is one mistake."""
 

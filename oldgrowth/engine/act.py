@@ -16,7 +16,7 @@ from oldgrowth.engine.scope import Scope
 from oldgrowth.engine.telling import Telling
 from oldgrowth.engine.traits import Move, Trait
 from oldgrowth.engine.upkeep import rebase_traits, supply_defaults, sync_repeats
-from oldgrowth.errors import Refusal, StateError
+from oldgrowth.errors import Misplaced, Refusal, StateError
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.search import search
@@ -141,16 +141,18 @@ class Act(Telling):
             return scope.journal.move(entity.number, admitted(scope, to)[0])
         try:
             position, holder = admitted(scope, to)
-            entering, move = around(holder), Move(entity, entity.holder, holder)
+            source, entering = entity.holder, around(holder)
             if entity in entering:
                 raise Refusal("{Moved} cannot go inside {them}self.", moved=entity)
-            scope.journal.check_holder(entity.number, position.holder)
-        except StateError as error:
+            involved = with_contents(entity) + around(source) + entering
+            for each in dict.fromkeys(
+                [each for each in involved if scope.behaviour(each.number).considerers]
+            ):
+                for consider in scope.behaviour(each.number).considerers:
+                    consider(self, each, Move(entity, source, holder))
+            scope.journal.move(entity.number, position)
+        except Misplaced as error:
             raise Refusal("{Moved} cannot go there: {reason}.", moved=entity, reason=error) from None
-        for each in dict.fromkeys([*with_contents(entity), *around(move.source), *entering]):
-            for consider in scope.behaviour(each.number).considerers:
-                consider(self, each, move)
-        scope.journal.move(entity.number, position)
 
     def become(self, entity: Entity, kind: str) -> None:
         """Changes its kind. It keeps its name, and the state that it has of its own."""

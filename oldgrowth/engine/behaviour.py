@@ -21,9 +21,9 @@ class Behaviour:
         self.links_contents = all(trait.links_contents for trait in traits)
         self.may_disguise = any(trait.may_disguise for trait in traits)
         self.wears = Living in self.classes
-        self.linkers = self._hooks("links")
+        self.linkers = self._switched_hooks("links")
         self.reverse_linkers = self._hooks("links_from")
-        self.annotators = self._hooks("annotate")
+        self.annotators = self._switched_hooks("annotate")
         self.worn_annotators = self._hooks("annotate_wearer")
         self.admitters = self._hooks("admit")
         self.considerers = self._hooks("consider")
@@ -35,8 +35,11 @@ class Behaviour:
         self.offers = self._by_verb(offers)
         self.handlers = self._by_verb(handlers)
 
-    def _hooks(self, name: str) -> list[Callable[..., Any]]:
+    def _hooks(self, name: str) -> list[Any]:
         return [getattr(t, name) for t in self.traits if getattr(type(t), name) is not getattr(Trait, name)]
+
+    def _switched_hooks(self, name: str) -> list[tuple[str | None, Callable[..., Any]]]:
+        return [(hook.__self__.active_while, hook) for hook in self._hooks(name)]
 
     def _by_verb(self, reactions: Sequence[Reaction]) -> dict[str, list[Rule]]:
         rules: dict[str, list[Rule]] = {}

@@ -167,8 +167,9 @@ cdef class Entity(Idea):
             sieve = None if behaviour.may_disguise or (<Path>path).is_disguised else scope.sieve(retriever)
             for held in table.inside(number, sieve, retriever.marks | OWN_TRAITS):
                 links.append(make_link(self, handle(scope, held), CONTENTS, 0))
-        for linker in behaviour.linkers:
-            links.extend(linker(self, path, retriever))
+        for key, linker in <list>behaviour.linkers:
+            if key is None or self.get(key):
+                links.extend(linker(self, path, retriever))
         if retriever.outward and scope.state.facing:
             for watcher in sorted(scope.state.facing.get(self.name, ())):
                 for linker in scope.behaviour(watcher).reverse_linkers:
@@ -188,8 +189,8 @@ cdef class Entity(Idea):
         cdef Scope scope = self._scope
         cdef tuple found = ()
         behaviour = scope.behaviour(self.boxed)
-        for annotate in <list>behaviour.annotators:
-            if (annotation := annotate(self, link, path, retriever)) is not None:
+        for key, annotate in <list>behaviour.annotators:
+            if (key is None or self.get(key)) and (annotation := annotate(self, link, path, retriever)) is not None:
                 found += (annotation,)
         if behaviour.wears:
             for held in <list>scope.table.inside(self.boxed, scope.worn_sieve, OWN_TRAITS):

@@ -2,7 +2,7 @@
 
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.scope import Scope
-from oldgrowth.errors import Refusal, StateError
+from oldgrowth.errors import Misplaced, Refusal
 from oldgrowth.limits import MAX_PORTAL_HOPS
 from oldgrowth.state.positions import Position, parse_position
 
@@ -16,13 +16,13 @@ def admitted(scope: Scope, where: Where) -> tuple[Position, Entity]:
     for _ in range(MAX_PORTAL_HOPS):
         name, number = position.holder, scope.state.find(position.holder)
         if not number:
-            raise StateError(f"there is nothing named {name!r}")
+            raise Misplaced(f"there is nothing named {name!r}")
         holder, behaviour = Entity(scope, number), scope.behaviour(number)
         for admit in behaviour.admitters:
             position = admit(holder, position) if position.holder == name else position
         if position.holder == name:
             if position.point is not None and not behaviour.encloses:
-                raise StateError(f"{name} is not a place, so it has no coordinates")
+                raise Misplaced(f"{name} is not a place, so it has no coordinates")
             return position, holder
     raise Refusal("That way leads round in a circle.")
 

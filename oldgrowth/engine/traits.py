@@ -39,6 +39,8 @@ class Trait:
     may_disguise: ClassVar[bool] = False
     # True if its links matter only to searches that start from the entity itself.
     links_are_private: ClassVar[bool] = False
+    # A key of state. While it is false or empty, searches save the cost of calling `links` and `annotate`.
+    active_while: ClassVar[str | None] = None
 
     def __init_subclass__(cls) -> None:
         cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()

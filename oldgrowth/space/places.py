@@ -98,6 +98,7 @@ class Room(Zone):
     the exits in `see_through` is always in view; through any other, one must look on purpose.
     """
 
+    active_while = "exits"
     exits: Mapping[str, str] = {}
     doors: Mapping[str, str] = {}
     see_through: tuple[str, ...] = ()
@@ -110,8 +111,6 @@ class Room(Zone):
 
     def links(self, entity: Entity, path: Path, retriever: Retriever) -> Iterable[Link]:
         exits = entity.exits
-        if not exits:
-            return ()
         doors = {way: door for way, name in entity.doors.items() if (door := entity.find(name)) is not None}
         links = [Link(entity, door, CONTENTS) for door in doors.values() if door.holder != entity]
         crossed, senses = exits_crossed(path), retriever.senses

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oldgrowth import limits
-from oldgrowth.errors import StateError
+from oldgrowth.errors import Misplaced, StateError
 from oldgrowth.state import changes
 from oldgrowth.state.changes import INHERITED_AFTER, INHERITED_BEFORE, Change
 from oldgrowth.state.positions import Position, check_name, parse_position
@@ -215,18 +215,18 @@ class Journal:
         """The number of the entity `name`, if it exists and could hold entity `number`."""
         holder = outer = self.state.find(name)
         if not holder:
-            raise StateError(f"there is nothing named {name!r}")
+            raise Misplaced(f"there is nothing named {name!r}")
         table, room = self.state.table, limits.MAX_NESTING
         layer = table.inside(number)
         while layer:
             layer, room = [held for each in layer for held in table.inside(each)], room - 1
         for _ in range(room):
             if outer == number:
-                raise StateError(f"{self.state.name_of(number)} cannot be put inside itself")
+                raise Misplaced(f"{self.state.name_of(number)} cannot be put inside itself")
             outer = self.state.table.holder(outer)
             if not outer:
                 return holder
-        raise StateError(f"things may be nested {limits.MAX_NESTING} deep at most")
+        raise Misplaced(f"things may be nested {limits.MAX_NESTING} deep at most")
 
     def _receive(self, number: int, position: Position | None) -> str | None:
         if position is None:

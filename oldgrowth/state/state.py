@@ -9,11 +9,12 @@ from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 from oldgrowth.limits import MAX_ENTITY_NUMBER
 from oldgrowth.state import changes
 from oldgrowth.state.changes import FACES, INHERITED_AFTER, KIND, POSITION, TRAITS
-from oldgrowth.state.positions import Point, Position, parse_position
+from oldgrowth.state.positions import Position, parse_position
 from oldgrowth.state.table import PAGE_ENTITIES, Table
 from oldgrowth.state.values import refreeze
 
 ADMIN_NUMBER = 1
+_NOWHERE = Position("")
 
 # Marks on table records, by which a search's sieve passes an entity that may differ from its kind.
 TOUCHED = 2
@@ -172,8 +173,8 @@ class State:
     def apply(self, change: Sequence[Any]) -> None:
         number, name, key, before, after, inherited = change
         if key == POSITION:
-            holder, point, spot = self._locate(after)
-            self.table.move(number, holder, point)
+            holder, point, spot = _NOWHERE if after is None else parse_position(after)
+            self.table.move(number, self.numbers[holder] if holder else 0, point)
             extra = self.extras[number]
             if extra.spot != spot:
                 extra.spot = spot
@@ -260,17 +261,11 @@ class State:
             if not watchers:
                 del self.facing[faced]
 
-    def _locate(self, text: str | None) -> tuple[int, Point | None, str | None]:
-        if text is None:
-            return 0, None, None
-        holder, point, spot = parse_position(text)
-        return self.numbers[holder], point, spot
-
     def _create(self, number: int, name: str, value: Mapping[str, Any]) -> None:
-        holder, point, spot = self._locate(value["position"])
+        holder, point, spot = _NOWHERE if value["position"] is None else parse_position(value["position"])
         kind = self.kinds[value["kind"]].id
         born = self.kinds[value.get("born", value["kind"])].id
-        self.table.add(number, kind, born, holder, point)
+        self.table.add(number, kind, born, self.numbers[holder] if holder else 0, point)
         self.attach(number, name, value["state"]).spot = spot
         self.next_number = max(self.next_number, number + 1)
 

@@ -54,10 +54,11 @@ _LAMPS = Retriever(LIGHT, 0) & provides(Lamp)
 class Shade(Trait):
     """A place that may be `dark`, unless a lamp shines in it."""
 
+    active_while = "dark"
     dark: bool = False
 
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:
-        if not (retriever.senses & SIGHT and entity.dark):
+        if not retriever.senses & SIGHT:
             return None
         if (key := (Shade, entity.number)) not in path.memo:
             path.memo[key] = any(
