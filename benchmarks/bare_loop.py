@@ -1,7 +1,7 @@
 """The floor for commands: a loop that answers each line once a row of a given size is committed.
 
-It has no rules, fence, hash or projections, and uses the same event loop and the same two-round-trip COPY as
-the server. Run as `python -m benchmarks.bare_loop DATA ROW_BYTES`.
+It has no rules, fence, hash or projections. `plain` is asyncio with psycopg's binary COPY; `tuned` borrows the
+server's own event loop and two-round-trip COPY. Run as `python -m benchmarks.bare_loop DATA ROW_BYTES plain`.
 """
 
 import asyncio
@@ -9,18 +9,25 @@ import struct
 import sys
 from pathlib import Path
 
+import psycopg
 import uvloop
 
 from eventstore.database import Address, Database
 from eventstore.wire import Wire
 
+COPY = "COPY bare FROM STDIN (FORMAT binary)"
 
-async def main(database: Database, row_bytes: int) -> None:
+
+async def main(database: Database, row_bytes: int, is_tuned: bool) -> None:
     connection = database.connect(autocommit=True)
     connection.execute(
         "DROP TABLE IF EXISTS bare; CREATE TABLE bare (position bigint PRIMARY KEY, body bytea)"
     )
-    wire, arrived, waiting, body = Wire(connection), asyncio.Event(), [], b"x" * row_bytes
+    arrived, waiting, body = asyncio.Event(), [], b"x" * row_bytes
+    wire, plain = (
+        Wire(connection),
+        await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True),
+    )
 
     class Client(asyncio.Protocol):
         def connection_made(self, transport):
@@ -40,7 +47,11 @@ async def main(database: Database, row_bytes: int) -> None:
         rows = [struct.pack(">hiqi", 2, 8, position + i, row_bytes) + body for i in range(len(batch))]
         position += len(batch)
         data = b"PGCOPY\n\xff\r\n\0" + bytes(8) + b"".join(rows) + b"\xff\xff"
-        await wire.run(b"COPY bare FROM STDIN (FORMAT binary)", data)
+        if is_tuned:
+            await wire.run(COPY.encode(), data)
+        else:
+            async with plain.cursor().copy(COPY) as copy:
+                await copy.write(data)
         for transport in batch:
             if not transport.is_closing():
                 transport.write(b"You did it.\r\n> ")
@@ -48,4 +59,5 @@ async def main(database: Database, row_bytes: int) -> None:
 
 if __name__ == "__main__":
     with Database(Address(Path(sys.argv[1]))) as opened:
-        uvloop.run(main(opened, int(sys.argv[2])))
+        tuned = sys.argv[3] == "tuned"
+        (uvloop if tuned else asyncio).run(main(opened, int(sys.argv[2]), tuned))

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import uvloop
 
@@ -103,7 +104,7 @@ def furnish(database: Database, players: int, things: tuple[str, ...] = ("ball",
         accounts.create(database, f"p{i}", "password")
 
 
-def bare_loop(database: Database):
+def bare_loop(database: Database, style: str):
     """With rows the size of the events that the server has just written."""
     size = "length(body) + length(hash) + length(words)"
     with database.raw() as connection:
@@ -112,33 +113,39 @@ def bare_loop(database: Database):
         )
         (row_bytes,) = connection.execute(f"SELECT avg(size)::int FROM ({recent}) AS recent").fetchone()
     return listening(
-        [sys.executable, "-m", "benchmarks.bare_loop", str(database.address.data), str(row_bytes)]
+        [sys.executable, "-m", "benchmarks.bare_loop", str(database.address.data), str(row_bytes), style]
     )
+
+
+def _medians(database: Database, players: int, rounds: int) -> dict[str, tuple[float, float]]:
+    """The middle round of each. Postgres first writes out what the last contender left, so that none pays for it."""
+    contenders = {
+        "ours": (partial(serve, database), b"the ball."),
+        "plain": (partial(bare_loop, database, "plain"), b"You"),
+        "tuned": (partial(bare_loop, database, "tuned"), b"You"),
+    }
+    results = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, (start, expected) in contenders.items():
+            with database.connect(autocommit=True) as connection:
+                connection.execute("VACUUM")
+                connection.execute("CHECKPOINT")
+            with start() as port:
+                results[name].append(uvloop.run(play(port, players, GET_AND_DROP, expected)))
+    return {name: sorted(found)[rounds // 2] for name, found in results.items()}
 
 
 def measure() -> Iterator[Figure]:
     with scratch_database() as database:
         furnish(database, PLAYERS)
-        for players, rounds in ((PLAYERS, ROUNDS), (1, 1)):
-            ours, floor = [], []
-            for _ in range(rounds):
-                with serve(database) as port:
-                    ours.append(uvloop.run(play(port, players, GET_AND_DROP, b"the ball.")))
-                with bare_loop(database) as port:
-                    floor.append(uvloop.run(play(port, players, GET_AND_DROP, b"You")))
-            (rate, latency), (floor_rate, floor_latency) = (
-                sorted(ours)[rounds // 2],
-                sorted(floor)[rounds // 2],
-            )
-            if players == 1:
-                work = "the same with one player: median latency"
-                yield Figure(
-                    work,
-                    f"{latency * 1e3:.2f} ms",
-                    f"{floor_latency * 1e3:.2f} ms, bare loop",
-                    latency / floor_latency,
-                )
-            else:
-                work = f"durable `get` and `drop` over telnet, {players} players in rooms of their own"
-                shown = f"{rate:,.0f} a second (median {millis(latency)})"
-                yield Figure(work, shown, f"{floor_rate:,.0f}, bare loop", rate / floor_rate, at_least=0.25)
+        crowd, alone = _medians(database, PLAYERS, ROUNDS), _medians(database, 1, 1)
+    rate, latency = crowd["ours"]
+    work = f"durable `get` and `drop` over telnet, {PLAYERS} players in rooms of their own"
+    shown = f"{rate:,.0f} a second (median {millis(latency)})"
+    yield Figure(
+        work, shown, f"{crowd['plain'][0]:,.0f}, bare asyncio loop", rate / crowd["plain"][0], at_least=0.25
+    )
+    yield Figure("the same", "", f"{crowd['tuned'][0]:,.0f}, tuned bare loop", rate / crowd["tuned"][0])
+    ours, floor = alone["ours"][1], alone["plain"][1]
+    baseline = f"{floor * 1e3:.2f} ms, bare asyncio loop"
+    yield Figure("the same with one player: median latency", f"{ours * 1e3:.2f} ms", baseline, ours / floor)

@@ -86,10 +86,10 @@ class Appender:
     def close(self) -> None:
         (self._wire or self._connection).close()
 
-    async def append(self, batch: Batch) -> None:
+    async def append(self, batch: Batch, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Commits a batch. After Unavailable, `reconnect` tells whether it did."""
         sql = _APPEND % (self._timeline.id, self.epoch, batch.after, batch.head, batch.hash.hex())
-        await self._run(sql.encode(), batch.copy_data())
+        await self._run(sql.encode(), batch.copy_data(), meanwhile)
         self.head = Head(batch.head, batch.hash)
 
     async def heartbeat(self) -> None:
@@ -111,11 +111,13 @@ class Appender:
         except psycopg.Error as error:
             raise Unavailable(_reason(error)) from None
 
-    async def _run(self, sql: bytes, copy_data: bytes = b"") -> None:
+    async def _run(
+        self, sql: bytes, copy_data: bytes = b"", meanwhile: Callable[[], None] = lambda: None
+    ) -> None:
         try:
             self._wire = self._wire or Wire(self._connection, lambda: self.on_break())
             async with asyncio.timeout(COMMIT_TIMEOUT_S):
-                await self._wire.run(sql, copy_data)
+                await self._wire.run(sql, copy_data, meanwhile)
         except TimeoutError:
             raise Unavailable(f"Postgres did not answer in {COMMIT_TIMEOUT_S} seconds") from None
         except psycopg.Error as error:

@@ -6,6 +6,7 @@ so the chain still verifies, while the salt that could confirm a guess is gone.
 """
 
 import os
+from collections.abc import Iterator
 from hashlib import sha256
 from struct import Struct
 
@@ -14,6 +15,7 @@ SALT_BYTES = 16
 NO_WORDS = bytes(32)
 
 COPY_COLUMNS = "position, timeline, hash, body, words"
+_SALTS_AT_ONCE = 32
 _COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _COPY_TRAILER = b"\xff\xff"
 _ROW_START = Struct(">hiqiii32si").pack
@@ -26,6 +28,13 @@ def link(previous: bytes, body: bytes, words: bytes | None, seal: bytes | None =
     return sha256(previous + (sha256(words).digest() if words else seal or NO_WORDS) + body).digest()
 
 
+def _salts() -> Iterator[bytes]:
+    """Asking the system for each would cost more than hashing it."""
+    while pool := os.urandom(_SALTS_AT_ONCE * SALT_BYTES):
+        for start in range(0, len(pool), SALT_BYTES):
+            yield pool[start : start + SALT_BYTES]
+
+
 class Batch:
     """Consecutive events that follow position `after`, whose hash is `previous`."""
 
@@ -34,13 +43,14 @@ class Batch:
         self.after = after
         self.head = after
         self.hash = previous
+        self._salts = _salts()
         self._rows = bytearray(_COPY_HEADER)
 
     def __len__(self) -> int:
         return self.head - self.after
 
     def add(self, body: bytes, words: bytes | None = None) -> None:
-        salted = None if words is None else os.urandom(SALT_BYTES) + words
+        salted = None if words is None else next(self._salts) + words
         self.head += 1
         self.hash = link(self.hash, body, salted)
         rows = self._rows

@@ -42,13 +42,19 @@ class Wire:
             self._fd = -1
             self._connection.close()
 
-    async def run(self, sql: bytes, copy_data: bytes = b"") -> None:
-        """Returns once Postgres has finished, and so committed, the whole query."""
+    async def run(
+        self, sql: bytes, copy_data: bytes = b"", meanwhile: Callable[[], None] = lambda: None
+    ) -> None:
+        """Returns once Postgres has finished, and so committed, the whole query.
+
+        `meanwhile` is called once the query is on its way, to make use of the wait for the first answer.
+        """
         pg, error = self._pg, None
         if self._broken:
             raise self._broken
         pg.send_query(sql)
         await self._flush()
+        meanwhile()
         if copy_data and self._poll.poll(_HANDSHAKE_MS):
             self._on_readable()
         while True:

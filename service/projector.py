@@ -20,11 +20,12 @@ from eventstore.database import Address
 from eventstore.errors import DamagedLog, StoreError
 from projections.catalogue import catch_up_all
 from projections.sql import Stuck
+from service.collector import calm_collector
 from service.store import Target, open_store
 
 log = logging.getLogger("oldgrowth")
 
-_POLL_S = 0.25
+_POLL_S = 0.5
 _EVENTS_PER_ROUND = 16_000
 
 
@@ -60,7 +61,8 @@ class Projector:
 
 def main() -> None:
     logging.basicConfig(format="oldgrowth: %(message)s")
-    os.nice(10)
+    os.nice(19)
+    calm_collector()
     data, url, timeline = orjson.loads(sys.stdin.buffer.readline())
     with open_store(Target(Address(Path(os.fsdecode(bytes.fromhex(data))), url), timeline)) as store:
         reached, wait_s, complaint = 0, 0.0, ""

@@ -1,12 +1,12 @@
 """A world that keeps time: the scheduler, the sessions and the mailbox around a live writer."""
 
 import asyncio
-import gc
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from math import inf
 
+from service.collector import calm_collector
 from service.doors.desk import Desk
 from service.doors.sessions import Hub
 from service.limits import CLOCK_EVENT_S
@@ -43,9 +43,7 @@ async def serving(live: Live, tick_seconds: float, throttle: bool) -> AsyncItera
     writer, hub = live.writer, Hub(live, throttle)
     await writer.settled()
     writer.patience_s = inf
-    # The world that was just restored is here to stay, and the collector need not walk it again.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    calm_collector()
     was_paused = False
 
     def tick(due: int) -> None:

@@ -145,6 +145,8 @@ class Writer:
     async def _commit_forever(self) -> None:
         while True:
             if not self._batch:
+                self._release_committed()
+            if not self._batch:
                 self._idle = self._loop.create_future()
                 await self._idle
             batch, self._batch = self._batch, self._batch.following()
@@ -152,10 +154,13 @@ class Writer:
             await self._commit(batch)
             self._busy_since = inf
             self._committed = batch.head
-            waiting = self._waiting
-            while waiting and waiting[0][0] <= self._committed:
-                _, output, then = waiting.popleft()
-                self._release(output, then)
+
+    def _release_committed(self) -> None:
+        """When a batch is waiting, this is done just after it has been sent off, and so while Postgres works."""
+        waiting = self._waiting
+        while waiting and waiting[0][0] <= self._committed:
+            _, output, then = waiting.popleft()
+            self._release(output, then)
 
     async def _commit(self, batch: Batch) -> None:
         """An empty batch is a heartbeat."""
@@ -168,11 +173,12 @@ class Writer:
                         break
                     if appender.head.position != batch.after:
                         raise Fenced("the log is not as this writer left it; start again to pick up from it")
-                await (appender.append(batch) if batch else appender.heartbeat())
+                await (appender.append(batch, self._release_committed) if batch else appender.heartbeat())
                 break
             except Fenced:
                 raise
             except StoreError as error:
+                self._release_committed()
                 if self._loop.time() - self._busy_since > self.patience_s and failure is not None:
                     raise Unavailable(
                         f"Postgres stayed away, so the last commands may be lost: {error}"
