@@ -4,6 +4,7 @@ a lock lets any number of processes help without doing anything twice.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import (
@@ -28,8 +29,10 @@ from projections.progress import Meter, unmetered
 from projections.world import MALFORMED
 
 _LOCK = 0x4F4C4450
-_CHUNK_EVENTS = 8_000
+CHUNK_EVENTS = 8_000
 _ANALYZE_AFTER_EVENTS = 20_000
+
+Read = Callable[[int, int], Sequence[list[Any]]]
 
 cursors = Table(
     "projection_cursors",
@@ -52,8 +55,20 @@ class Projection:
     inherits: bool
 
 
-def catch_up(log: Log, projection: Projection, meter: Meter = unmetered, upto: int | None = None) -> int:
+def reader_of(log: Log) -> Read:
+    """It remembers its last answer, so projections that are level with each other share one reading."""
+    return lru_cache(maxsize=1)(lambda after, upto: [events.parse(row[2]) for row in log.rows(after, upto)])
+
+
+def catch_up(
+    log: Log,
+    projection: Projection,
+    meter: Meter = unmetered,
+    upto: int | None = None,
+    read: Read | None = None,
+) -> int:
     """Projects every event committed before the call, and returns the position reached."""
+    read = read or reader_of(log)
     database, timeline = log.database, log.timeline
     head = log.head().position if upto is None else upto
     if projection.inherits and timeline.parent is not None:
@@ -69,11 +84,9 @@ def catch_up(log: Log, projection: Projection, meter: Meter = unmetered, upto: i
                 if position - start >= _ANALYZE_AFTER_EVENTS:
                     connection.execute(text(f"ANALYZE {', '.join(projection.tables.tables)}"))
                 return position
-            end = min(head, position + _CHUNK_EVENTS)
+            end = min(head, position + CHUNK_EVENTS)
             try:
-                projection.apply(
-                    connection, timeline, [events.parse(row[2]) for row in log.rows(position, end)]
-                )
+                projection.apply(connection, timeline, read(position, end))
             except MALFORMED as error:
                 raise Stuck(projection.name, position + 1, error) from None
             row = {"projection": projection.name, "timeline": timeline.id, "version": projection.version}

@@ -120,7 +120,7 @@ def _change(
         if after is None:
             del present[number]
         else:
-            present[number] = Thing(name, after["kind"], after["position"], after.get("state", {}))
+            present[number] = Thing(name, after["kind"], after["position"], dict(after.get("state", ())))
     elif key != changes.DEFINITION:
         if inherited & changes.INHERITED_AFTER:
             del present[number].own[key]

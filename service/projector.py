@@ -19,14 +19,13 @@ from sqlalchemy.exc import SQLAlchemyError
 from eventstore.database import Address
 from eventstore.errors import DamagedLog, StoreError
 from projections.catalogue import catch_up_all
-from projections.sql import Stuck
+from projections.sql import CHUNK_EVENTS, Stuck
 from service.collector import calm_collector
 from service.store import Target, open_store
 
 log = logging.getLogger("oldgrowth")
 
 _POLL_S = 0.5
-_EVENTS_PER_ROUND = 16_000
 
 
 class Projector:
@@ -61,7 +60,7 @@ class Projector:
 
 def main() -> None:
     logging.basicConfig(format="oldgrowth: %(message)s")
-    os.nice(19)
+    os.nice(10)  # and no lower: starved, it would keep its lock from a waiting `audit`
     calm_collector()
     data, url, timeline = orjson.loads(sys.stdin.buffer.readline())
     with open_store(Target(Address(Path(os.fsdecode(bytes.fromhex(data))), url), timeline)) as store:
@@ -71,7 +70,7 @@ def main() -> None:
             try:
                 head = store.log.head().position
                 if head > reached:
-                    reached = catch_up_all(store.log, upto=min(head, reached + _EVENTS_PER_ROUND))
+                    reached = catch_up_all(store.log, upto=min(head, reached + CHUNK_EVENTS))
                     wait_s = _POLL_S if reached >= head else 0
             except (StoreError, SQLAlchemyError, psycopg.Error, DamagedLog, Stuck) as error:
                 reason = str(error).partition("\n")[0]

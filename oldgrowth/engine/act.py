@@ -9,7 +9,7 @@ from oldgrowth.engine.behaviour import Behaviour
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.events import FOLLOW_UP
 from oldgrowth.engine.intentions import Intention, queued
-from oldgrowth.engine.moving import Where, admitted, around, with_contents
+from oldgrowth.engine.moving import Where, admitted
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.engine.rules import TimerRule, Verb
 from oldgrowth.engine.scope import Scope
@@ -141,15 +141,11 @@ class Act(Telling):
             return scope.journal.move(entity.number, admitted(scope, to)[0])
         try:
             position, holder = admitted(scope, to)
-            source, entering = entity.holder, around(holder)
+            entering = holder._around()
             if entity in entering:
                 raise Refusal("{Moved} cannot go inside {them}self.", moved=entity)
-            involved = with_contents(entity) + around(source) + entering
-            for each in dict.fromkeys(
-                [each for each in involved if scope.behaviour(each.number).considerers]
-            ):
-                for consider in scope.behaviour(each.number).considerers:
-                    consider(self, each, Move(entity, source, holder))
+            for each, consider in entity._considerers(entering):
+                consider(self, each, Move(entity, entity.holder, holder))
             scope.journal.move(entity.number, position)
         except Misplaced as error:
             raise Refusal("{Moved} cannot go there: {reason}.", moved=entity, reason=error) from None

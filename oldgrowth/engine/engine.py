@@ -140,8 +140,12 @@ class Engine:
                 output.seen, output.request = act._seen, act._request
                 if act._follow_ups:
                     self._run(act._follow_ups, output)
-        output.text = "\n".join([text for reader, text in output.messages if reader == actor])
-        output.messages = [message for message in output.messages if message[0] != actor]
+        messages = output.messages
+        if len(messages) == 1 and messages[0][0] == actor:
+            output.text = messages.pop()[1]
+        else:
+            output.text = "\n".join([text for reader, text in messages if reader == actor])
+            output.messages = [message for message in messages if message[0] != actor]
         return output
 
     def _propose(self, due: list[Timer], output: Output) -> list[Intention]:

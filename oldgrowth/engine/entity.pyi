@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, final
 
 from oldgrowth.engine.scope import Scope
@@ -36,6 +36,13 @@ class Entity(Idea):
     @property
     def place(self) -> Position | None:
         """The room or the spot of ground where it is, however many things it is inside."""
+
+    def _around(self) -> list[Entity]:
+        """Itself and all that it is inside, innermost first."""
+
+    def _with_contents(self) -> list[Entity]: ...
+    def _considerers(self, entering: list[Entity]) -> list[tuple[Entity, Callable[..., None]]]:
+        """Who has a say in its moving, and by which method."""
 
     @property
     def plural_label(self) -> str: ...

@@ -109,6 +109,31 @@ cdef class Entity(Idea):
     def contents(self):
         return [handle(self._scope, number) for number in self._scope.table.inside(self.boxed)]
 
+    def _around(self):
+        cdef list found = [self]
+        number = self.boxed
+        while number := self._scope.table.holder(number):
+            found.append(handle(self._scope, number))
+        return found
+
+    def _with_contents(self):
+        cdef list found = [self]
+        cdef Py_ssize_t done = 0
+        while done < len(found):
+            for number in <list>self._scope.table.inside((<Entity>found[done]).boxed):
+                found.append(handle(self._scope, number))
+            done += 1
+        return found
+
+    def _considerers(self, list entering):
+        cdef Entity each
+        cdef list found = []
+        for each in self._with_contents() + self._around()[1:] + entering:
+            for consider in <list>self._scope.behaviour(each.boxed).considerers:
+                if (each, consider) not in found:
+                    found.append((each, consider))
+        return found
+
     @property
     def place(self):
         cdef Scope scope = self._scope

@@ -56,7 +56,9 @@ class Event(NamedTuple):
     meant: str | None = None  # the line with `it` or `all` spelt out, if it had them
 
     def body(self, time_us: int) -> bytes:
-        return orjson.dumps((*self[:3], time_us, *self[4:14]), default=tuple)
+        fields = list(self[:14])
+        fields[3] = time_us
+        return orjson.dumps(fields, default=tuple)
 
     def words(self) -> bytes | None:
         if self.line is None and self.traceback is None:

@@ -11,6 +11,8 @@ Where = Position | Entity | str
 
 def admitted(scope: Scope, where: Where) -> tuple[Position, Entity]:
     """The position that a holder gives to what is sent to it, and that holder. It may pass the thing on."""
+    if type(where) is Entity and not scope.behaviour(where.number).admitters:
+        return parse_position(where.name), where
     position = Position(where.name) if isinstance(where, Entity) else where
     position = parse_position(position) if isinstance(position, str) else position
     for _ in range(MAX_PORTAL_HOPS):
@@ -29,15 +31,4 @@ def admitted(scope: Scope, where: Where) -> tuple[Position, Entity]:
 
 def around(entity: Entity | None) -> list[Entity]:
     """An entity and all that it is inside, innermost first."""
-    found = []
-    while entity is not None:
-        found.append(entity)
-        entity = entity.holder
-    return found
-
-
-def with_contents(entity: Entity) -> list[Entity]:
-    found = [entity]
-    for each in found:
-        found += each.contents
-    return found
+    return [] if entity is None else entity._around()

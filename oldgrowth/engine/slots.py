@@ -130,10 +130,14 @@ class Thing(Slot):
 
     def _found(self, actor: Idea, name: Retriever, holder: object = None) -> list[Path]:
         """One path to each thing that fits."""
+        paths = list(filter(self._admits, search(actor, _joined(self._scope(actor), self.wanted, name))))
+        if holder is not None:
+            paths = [path for path in paths if any(link.source == holder for link in path.links)]
+        if len(paths) < 2:
+            return paths
         found: dict[Idea, Path] = {}
-        for path in search(actor, _joined(self._scope(actor), self.wanted, name)):
-            if self._admits(path) and (holder is None or any(link.source == holder for link in path.links)):
-                found.setdefault(path.target, path)
+        for path in paths:
+            found.setdefault(path.target, path)
         return list(found.values())
 
     def _rank(self, path: Path) -> tuple[bool, ...]:

@@ -2,7 +2,6 @@
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.moving import with_contents
 from oldgrowth.engine.traits import Trait
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.graph.ideas import Idea, Link, Path
@@ -30,7 +29,7 @@ class Physical(Trait):
 
 def heft(entity: Entity) -> int:
     """Its weight with all that it holds, in whole grams, which add up alike everywhere."""
-    return sum([int(min(each.get("weight", 0), 1e12) * 1000) for each in with_contents(entity)])
+    return sum([int(min(each.get("weight", 0), 1e12) * 1000) for each in entity._with_contents()])
 
 
 def crosses_wall(entity: Entity, link: Link, path: Path) -> bool:

@@ -231,8 +231,9 @@ class Journal:
     def _receive(self, number: int, position: Position | None) -> str | None:
         if position is None:
             return None
-        text = str(position)
-        if parse_position(text) != position:
+        is_bare = position.point is None and position.spot is None
+        text = position.holder if is_bare else str(position)
+        if not is_bare and parse_position(text) != position:
             raise StateError(f"{text!r} is not a position")
         self.touch(self.check_holder(number, position.holder))
         return text

@@ -114,8 +114,10 @@ class State:
         return Position(self.name_of(holder), self.table.point(number), extra.spot if extra else None)
 
     def position_text(self, number: int) -> str | None:
-        position = self.position_of(number)
-        return None if position is None else str(position)
+        holder, extra = self.table.holder(number), self.extras.get(number)
+        if holder and extra and extra.spot is None and self.table.point(number) is None:
+            return self.extras[holder].name
+        return str(self.position_of(number)) if holder else None
 
     def own_values(self, number: int) -> dict[str, Any]:
         extra = self.extras.get(number)
