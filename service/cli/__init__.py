@@ -47,8 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (DBAPIError, psycopg.Error) as error:
         reason = str(getattr(error, "orig", error)).strip().partition("\n")[0]
         return _fail(f"the database failed: {reason}", BAD_INPUT)
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
         return 0
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)

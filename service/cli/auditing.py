@@ -142,6 +142,7 @@ def undo(context: Context, args: Namespace) -> None:
     It only previews unless given --apply. An event that others have built on is left whole.
     """
     console, tally = context.console, Counter[str]()
+    console.must_finish = args.apply
     has_filter = any(
         getattr(args, name) is not None for name in ("actor", "entity", "verb", "near", "since", "until")
     )

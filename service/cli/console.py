@@ -1,6 +1,7 @@
 """Standard output, as JSON Lines or for people, and progress on standard error if that is a terminal."""
 
 import io
+import os
 import re
 import sys
 import time
@@ -27,6 +28,7 @@ def to_json(value: object) -> str:
 class Console:
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
+        self.must_finish = False
         self._began = time.monotonic()
         self._progress: Progress | None = None
         self._bar: TaskID | None = None
@@ -55,7 +57,10 @@ class Console:
         print(plain_text(text), file=sys.stderr)
 
     def flush(self) -> None:
-        self._out.flush()
+        try:
+            self._out.flush()
+        except BrokenPipeError:
+            self._lose_reader()
 
     def meter(self, task: str, done: int, total: int) -> None:
         """Shows a bar once work has gone on for a while with nothing printed. A total of 0 is unknown."""
@@ -91,4 +96,13 @@ class Console:
     def _print(self, text: str) -> None:
         if self._shares_terminal:
             self.end_progress()
-        self._out.write(text + "\n")
+        try:
+            self._out.write(text + "\n")
+        except BrokenPipeError:
+            self._lose_reader()
+
+    def _lose_reader(self) -> None:
+        """As after `| head`. A listing ends there, but a command that changes the world does all that it was asked."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self._out.fileno())
+        if not self.must_finish:
+            raise BrokenPipeError

@@ -176,6 +176,7 @@ def play(context: Context, args: Namespace) -> None:
 def run(context: Context, args: Namespace) -> int:
     """Run a script, and pass time, at full speed and with no network."""
     rules, console = _rules(args), context.console
+    console.must_finish = True
     lines = [] if args.script is None else _read_script(args.script)
     lines.append(ScriptLine("--ticks", args.ticks))
 

@@ -241,3 +241,13 @@ def test_what_a_world_prints_stays_out_of_the_json(cli, tmp_path):
     assert cli.process("play", "--json", "--as", "bubba", input="dig\n").rows[-1] == {
         "text": "You dig a hole."
     }
+
+
+def test_a_script_runs_to_its_end_even_if_nobody_reads_its_output(cli, tmp_path):
+    (tmp_path / "long.txt").write_text("bubba: say again\n" * 5000)
+    command = cli.command("run", "sandbox", "--script", tmp_path / "long.txt")
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+        run.stdout.readline()
+        run.stdout.close()
+        assert run.wait() == 0
+    assert len(cli.rows("audit", "--verb", "say")) == 5000
