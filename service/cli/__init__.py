@@ -1,7 +1,6 @@
 """The `oldgrowth` command. Each subcommand parses, calls one function of the service, and prints."""
 
 import logging
-import os
 import signal
 import sys
 from collections.abc import Sequence
