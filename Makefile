@@ -18,7 +18,7 @@ lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/cython-lint $(CYTHON)
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(CYTHON)
 	$(BIN)/lint-imports
 
 bench: install
