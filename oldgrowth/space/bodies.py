@@ -6,7 +6,7 @@ from oldgrowth.engine.traits import Trait
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import can_reach, provides
-from oldgrowth.graph.senses import CONTENTS, EXIT, HOLDER
+from oldgrowth.graph.senses import CONTENTS, EXIT, HOLDER, WORN
 from oldgrowth.language import compass
 from oldgrowth.limits import WORLD_SIZE_M
 from oldgrowth.state.positions import Position
@@ -48,6 +48,15 @@ def _is_within(idea: Idea) -> bool:
     """As against sitting on top."""
     position = idea.position if isinstance(idea, Entity) else None
     return position is None or position.spot is None
+
+
+def is_worn(thing: Entity) -> bool:
+    position = thing.position
+    return position is not None and position.spot == WORN
+
+
+def is_not_worn(thing: Entity) -> bool:
+    return not is_worn(thing)
 
 
 def footing(entity: Entity) -> Position:

@@ -2,9 +2,8 @@
 
 from oldgrowth import Act, Entity, Living, Physical, Refusal, System, Trait, carried, within_reach
 from oldgrowth.engine.moving import around
-from oldgrowth.graph.senses import WORN
 from oldgrowth.limits import APPROACH_M, MAX_CARRIED, MAX_LIFT_KG
-from oldgrowth.space.bodies import approach, footing, heft
+from oldgrowth.space.bodies import approach, footing, heft, is_not_worn, is_worn
 from oldgrowth.space.views import list_things
 
 __all__ = ["Fixed", "system"]
@@ -19,11 +18,6 @@ class Fixed(Trait):
 
 def _is_loose(thing: Entity) -> bool:
     return not (thing.has(Fixed) or thing.has(Living) or thing.weight > MAX_LIFT_KG)
-
-
-def _is_in_hand(thing: Entity) -> bool:
-    position = thing.position
-    return position is not None and position.spot != WORN
 
 
 @system.verb(
@@ -50,7 +44,7 @@ def get(act: Act, thing: Entity, source: Entity | None = None) -> None:
     act.notify("{Actor} {take} {thing} from {source}." if source else "{Actor} {pick} up {thing}.")
 
 
-@system.verb("drop {thing}", "put down {thing}", "put {thing} down", thing=carried(many=_is_in_hand))
+@system.verb("drop {thing}", "put down {thing}", "put {thing} down", thing=carried(many=is_not_worn))
 def drop(act: Act, thing: Entity) -> None:
     """Put down something that you carry."""
     act.notify("{Actor} {drop} {thing}.")
@@ -60,7 +54,7 @@ def drop(act: Act, thing: Entity) -> None:
 @system.verb(
     "give {thing} to {other}",
     "give {other} {thing}",
-    thing=carried(many=_is_in_hand),
+    thing=carried(many=is_not_worn),
     other=within_reach(Living, metres=APPROACH_M),
 )
 def give(act: Act, thing: Entity, other: Entity) -> None:
@@ -77,9 +71,9 @@ def inventory(act: Act) -> None:
     """List what you carry."""
     things = act.actor.contents
     act.tell(
-        "You are carrying {things}.", things=list_things(t for t in things if _is_in_hand(t)) or "nothing"
+        "You are carrying {things}.", things=list_things(t for t in things if is_not_worn(t)) or "nothing"
     )
-    if worn := [thing for thing in things if not _is_in_hand(thing)]:
+    if worn := [thing for thing in things if is_worn(thing)]:
         act.tell("You are wearing {things}.", things=list_things(worn))
 
 

@@ -18,6 +18,7 @@ from oldgrowth import (
 )
 from oldgrowth.graph.senses import WORN
 from oldgrowth.language.english import listed
+from oldgrowth.space.bodies import is_not_worn, is_worn
 from oldgrowth.space.views import list_things
 
 __all__ = ["Garment", "system"]
@@ -40,24 +41,19 @@ class Garment(Trait):
             raise Refusal("A garment covers one or more of: {parts}.", parts=", ".join(_BODY))
 
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:
-        if link.target is entity and link.relation == CONTENTS and _is_worn(entity):
+        if link.target is entity and link.relation == CONTENTS and is_worn(entity):
             hidden = {part for outer in _over(entity) for part in outer.covers}
             return Covered(entity) if hidden.issuperset(entity.covers) else None
         return None
 
     def consider(self, act: Act, entity: Entity, move: Move) -> None:
-        if move.thing == entity and move.destination != move.source and _is_worn(entity):
+        if move.thing == entity and move.destination != move.source and is_worn(entity):
             raise Refusal("You must take off {garment} first.", garment=entity)
-
-
-def _is_worn(thing: Entity) -> bool:
-    position = thing.position
-    return position is not None and position.spot == WORN
 
 
 def _outfit(wearer: Entity | None) -> list[Entity]:
     """From head to foot, outermost first."""
-    worn = [thing for thing in (wearer.contents if wearer else ()) if thing.has(Garment) and _is_worn(thing)]
+    worn = [thing for thing in (wearer.contents if wearer else ()) if thing.has(Garment) and is_worn(thing)]
     return sorted(
         worn, key=lambda thing: ([part not in thing.covers for part in _BODY].index(False), -thing.bulk)
     )
@@ -75,11 +71,11 @@ def _over(garment: Entity, wearer: Entity | None = None) -> list[Entity]:
     "wear|don {garment}",
     "put on {garment}",
     "put {garment} on",
-    garment=carried(Garment, many=lambda thing: not _is_worn(thing)),
+    garment=carried(Garment, many=is_not_worn),
 )
 def wear(act: Act, garment: Entity) -> None:
     """Put on something that you carry."""
-    if _is_worn(garment):
+    if is_worn(garment):
         raise Refusal("You are wearing {garment} already.")
     for outer in _over(garment, act.actor):
         raise Refusal("{Garment} will not go on over {outer}.", outer=outer)
@@ -90,7 +86,7 @@ def wear(act: Act, garment: Entity) -> None:
 @system.verb("remove|doff {garment}", "take off {garment}", "take {garment} off", garment=carried(Garment))
 def remove(act: Act, garment: Entity) -> None:
     """Take off something that you wear."""
-    if not _is_worn(garment):
+    if not is_worn(garment):
         raise Refusal("You are not wearing {garment}.")
     for outer in _over(garment):
         if outer.bulk > garment.bulk:

@@ -23,8 +23,7 @@ from oldgrowth import (
     within_reach,
 )
 from oldgrowth.engine.moving import around
-from oldgrowth.graph.senses import WORN
-from oldgrowth.space.bodies import crosses_wall, footing, heft
+from oldgrowth.space.bodies import crosses_wall, footing, heft, is_not_worn
 from oldgrowth.space.views import look_around
 
 __all__ = ["Container", "Holed", "system"]
@@ -94,7 +93,7 @@ class Holed(Trait):
 
 @system.verb(
     "put|place {thing} in|into|inside {container}",
-    thing=carried(many=lambda thing: bool(thing.position and thing.position.spot != WORN)),
+    thing=carried(many=is_not_worn),
     container=within_reach(Container),
 )
 def put(act: Act, thing: Entity, container: Entity) -> None:

@@ -16,7 +16,7 @@ from oldgrowth import (
     carried,
     within_reach,
 )
-from oldgrowth.space.bodies import footing
+from oldgrowth.space.bodies import footing, is_not_worn
 
 __all__ = ["Seat", "Surface", "system"]
 
@@ -64,7 +64,9 @@ def stand(act: Act) -> None:
     act.notify("{Actor} {get} up from {seat}.", seat=seat)
 
 
-@system.verb("put|place {thing} on|onto {surface}", thing=carried(many=True), surface=within_reach(Surface))
+@system.verb(
+    "put|place {thing} on|onto {surface}", thing=carried(many=is_not_worn), surface=within_reach(Surface)
+)
 def lay(act: Act, thing: Entity, surface: Entity) -> None:
     """Put something on a table or a shelf."""
     act.move(thing, Position(surface.name, None, "on"))

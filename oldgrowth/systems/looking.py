@@ -3,8 +3,8 @@
 from oldgrowth import Act, Entity, Idea, Living, OneOf, Place, System, in_sight
 from oldgrowth.engine.perception import sight_of, where
 from oldgrowth.graph.retrievers import numbered
-from oldgrowth.graph.senses import WORN
 from oldgrowth.language.compass import DIRECTION_WORDS
+from oldgrowth.space.bodies import is_not_worn, is_worn
 from oldgrowth.space.views import describe_things, list_things, look_around, look_through, visible_things
 
 __all__ = ["system"]
@@ -59,8 +59,6 @@ def examine(act: Act, thing: Idea) -> None:
             within = "on" if is_on_top and thing.contents else thing.get("preposition", "in")
             act.tell("{things}", things=describe_things(act.actor, origin, found, f"{within} it"))
         return
-    for verb, is_worn in (("{wear}", True), ("{hold}", False)):
-        if things := [
-            p.seen for held, p in found.items() if (held.position and held.position.spot == WORN) == is_worn
-        ]:
-            act.tell(f"{{Thing}} {verb} {{things}}.", things=list_things(things))
+    for template, fits in (("{Thing} {wear} {things}.", is_worn), ("{Thing} {hold} {things}.", is_not_worn)):
+        if things := [path.seen for held, path in found.items() if fits(held)]:
+            act.tell(template, things=list_things(things))
