@@ -14,7 +14,7 @@ from pathlib import Path
 from eventstore.errors import StoreError
 
 OVERRIDE = "OLDGROWTH_POSTGRES_BIN"
-_MIN_VERSION = 14
+MIN_POSTGRES = 14
 _SYSTEM_FOLDERS = ("/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql@*/bin")
 
 
@@ -22,12 +22,12 @@ def find_binaries(version: int | None) -> Path:
     """The folder with `initdb` and `postgres`, of the major version that an existing cluster needs."""
     for folder in _candidates():
         found = _version_in(folder)
-        if found is not None and (found == version if version else found >= _MIN_VERSION):
+        if found is not None and (found == version if version else found >= MIN_POSTGRES):
             return folder
     wanted = (
         f"Postgres {version}, which made this data folder,"
         if version
-        else f"Postgres {_MIN_VERSION} or later"
+        else f"Postgres {MIN_POSTGRES} or later"
     )
     raise StoreError(
         f"{wanted} was not found; install it (on Debian, postgresql-{version or 'NN'}), "

@@ -12,12 +12,12 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine
 
+from eventstore.binaries import MIN_POSTGRES
 from eventstore.embedded import Embedded
 from eventstore.errors import StoreError, Unavailable
 
 log = logging.getLogger("oldgrowth")
 
-MIN_POSTGRES = 14
 CONNECT_TIMEOUT_S = 5
 
 RawConnection = psycopg.Connection[tuple[Any, ...]]

@@ -70,15 +70,11 @@ class Writer:
         output = self.engine.submit(input)
         if output.request == RELOAD and isinstance(input, Command):
             output = self.on_reload(input.actor)
-        return self._accept(output, then)
-
-    def accept(self, output: Output) -> Output:
-        """For output that the caller has had from the engine itself."""
-        return self._accept(output, None)
+        return self.accept(output, then)
 
     def advance(self, ticks: int, then: Then | None = None) -> None:
         """Passes up to so many ticks: fewer, if they are very busy."""
-        self._accept(self.engine.advance(ticks, _EVENTS_PER_ADVANCE), then)
+        self.accept(self.engine.advance(ticks, _EVENTS_PER_ADVANCE), then)
 
     def log_clock(self) -> None:
         if self.state.tick > self.logged_tick:
@@ -86,7 +82,7 @@ class Writer:
 
     def when_settled(self, then: Callable[[], None]) -> None:
         """Calls `then` once all that has happened so far is committed."""
-        self._accept(Output(), lambda _: then())
+        self.accept(Output(), lambda _: then())
 
     async def settled(self) -> None:
         done = self._loop.create_future()
@@ -107,7 +103,8 @@ class Writer:
                 await self._appender.resign()
         self._appender.close()
 
-    def _accept(self, output: Output, then: Then | None) -> Output:
+    def accept(self, output: Output, then: Then | None = None) -> Output:
+        """Takes in the engine's output: its events join the batch, and the rest waits until they commit."""
         if output.events:
             # Times rise strictly, whatever the wall clock does, so that a time names one position.
             time_us = max(self._time_us, time.time_ns() // 1000)

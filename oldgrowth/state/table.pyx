@@ -14,7 +14,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from oldgrowth.state.mixing cimport mix
-from oldgrowth.state.quadtree cimport LEVELS, PAGE_BITS, PAGE_SIZE, Node, Quadtrees, Query, Record
+from oldgrowth.state.quadtree cimport LEVELS, PAGE_BITS, PAGE_SIZE, Quadtrees, Query, Record
 from oldgrowth.state.scatter cimport sow
 
 cdef enum:
@@ -402,6 +402,3 @@ cdef class Table(Quadtrees):
                 raise ValueError(f"page {page} holds a point outside the world")
             if r.kind:
                 self.put((page << PAGE_BITS) | i, r)
-
-    def size_in_bytes(self):
-        return len(self.used_pages()) * PAGE_SIZE * sizeof(Record) + self.node_capacity * sizeof(Node)
