@@ -2,8 +2,14 @@ import argparse
 import importlib
 import os
 import platform
+from pathlib import Path
 
-NAMES = ("memory", "scaling", "systems", "telnet", "history")
+# Each module with a function `measure` is a benchmark.
+NAMES = [
+    path.stem
+    for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    if "\ndef measure(" in path.read_text()
+]
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; all by default")

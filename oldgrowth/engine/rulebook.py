@@ -57,8 +57,13 @@ class Rulebook:
     """What is wrong is left out, and listed in `mistakes`. A rulebook with any must not run a world."""
 
     def __init__(
-        self, system: System, declarations: Sequence[Declaration] = (), arrival: Arrival | None = None
+        self,
+        system: System,
+        declarations: Sequence[Declaration] = (),
+        arrival: Arrival | None = None,
+        files: Mapping[str, bytes] = {},
     ) -> None:
+        self.files = files  # the data files of the world, by their paths in its folder
         self.name = system.name
         self.declarations = declarations
         self.arrival = arrival

@@ -94,7 +94,7 @@ def _gathered(source: Source) -> Rulebook:
     importer, failures = _Importer(source), []
     sys.meta_path.insert(0, importer)
     try:
-        for file in sorted(source.files, key=lambda file: (file != MAIN_FILE, file)):
+        for file in sorted(source.code, key=lambda file: (file != MAIN_FILE, file)):
             try:
                 if file.count(".") > 1:
                     raise WorldError(f"{file} cannot be imported with a dot in its name; rename it")
@@ -106,7 +106,7 @@ def _gathered(source: Source) -> Rulebook:
     world = getattr(importer.main, "world", None)
     if not isinstance(world, World):
         raise WorldError(*failures or [f"{MAIN_FILE} must set world = World(NAME)"])
-    rulebook = gather(world)
+    rulebook = gather(world, source.data)
     rulebook.mistakes += failures
     return rulebook
 

@@ -17,11 +17,31 @@ from oldgrowth.language.english import listed, suggestion
 
 MAIN_FILE = "world.py"
 MAX_SOURCE_BYTES = 32 << 20
+# The folders of a world that hold data, and the endings of the files that count there.
+_DATA = {
+    "jobs": (".xml",),
+    "maps": (".tmx", ".tsx", ".tx"),
+    "pictures": (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"),
+}
 
 
 @dataclass(frozen=True)
 class Source:
+    """Python files are text. A data file keeps its bytes, one to a character, since it may name its own encoding."""
+
     files: Mapping[str, str]
+
+    @property
+    def code(self) -> list[str]:
+        return [name for name in self.files if name.endswith(".py")]
+
+    @property
+    def data(self) -> dict[str, bytes]:
+        return {
+            name: self.files[name].encode("latin-1")
+            for name in sorted(self.files)
+            if not name.endswith(".py")
+        }
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self.files, option=orjson.OPT_SORT_KEYS)
@@ -69,10 +89,11 @@ def read_source(world: str | Path) -> Source:
     if not (folder / MAIN_FILE).is_file():
         raise WorldError(f"{folder} is not a world; it needs a {MAIN_FILE} that sets world = World(NAME)")
     files, size = {}, 0
-    for path in _rule_files(folder):
+    for path in [*_rule_files(folder), *_data_files(folder)]:
         name = path.relative_to(folder).as_posix()
         try:
-            files[name] = _decode(path.read_bytes())
+            data = path.read_bytes()
+            files[name] = _decode(data) if name.endswith(".py") else data.decode("latin-1")
         except OSError as error:
             raise WorldError(f"{name} cannot be read: {error.strerror}") from None
         except (SyntaxError, UnicodeError):
@@ -100,3 +121,12 @@ def _rule_files(folder: Path) -> list[Path]:
         elif path.suffix == ".py":
             found.append(path)
     return found
+
+
+def _data_files(folder: Path) -> list[Path]:
+    return [
+        path
+        for name, endings in _DATA.items()
+        for path in sorted((folder / name).rglob("*"))
+        if path.suffix.lower() in endings and not path.name.startswith(".") and not path.is_dir()
+    ]

@@ -181,7 +181,7 @@ def _joiner(room: str, key: str, way: str, target: str) -> Callable[[Act], None]
     return join
 
 
-def gather(world: World) -> Rulebook:
+def gather(world: World, files: Mapping[str, bytes] = {}) -> Rulebook:
     """A world's rulebook, with every mistake that can be found without applying it."""
     ordered: dict[str, Declaration] = {}
 
@@ -196,7 +196,7 @@ def gather(world: World) -> Rulebook:
     last = dict.fromkeys(sorted(world._last, key=lambda key: key.startswith("once:")))
     for key in [*(key for key in world._declarations if key not in last), *last]:
         add(key)
-    rulebook = Rulebook(world, list(ordered.values()), world._arrival)
+    rulebook = Rulebook(world, list(ordered.values()), world._arrival, files)
     rulebook.mistakes += world._mistakes
     for what, target, where in world._references:
         if (name := str(target).partition("#")[0]) not in world._entities:

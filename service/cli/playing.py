@@ -1,8 +1,6 @@
-"""Commands that make the world go on: serve, play, run and do."""
+"""Commands that make the world go on: play, run and do."""
 
 import asyncio
-import resource
-import socket
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
@@ -21,35 +19,24 @@ from service.cli.context import Context
 from service.cli.display import change_lines, change_records
 from service.cli.parser import Commands, number, text, whole
 from service.doors.sessions import Session
-from service.doors.telnet import TelnetClient, bind, url_of
 from service.doors.terminal import Terminal
 from service.errors import BadInput
-from service.limits import MAX_CONNECTIONS, MAX_WAIT_TICKS
-from service.live import go_live, refuse_if_served
+from service.limits import MAX_WAIT_TICKS
+from service.live import go_live
 from service.remote import Line, live_or_line, reach_writer
 from service.rules import Rules
 from service.scripts import ScriptLine, parse_script, run_script
 from service.server import serving, stop_on_signals, until
 from service.store import Store
 
-DEFAULT_WORLD = "woodland"
 _INTERRUPTED = 130
 
 
 def declare(commands: Commands) -> None:
-    parser = _with_world(commands.add("serve", serve, runs_rules=True))
-    parser.add_argument("--host", default="127.0.0.1", type=text, help="the address to listen on (127.0.0.1)")
-    parser.add_argument(
-        "--telnet-port", metavar="PORT", type=whole(0, 65_535), default=4000, help="0 for any (4000)"
-    )
-    _with_tick_rate(parser).add_argument(
-        "--no-throttle", action="store_true", help="let players type at any rate"
-    )
-
-    parser = _with_tick_rate(_with_world(commands.add("play", play, runs_rules=True)))
+    parser = with_tick_rate(with_world(commands.add("play", play, runs_rules=True)))
     parser.add_argument("--as", dest="name", metavar="NAME", type=text, required=True, help="who you are")
 
-    parser = _with_world(commands.add("run", run, runs_rules=True))
+    parser = with_world(commands.add("run", run, runs_rules=True))
     parser.add_argument(
         "--script", metavar="FILE", help="lines of `NAME: COMMAND` and `wait TICKS`; - for stdin"
     )
@@ -65,7 +52,7 @@ def declare(commands: Commands) -> None:
     parser.add_argument("words", metavar="TEXT", nargs="+", type=text, help="the command")
 
 
-def _with_world(parser: ArgumentParser) -> ArgumentParser:
+def with_world(parser: ArgumentParser) -> ArgumentParser:
     parser.add_argument(
         "world", metavar="WORLD", nargs="?", help="a bundled name or a folder; needed the first time"
     )
@@ -75,71 +62,21 @@ def _with_world(parser: ArgumentParser) -> ArgumentParser:
     return parser
 
 
-def _with_tick_rate(parser: ArgumentParser) -> ArgumentParser:
+def with_tick_rate(parser: ArgumentParser) -> ArgumentParser:
     parser.add_argument(
         "--tick-seconds", metavar="S", type=number(1e-6, 86_400), default=1.0, help="real time for a tick (1)"
     )
     return parser
 
 
-def _rules(args: Namespace) -> Rules | None:
+def rules_named(args: Namespace) -> Rules | None:
     """Read before the database is opened, so that a mistake in a world leaves nothing behind."""
     return None if args.world is None else Rules.read(args.world)
 
 
-def serve(context: Context, args: Namespace) -> None:
-    """Run the world and let players in.
-
-    With no WORLD it runs the stored one, or else starts woodland.
-    """
-    rules = _rules(args)
-    _allow_connections()
-
-    async def main(store: Store, listener: socket.socket) -> None:
-        stop = stop_on_signals()
-        is_empty = store.log.head().position == 0
-        chosen = rules or (Rules.read(DEFAULT_WORLD) if is_empty else None)
-        async with (
-            go_live(store, "serve", chosen, args.seed) as live,
-            serving(live, args.tick_seconds, not args.no_throttle) as hub,
-        ):
-            door = await asyncio.get_running_loop().create_server(
-                lambda: TelnetClient(hub), sock=listener, backlog=1024
-            )
-            url, state = url_of("telnet", listener), live.writer.state
-            summary = (
-                f"ready {url} ({world_name(state)}, at event {state.position:,} and tick {state.tick:,})"
-            )
-            context.console.end_progress()
-            context.console.emit({"ready": True, "urls": [url]}, summary)
-            context.console.flush()
-            await until(live, stop)
-            door.close()
-
-    try:
-        listener = bind(args.host, args.telnet_port, "--telnet-port")
-    except BadInput:
-        refuse_if_served(
-            context.target
-        )  # most likely by the server that has the port, which is the real news
-        raise
-    with listener, context.open(create=True) as store:
-        uvloop.run(main(store, listener))
-        catch_up_all(store.log, store.meter)
-
-
-def _allow_connections() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        wanted = MAX_CONNECTIONS + 256
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard) if hard > 0 else wanted), hard)
-        )
-
-
 def play(context: Context, args: Namespace) -> None:
     """Play in this terminal, with or without a server running."""
-    rules = _rules(args)
+    rules = rules_named(args)
 
     def print_json(text: str) -> None:
         context.console.emit({"text": text}, text)
@@ -175,7 +112,7 @@ def play(context: Context, args: Namespace) -> None:
 
 def run(context: Context, args: Namespace) -> int:
     """Run a script, and pass time, at full speed and with no network."""
-    rules, console = _rules(args), context.console
+    rules, console = rules_named(args), context.console
     console.must_finish = True
     lines = [] if args.script is None else _read_script(args.script)
     lines.append(ScriptLine("--ticks", args.ticks))
