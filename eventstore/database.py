@@ -34,6 +34,7 @@ class Address:
 class Database:
     def __init__(self, address: Address) -> None:
         self.address = address
+        self.is_read_only = False  # as a replica is
         self._settings = {} if address.url is None else _parse(address.url)
         self._embedded = Embedded(address.data) if address.url is None else None
         self.engine = create_engine("postgresql+psycopg://", creator=self.connect, pool_pre_ping=True)
@@ -91,11 +92,16 @@ class Database:
         with self.engine.begin() as connection:
             yield driver(connection)
 
+    def check_writable(self) -> None:
+        if self.is_read_only:
+            raise StoreError(f"{self} is read-only, as a replica is; give this command the primary's URL")
+
     def _check_server(self) -> None:
         with self.raw() as connection:
             version = connection.info.server_version // 10_000
             encoding = connection.info.parameter_status("server_encoding")
             fsync = connection.execute("SHOW fsync").fetchone()
+            self.is_read_only = connection.execute("SHOW transaction_read_only").fetchone() == ("on",)
         if version < MIN_POSTGRES:
             raise StoreError(f"{self} is Postgres {version}; Oldgrowth needs {MIN_POSTGRES} or later")
         if encoding != "UTF8":

@@ -2,7 +2,9 @@
 a lock lets any number of processes help without doing anything twice.
 """
 
-from collections.abc import Callable, Sequence
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -22,15 +24,21 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import insert
 
+from eventstore.errors import StoreError
 from eventstore.log import Log
 from eventstore.timelines import Timeline, all_timelines
 from oldgrowth.engine import events
 from projections.progress import Meter, unmetered
 from projections.world import MALFORMED
 
+logger = logging.getLogger("oldgrowth")
+
 _LOCK = 0x4F4C4450
 CHUNK_EVENTS = 8_000
 _ANALYZE_AFTER_EVENTS = 20_000
+# On a replica, a projection that has stood still this long is not being kept up.
+REPLICA_PATIENCE_S = 3
+_POLL_S = 0.05
 
 Read = Callable[[int, int], Sequence[list[Any]]]
 
@@ -67,10 +75,15 @@ def catch_up(
     upto: int | None = None,
     read: Read | None = None,
 ) -> int:
-    """Projects every event committed before the call, and returns the position reached."""
+    """Projects every event committed before the call, and returns the position reached.
+
+    On a replica it can only wait for the primary's projector, and so may fall short.
+    """
     read = read or reader_of(log)
     database, timeline = log.database, log.timeline
     head = log.head().position if upto is None else upto
+    if database.is_read_only:
+        return _wait_for(log, projection, head)
     if projection.inherits and timeline.parent is not None:
         parent = Log(database, all_timelines(database)[timeline.parent])
         catch_up(parent, projection, meter, min(head, timeline.branch_position))
@@ -97,6 +110,41 @@ def catch_up(
         meter(f"Projecting {projection.name}", end - start, head - start)
 
 
+def _wait_for(log: Log, projection: Projection, head: int) -> int:
+    reached, moved_at = None, time.monotonic()
+    while True:
+        with log.database.engine.connect() as connection:
+            position = _reached(connection, projection, log.timeline)
+        if position is not None and position >= head:
+            return position
+        if position != reached:
+            reached, moved_at = position, time.monotonic()
+        elif time.monotonic() - moved_at > REPLICA_PATIENCE_S:
+            break
+        time.sleep(_POLL_S)
+    advice = f"{log.database} is read-only; run `oldgrowth sql 'SELECT 1'` on the primary to catch up"
+    if reached is None:
+        raise StoreError(f"this release has not built the projection {projection.name} yet, and {advice}")
+    logger.warning(
+        "the projection %s lacks the events after %d, up to %d, and %s",
+        projection.name,
+        reached,
+        head,
+        advice,
+    )
+    return reached
+
+
+def lags(log: Log, projections: Mapping[str, Projection]) -> dict[str, int]:
+    """By how many events each projection trails the log."""
+    head = log.head().position
+    with log.database.engine.connect() as connection:
+        return {
+            name: max(0, head - (_reached(connection, projection, log.timeline) or 0))
+            for name, projection in projections.items()
+        }
+
+
 class Stuck(Exception):
     """Events do not fit a projection's rows: somebody has edited them."""
 
@@ -110,6 +158,7 @@ class Stuck(Exception):
 
 def rebuild(log: Log, projection: Projection, meter: Meter = unmetered) -> int:
     """Empties a projection, and fills it again for this timeline and any other that it had."""
+    log.database.check_writable()
     with log.database.engine.begin() as connection:
         _lock(connection, projection)
         _prepare(connection, projection, log.timeline)
@@ -134,20 +183,27 @@ def _lock(connection: Connection, projection: Projection) -> None:
     connection.execute(text("SET LOCAL synchronous_commit = off"))
 
 
-def _prepare(connection: Connection, projection: Projection, timeline: Timeline) -> int:
-    """Makes the tables if they are missing or of another version, and returns the cursor."""
+def _reached(connection: Connection, projection: Projection, timeline: Timeline) -> int | None:
+    """The cursor; or None if the tables are missing, or of another version."""
     names = [cursors.name, *projection.tables.tables]
     missing = text("SELECT name FROM unnest(CAST(:names AS text[])) AS name WHERE to_regclass(name) IS NULL")
-    absent = set(connection.scalars(missing, {"names": names}))
-    if cursors.name in absent:
+    if connection.scalar(missing, {"names": names}):
+        return None
+    versions = connection.scalars(select(cursors.c.version).where(cursors.c.projection == projection.name))
+    return cursor_of(connection, projection, timeline) if set(versions) == {projection.version} else None
+
+
+def _prepare(connection: Connection, projection: Projection, timeline: Timeline) -> int:
+    """Makes the tables if they are missing or of another version, and returns the cursor."""
+    if (position := _reached(connection, projection, timeline)) is not None:
+        return position
+    if connection.scalar(select(func.to_regclass(cursors.name))) is None:
         connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
         cursors.create(connection, checkfirst=True)
-    mine = cursors.c.projection == projection.name
-    if absent or set(connection.scalars(select(cursors.c.version).where(mine))) != {projection.version}:
-        projection.tables.drop_all(connection)
-        projection.tables.create_all(connection)
-        connection.execute(delete(cursors).where(mine))
-        # No timeline has the id 0. This row says which version made the tables, even while they are empty.
-        row = {"projection": projection.name, "timeline": 0, "version": projection.version, "position": 0}
-        connection.execute(insert(cursors).values(row))
+    projection.tables.drop_all(connection)
+    projection.tables.create_all(connection)
+    connection.execute(delete(cursors).where(cursors.c.projection == projection.name))
+    # No timeline has the id 0. This row says which version made the tables, even while they are empty.
+    row = {"projection": projection.name, "timeline": 0, "version": projection.version, "position": 0}
+    connection.execute(insert(cursors).values(row))
     return cursor_of(connection, projection, timeline)

@@ -27,10 +27,12 @@ class Pace:
 
     def __init__(self, period_s: float, now: float) -> None:
         self._period_s, self._origin, self._counted = period_s, now, 0
+        self.late_s = 0.0  # how long the first of the periods last taken had been due
         self._most = max(MAX_CATCH_UP_TICKS, int(MAX_CATCH_UP_S / period_s))
 
     def take(self, now: float) -> int:
         passed = int((now - self._origin) / self._period_s)
+        self.late_s = now - self._origin - (self._counted + 1) * self._period_s
         due, self._counted = passed - self._counted, passed
         return min(due, self._most)
 
@@ -63,7 +65,7 @@ class Scheduler:
         self._scheduler.start()
         self._watchdog = asyncio.get_running_loop().call_later(_WATCH_S, self._watch)
 
-    def ticks(self, period_s: float, run: Callable[[int], None]) -> None:
+    def ticks(self, period_s: float, run: Callable[[int], None]) -> Pace:
         """Calls `run` on the loop with the number of ticks due, when there are any."""
         pace = Pace(period_s, time.monotonic())
 
@@ -72,6 +74,7 @@ class Scheduler:
                 run(due)
 
         self._scheduler.add_job(wake, _Trigger(pace))
+        return pace
 
     def chore(self, period_s: float, run: Callable[[], Awaitable[None]]) -> None:
         """Starts `run` every so often, unless it is still busy from last time."""

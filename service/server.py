@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from math import inf
@@ -48,7 +49,10 @@ async def serving(live: Live, tick_seconds: float, throttle: bool) -> AsyncItera
 
     def tick(due: int) -> None:
         if not (writer.is_paused or writer.is_behind):
+            began = time.perf_counter()
             writer.advance(due)
+            writer.vitals.tick.add(time.perf_counter() - began)
+            writer.vitals.tick_lag.add(pace.late_s)
 
     def watch(_: int) -> None:
         nonlocal was_paused
@@ -60,7 +64,7 @@ async def serving(live: Live, tick_seconds: float, throttle: bool) -> AsyncItera
     desk, projector, scheduler = Desk(hub), Projector(live.store.target), Scheduler()
     try:
         await desk.opened()
-        scheduler.ticks(tick_seconds, tick)
+        pace = scheduler.ticks(tick_seconds, tick)
         scheduler.ticks(_CHECK_S, watch)
         scheduler.ticks(CLOCK_EVENT_S, lambda _: writer.log_clock())
         scheduler.chore(_CHECK_S, live.checkpointer.take_if_due)

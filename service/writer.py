@@ -26,6 +26,7 @@ from oldgrowth.engine.events import CLOCK, ERROR
 from oldgrowth.engine.inputs import Clock, Command, Input
 from oldgrowth.engine.session import RELOAD
 from service.limits import MAX_UNCOMMITTED_EVENTS, STALLED_AFTER_S, WAIT_FOR_POSTGRES_S
+from service.vitals import Vitals
 
 log = logging.getLogger("oldgrowth")
 
@@ -44,10 +45,11 @@ class Writer:
         self.patience_s: float = WAIT_FOR_POSTGRES_S
         self.logged_tick = self.state.tick
         self.last_deed = 0  # the position of the last event that was not just the clock
+        self.committed = appender.head.position
+        self.vitals = Vitals()
         self._appender = appender
         appender.on_break = self._wake
         self._batch = Batch(timeline, *appender.head)
-        self._committed = appender.head.position
         self._waiting: deque[tuple[int, Output, Then | None]] = deque()
         self._time_us = last_time_us
         self._busy_since = inf
@@ -62,8 +64,17 @@ class Writer:
         return self._loop.time() - self._busy_since > STALLED_AFTER_S
 
     @property
+    def uncommitted(self) -> int:
+        return self.state.position - self.committed
+
+    @property
+    def waiting(self) -> int:
+        """How many outputs are held back until their events commit."""
+        return len(self._waiting)
+
+    @property
     def is_behind(self) -> bool:
-        return self.state.position - self._committed >= MAX_UNCOMMITTED_EVENTS
+        return self.uncommitted >= MAX_UNCOMMITTED_EVENTS
 
     def submit(self, input: Command | Input, then: Then | None = None) -> Output:
         """Runs an input now, and calls `then` when its output may be shown. What it returns may not be, yet."""
@@ -119,7 +130,7 @@ class Writer:
             if event.verb != CLOCK:
                 self.last_deed = event.position
             self._wake()
-        if self._waiting or self.state.position > self._committed:
+        if self._waiting or self.state.position > self.committed:
             self._waiting.append((self.state.position, output, then))
         else:
             self._release(output, then)
@@ -148,14 +159,17 @@ class Writer:
                 await self._idle
             batch, self._batch = self._batch, self._batch.following()
             self._busy_since = self._loop.time()
+            began = time.perf_counter()
             await self._commit(batch)
+            if batch:
+                self.vitals.commit.add(time.perf_counter() - began)
             self._busy_since = inf
-            self._committed = batch.head
+            self.committed = batch.head
 
     def _release_committed(self) -> None:
         """When a batch is waiting, this is done just after it has been sent off, and so while Postgres works."""
         waiting = self._waiting
-        while waiting and waiting[0][0] <= self._committed:
+        while waiting and waiting[0][0] <= self.committed:
             _, output, then = waiting.popleft()
             self._release(output, then)
 
