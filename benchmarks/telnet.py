@@ -87,7 +87,8 @@ def listening(arguments: list[str]) -> Iterator[int]:
 
 
 def serve(database: Database):
-    return listening(command(database, "serve", "--telnet-port", "0", "--no-throttle"))
+    ports = ("--telnet-port", "0", "--http-port", "0", "--ssh-port", "0")
+    return listening(command(database, "serve", *ports, "--no-throttle"))
 
 
 def furnish(database: Database, players: int, things: tuple[str, ...] = ("ball",)) -> None:

@@ -20,6 +20,7 @@ from service.cli import main
 
 OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
 PATIENCE_S = 30
+ANY_PORTS = ("--telnet-port", 0, "--http-port", 0, "--ssh-port", 0)
 
 
 def eventually(condition):
@@ -154,7 +155,7 @@ class Cli:
 class Server:
     def __init__(self, cli, *args, throttle=False):
         self.errors = cli.folder / f"server-{time.monotonic_ns()}.log"
-        command = cli.command("serve", *args, "--telnet-port", 0, *["--no-throttle"] * (not throttle))
+        command = cli.command("serve", *args, *ANY_PORTS, *["--no-throttle"] * (not throttle))
         with self.errors.open("w") as errors:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
         self.ready = self.process.stdout.readline()

@@ -14,9 +14,10 @@ from service.limits import MAX_CONNECTIONS
 
 def declare_options(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", type=text, help="the address to listen on (127.0.0.1)")
-    parser.add_argument(
-        "--telnet-port", metavar="PORT", type=whole(0, 65_535), default=4000, help="0 for any (4000)"
-    )
+    for door, port in (("telnet", 4000), ("http", 4001), ("ssh", 4002)):
+        parser.add_argument(
+            f"--{door}-port", metavar="PORT", type=whole(0, 65_535), default=port, help=f"0 for any ({port})"
+        )
 
 
 class Doors:
