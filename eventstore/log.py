@@ -72,6 +72,16 @@ class Log:
             raise DamagedLog(min(missing), "it is missing")
         return rows
 
+    def containing(self, needle: bytes, after: int, upto: int) -> list[Row]:
+        """The events in a range that have these bytes in their bodies. They are not checked against the chain."""
+        condition = "position > %s AND position <= %s AND position(%b IN body) > 0"
+        return [
+            row
+            for id, _, last in self.timeline.segments
+            if last > after
+            for row in self._fetch(condition, id, after, min(last, upto), needle)
+        ]
+
     def hash_at(self, position: int) -> bytes:
         return self.pick([position])[0][1] if position else START_HASH
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
+from types import FrameType
 
 from oldgrowth import limits
 from oldgrowth.engine import events
@@ -27,6 +28,12 @@ from oldgrowth.state.journal import ANYTHING, NOTHING, Savepoint
 from oldgrowth.state.state import ADMIN_NUMBER, State, Timer
 
 _APOLOGY = "Something went wrong, and nothing was changed. The builders can see why (event {position})."
+# The argument by which the event of an overrun says which intention it was.
+TURN = "$turn"
+
+
+class Overrun(BaseException):
+    """Raised into a rule that has run too long. It is no Exception, so that a rule does not catch it by mistake."""
 
 
 @dataclass(slots=True)
@@ -54,6 +61,11 @@ class Engine:
         self.scope = Scope(state, rulebook)
         # Called with a rule's exception before the rollback, while the state is as the rule left it.
         self.on_crash: Callable[[BaseException], None] | None = None
+        # In a re-run: the logged overrun at a position, if there is one. That intention is not run again.
+        self.overrun_at: Callable[[int], Event | None] | None = None
+        self.running: Intention | None = None  # while its rules have control
+        self._has_overrun = False
+        self._turn = 0  # intentions since the last event, tick or input
         self._schedule = Schedule(state)
         self._conversations: defaultdict[int, Conversation] = defaultdict(Conversation)
         self._supposed: list[tuple[Event, dict[int, int]]] | None = None
@@ -68,7 +80,7 @@ class Engine:
         output, state = Output(), self.state
         end = state.tick + ticks
         while (tick := self._schedule.next_tick()) is not None and tick <= end:
-            state.tick = tick
+            state.tick, self._turn = tick, 0
             self._run(self._propose(self._schedule.take_next(), output), output)
             if enough_events is not None and len(output.events) >= enough_events:
                 return output
@@ -83,9 +95,18 @@ class Engine:
                 return Output(outcome=REFUSED, text="You are no longer in the world.")
             conversation = None if input.literal else self._conversations[actor]
             try:
-                intentions = parse_command(Entity(self.scope, actor), input.line, conversation)
+                try:
+                    # Spelling out `all` searches, and so runs rules.
+                    self.running = Intention(COMMAND, actor, "", _nothing)
+                    intentions = parse_command(Entity(self.scope, actor), input.line, conversation)
+                finally:
+                    self.running = None
             except NotUnderstood as reason:
                 return Output(outcome=REFUSED, text=str(reason))
+            except Overrun:
+                return Output(
+                    outcome=REFUSED, text="That took too long to understand; name the thing itself."
+                )
             return self._answer(intentions, input.actor)
 
         def run(act: Act) -> None:
@@ -103,6 +124,17 @@ class Engine:
         except WorldError:
             self.scope.adopt(old)
             raise
+
+    def interrupt(self, frame: FrameType | None) -> None:
+        """For a signal handler: aborts the running intention, unless the state is half-way through a change."""
+        if self.running is None or frame is None or frame.f_globals is globals():
+            return
+        while frame is not None:
+            if frame.f_globals.get("__package__") == changes.__package__:
+                return
+            frame = frame.f_back
+        self._has_overrun = True
+        raise Overrun("the rule ran too long, and was stopped here")
 
     def fold(self, event: Event) -> None:
         """Takes a logged event as it stands, in place of re-running it."""
@@ -135,6 +167,7 @@ class Engine:
         output = Output(outcome=REFUSED)
         for intention in intentions:
             if intention.origin == INPUT or self.state.table.kind(intention.actor):
+                self._turn = 0
                 act, outcome = self._resolve(intention, output)
                 output.outcome = outcome if output.outcome == REFUSED or outcome == ERROR else output.outcome
                 output.seen, output.request = act._seen, act._request
@@ -197,10 +230,15 @@ class Engine:
         state, journal, timer = self.state, self.scope.journal, intention.timer
         act = Act(self.scope, intention)
         outcome, reason, trace = DONE, None, None
-        self._firing = timer
+        self._firing, self._has_overrun = timer, False
+        self._turn += 1
+        logged = None if self.overrun_at is None else self.overrun_at(state.position + 1)
         journal.begin()
         try:
             try:
+                if logged is not None:
+                    self._overrun_again(act, intention, logged)
+                self.running = intention
                 intention.run(act)
                 if len(act._follow_ups) > room:
                     raise StateError("intentions keep queueing more intentions; break the loop")
@@ -208,12 +246,20 @@ class Engine:
                 outcome, reason = REFUSED, refusal.template
                 self._abort(act, intention)
                 self._show(act, refusal)
-        except (Exception, SystemExit) as error:
+            finally:
+                self.running = None
+            if self._has_overrun:
+                raise Overrun("the rule ran too long, and caught the exception that was to stop it")
+        except (Exception, SystemExit, Overrun) as error:
             outcome, reason, trace = ERROR, type(error).__name__, _traceback_of(error)
+            if self._has_overrun:
+                reason, act._args[TURN] = Overrun.__name__, self._turn
             if self.on_crash is not None:
                 self.on_crash(error)
             self._abort(act, intention)
             if intention.origin == INPUT and intention.verb == events.RULES:
+                if self._has_overrun:
+                    trace = "applying the rules ran too long; look for an endless loop in a @world.once"
                 raise error if isinstance(error, WorldError) else WorldError(trace) from None
             act.tell(_APOLOGY, position=state.position + 1)
         finally:
@@ -245,6 +291,7 @@ class Engine:
                 intention.meant,
             )
             events.count(state, event)
+            self._turn = 0
             self._schedule_timers(event)
             output.events.append(event)
             cause = event.position
@@ -253,6 +300,12 @@ class Engine:
         for follow_up in act._follow_ups:
             follow_up.cause = cause
         return act, outcome
+
+    def _overrun_again(self, act: Act, intention: Intention, logged: Event) -> None:
+        here = self.state.tick, intention.origin, self._turn
+        if (logged.tick, logged.origin, logged.args[TURN]) == here:
+            act.verb, self._has_overrun = logged.verb, True
+            raise Overrun(f"the rule ran too long when this was recorded:\n{logged.traceback or ''}".strip())
 
     def _abort(self, act: Act, intention: Intention) -> None:
         self.scope.journal.rollback()
@@ -274,6 +327,10 @@ class Engine:
         for change in event.changes:
             if change[2] == changes.TIMER and change[4] and (timer := self.state.timers.get(change[4]["id"])):
                 self._schedule.add(timer)
+
+
+def _nothing(act: Act) -> None:
+    pass
 
 
 def _must_be_logged(intention: Intention, outcome: str, act: Act) -> bool:

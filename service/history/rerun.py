@@ -2,6 +2,7 @@
 
 Some events are folded instead, and counted as restored: a command whose words were erased, a stretch that
 another engine (release, Python or platform) recorded, and the rest of a tick that the range starts inside.
+An intention that the watchdog cut short is aborted again without being run, however fast this machine is.
 
 A **trial** runs history under other rules. Their kinds and code take over at once. Declarations that history
 applied arrive as they were recorded; new ones get entity numbers out of history's way, so that adding a
@@ -14,9 +15,11 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 
+from eventstore.errors import DamagedLog
+from eventstore.log import CHUNK_EVENTS, Log
 from oldgrowth.engine import events
 from oldgrowth.engine.adoption import Adopt
-from oldgrowth.engine.engine import Engine, Output
+from oldgrowth.engine.engine import TURN, Engine, Output
 from oldgrowth.engine.events import COMMAND, INPUT, Event
 from oldgrowth.engine.inputs import Clock, Command, Connect, Disconnect, Input, Join, Role, Undo
 from oldgrowth.engine.rulebook import Rulebook
@@ -26,8 +29,9 @@ from oldgrowth.state.state import ADMIN_NUMBER, State
 from oldgrowth.state.undo import Step
 from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import engine_fingerprint
-from service.history.reading import events_between
+from service.history.reading import event_of, events_between
 from service.store import Store, Untrusted
+from service.watchdog import watching
 
 _PLAIN_INPUTS: dict[str, Callable[..., Input]] = {i.verb: i for i in (Clock, Join, Connect, Disconnect, Role)}
 _SPARE_NUMBERS = 3 << 30
@@ -39,6 +43,23 @@ class Divergence:
     position: int
     recorded: Event
     rerun: Event | None  # None: the re-run had no event here
+
+
+class _Overruns:
+    """Reads ahead of the re-run, since the engine does a whole tick before any of its events is compared."""
+
+    def __init__(self, log: Log) -> None:
+        self._log, self._span = log, range(0)
+        self._found: dict[int, Event] = {}
+
+    def at(self, position: int) -> Event | None:
+        if position not in self._span:
+            self._span, self._found = range(position, position + CHUNK_EVENTS), {}
+            for row in self._log.containing(TURN.encode(), position - 1, self._span[-1]):
+                with suppress(DamagedLog):  # which the re-run will come to in its turn
+                    if TURN in (event := event_of(row)).args:
+                        self._found[row[0]] = event
+        return self._found.get(position)
 
 
 class Rerun:
@@ -61,6 +82,10 @@ class Rerun:
     def steps(self) -> Iterator[Event]:
         """Does the work, yielding each logged event just before it is dealt with."""
         self._start(self._store.state_at(self.after))
+        with watching(lambda: self._engine):
+            yield from self._steps()
+
+    def _steps(self) -> Iterator[Event]:
         for event in events_between(self._store.log, self.after, self.upto):
             yield event
             if self.divergence is None:
@@ -86,6 +111,8 @@ class Rerun:
         if self.reader is not None:
             state.set_reader(self.reader, True)
         self._engine = Engine(state, _NO_RULES)
+        if self._trial is None:
+            self._engine.overrun_at = _Overruns(self._store.log).at
         self._engine.on_crash = self.on_crash
         if state.position and self._trial is not None:
             self._overlay(self._trial)
@@ -170,7 +197,7 @@ class Rerun:
             steps = [Step(change.inverse()) for change in reversed(event.changes)]
             return Undo(event.args["events"], steps, event.place)
         return _PLAIN_INPUTS[event.verb](
-            **{key: value for key, value in event.args.items() if key != "player"}
+            **{key: value for key, value in event.args.items() if key not in ("player", TURN)}
         )
 
     def _take(self, event: Event | None, output: Output) -> None:
