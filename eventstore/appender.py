@@ -6,8 +6,6 @@ new writer raises and each append checks, along with the head, in its own transa
 """
 
 import asyncio
-import os
-import socket
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
@@ -16,15 +14,16 @@ import psycopg
 from psycopg.types.json import Jsonb
 
 from eventstore.chain import COPY_COLUMNS, Batch
-from eventstore.database import Database, RawConnection
+from eventstore.database import Database, RawConnection, first_line
 from eventstore.errors import Fenced, Held, Unavailable
 from eventstore.log import Head
+from eventstore.processes import this_process
 from eventstore.timelines import Timeline
 from eventstore.wire import Wire
 
-# Postgres drops a writer that has been silent this long, which frees the lock of one that froze or vanished.
+# Postgres drops a writer that has been idle this long, which frees the lock of one that nobody has deposed.
 LEASE_S = 20
-HEARTBEAT_S = 4
+HEARTBEAT_S = 1
 COMMIT_TIMEOUT_S = 60
 
 _LOCK_CLASS = 0x4F4C4447
@@ -32,24 +31,22 @@ _FENCED = "OG001"
 _APPEND = (
     f"SELECT advance_head(%d, %d, %d, %d, '\\x%s'); COPY events ({COPY_COLUMNS}) FROM STDIN (FORMAT binary)"
 )
-_LOCK_HOLDER = """
+LOCK_HOLDER = """
     SELECT pid FROM pg_locks
     WHERE locktype = 'advisory' AND classid = %s AND objid = %s AND objsubid = 2 AND granted
       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
 
 
+def lock_key(timeline: Timeline) -> tuple[int, int]:
+    return _LOCK_CLASS, timeline.id
+
+
 def holder_of(database: Database, timeline: Timeline) -> Mapping[str, Any] | None:
     """Who is writing the timeline now: their command, pid, host, and since when."""
+    query = f"SELECT holder FROM timelines WHERE EXISTS ({LOCK_HOLDER}) AND id = %s"
     with database.raw() as connection:
-        is_locked = connection.execute(_LOCK_HOLDER, (_LOCK_CLASS, timeline.id)).fetchone()
-    return last_holder(database, timeline) if is_locked else None
-
-
-def last_holder(database: Database, timeline: Timeline) -> Mapping[str, Any] | None:
-    """The last writer, unless it resigned. It may be dead, or about to reconnect."""
-    with database.raw() as connection:
-        ((holder,),) = connection.execute("SELECT holder FROM timelines WHERE id = %s", (timeline.id,))
-    return dict(holder) if holder else None
+        row = connection.execute(query, (*lock_key(timeline), timeline.id)).fetchone()
+    return dict(row[0]) if row and row[0] else None
 
 
 def epoch_of(database: Database, timeline: Timeline) -> int:
@@ -59,20 +56,22 @@ def epoch_of(database: Database, timeline: Timeline) -> int:
 
 
 class Appender:
-    """Claims a timeline as it is made, or raises Held."""
+    """Claims a timeline as it is made, or raises Held; as it does if the epoch is no longer `after_epoch`."""
 
-    def __init__(self, database: Database, timeline: Timeline, command: str) -> None:
+    def __init__(
+        self, database: Database, timeline: Timeline, command: str, after_epoch: int | None = None
+    ) -> None:
         self._database, self._timeline = database, timeline
         self._wire: Wire | None = None
         self.on_break: Callable[[], None] = lambda: None  # called as soon as an idle connection fails
         self._connection = connection = self._connect()
         since = datetime.now().astimezone().isoformat(timespec="seconds")
-        holder = {"command": command, "pid": os.getpid(), "host": socket.gethostname(), "since": since}
+        holder = {"command": command, "since": since, "tag": database.address.tag, **this_process()}
         try:
             row = connection.execute(
-                "UPDATE timelines SET epoch = epoch + 1, holder = %s WHERE id = %s AND %s "
-                "RETURNING epoch, head_position, head_hash",
-                (Jsonb(holder), timeline.id, self._try_lock(connection)),
+                "UPDATE timelines SET epoch = epoch + 1, holder = %s "
+                "WHERE id = %s AND epoch = coalesce(%s, epoch) AND %s RETURNING epoch, head_position, head_hash",
+                (Jsonb(holder), timeline.id, after_epoch, self._try_lock(connection)),
             ).fetchone()
             if row is None:
                 raise Held(f"the timeline {timeline.name!r} already has a writer")
@@ -109,7 +108,7 @@ class Appender:
         try:
             self._connection = await asyncio.to_thread(self._reclaim)
         except psycopg.Error as error:
-            raise Unavailable(_reason(error)) from None
+            raise Unavailable(first_line(error)) from None
 
     async def _run(
         self, sql: bytes, copy_data: bytes = b"", meanwhile: Callable[[], None] = lambda: None
@@ -121,14 +120,16 @@ class Appender:
         except TimeoutError:
             raise Unavailable(f"Postgres did not answer in {COMMIT_TIMEOUT_S} seconds") from None
         except psycopg.Error as error:
-            raise (self._replaced() if error.sqlstate == _FENCED else Unavailable(_reason(error))) from None
+            raise (
+                self._replaced() if error.sqlstate == _FENCED else Unavailable(first_line(error))
+            ) from None
 
     def _reclaim(self) -> RawConnection:
-        connection, key = self._connect(), (_LOCK_CLASS, self._timeline.id)
+        connection, key = self._connect(), lock_key(self._timeline)
         try:
             # Our old session may live on behind a dead link, with the lock and half a transaction.
             connection.execute(
-                f"SELECT pg_terminate_backend(pid, 5000) FROM ({_LOCK_HOLDER}) AS holder WHERE pid = %s "
+                f"SELECT pg_terminate_backend(pid, 5000) FROM ({LOCK_HOLDER}) AS holder WHERE pid = %s "
                 "AND EXISTS (SELECT FROM timelines WHERE id = %s AND epoch = %s)",
                 (*key, self._backend, self._timeline.id, self.epoch),
             )
@@ -156,14 +157,10 @@ class Appender:
         return connection
 
     def _try_lock(self, connection: RawConnection) -> bool:
-        key = (_LOCK_CLASS, self._timeline.id)
+        key = lock_key(self._timeline)
         return connection.execute("SELECT pg_try_advisory_lock(%s, %s)", key).fetchone() == (True,)
 
     def _replaced(self) -> Fenced:
         return Fenced(
             f"another writer has taken over the timeline {self._timeline.name!r}; this one must stop"
         )
-
-
-def _reason(error: psycopg.Error) -> str:
-    return str(error).strip().partition("\n")[0]

@@ -2,15 +2,17 @@
 
 import logging
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine
+from sqlalchemy.exc import SQLAlchemyError
 
 from eventstore.binaries import MIN_POSTGRES
 from eventstore.embedded import Embedded
@@ -21,6 +23,15 @@ log = logging.getLogger("oldgrowth")
 CONNECT_TIMEOUT_S = 5
 
 RawConnection = psycopg.Connection[tuple[Any, ...]]
+# What any use of the database can raise.
+FAILURES = (StoreError, SQLAlchemyError, psycopg.Error)
+# A host that has vanished is noticed in half a minute, and not in the system's two hours.
+_DEFAULTS = {
+    "connect_timeout": CONNECT_TIMEOUT_S,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,8 @@ class Address:
 
     data: Path
     url: str | None = None
+    # It is in the name of each connection, so that all those of a writer that froze can be found.
+    tag: str = field(default_factory=lambda: secrets.token_hex(6), compare=False)
 
 
 class Database:
@@ -66,8 +79,10 @@ class Database:
 
     def conninfo(self) -> str:
         settings = self._embedded.settings() if self._embedded else self._settings
-        defaults = {"connect_timeout": CONNECT_TIMEOUT_S, "application_name": "oldgrowth"}
-        return make_conninfo("", **{**defaults, **settings, "client_encoding": "UTF8"})
+        name = f"{settings.get('application_name', 'oldgrowth')[:40]} {self.address.tag}"
+        return make_conninfo(
+            "", **{**_DEFAULTS, **settings, "application_name": name, "client_encoding": "UTF8"}
+        )
 
     def connect(self, autocommit: bool = False) -> RawConnection:
         """A connection of its own. An embedded Postgres that has died is started again."""
@@ -115,6 +130,10 @@ def driver(connection: Connection) -> RawConnection:
     raw: RawConnection | None = connection.connection.driver_connection
     assert raw is not None
     return raw
+
+
+def first_line(error: BaseException) -> str:
+    return str(getattr(error, "orig", error)).strip().partition("\n")[0]
 
 
 def _parse(url: str) -> dict[str, Any]:

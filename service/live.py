@@ -1,17 +1,15 @@
 """Bringing a stored world to life: claim its timeline, restore it, and apply its rules."""
 
 import asyncio
-import os
-import socket
 import time
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from eventstore.appender import Appender, holder_of, last_holder
+from eventstore.appender import Appender, holder_of
 from eventstore.errors import Held
+from eventstore.succession import Vigil, pulse
 from oldgrowth.engine import events
 from oldgrowth.engine.adoption import world_seed
 from oldgrowth.engine.engine import Engine
@@ -19,12 +17,14 @@ from oldgrowth.engine.inputs import Disconnect, Join, check_new_player, players
 from oldgrowth.engine.traits import Player
 from oldgrowth.errors import StateError
 from oldgrowth.state.positions import ADMIN
-from projections.world import restore
+from oldgrowth.state.state import State
+from projections.world import Restored, fold_to, restore
 from service.checkpointer import Checkpointer
 from service.errors import BadInput
-from service.limits import CHECKPOINT_AT_EXIT_EVENTS, RECONNECT_GRACE_S, WAIT_FOR_WRITER_S
+from service.limits import CHECKPOINT_AT_EXIT_EVENTS, WAIT_FOR_WRITER_S
 from service.rules import Rules, adopt, reload_for
 from service.store import Store, Target, open_store
+from service.watchdog import watching
 from service.writer import Writer
 
 # Commands that keep a timeline until they are stopped, and take requests from others meanwhile.
@@ -59,8 +59,23 @@ class Live:
                 raise BadInput(f"{name} could not join the world: {joined.text}")
 
 
+@dataclass(frozen=True)
+class Claim:
+    """A timeline that a standby has taken, and the world as far as it had followed it."""
+
+    appender: Appender
+    restored: Restored
+    hash: bytes  # of the last event that it folded
+    rules: Rules | None
+
+
 class ServerRunning(Held):
     pass
+
+
+def check_seed(state: State, seed: int | None) -> None:
+    if seed not in (None, world_seed(state)):
+        raise BadInput(f"this world was made with the seed {world_seed(state)}, for good; leave out --seed")
 
 
 def describe_holder(holder: Mapping[str, Any]) -> str:
@@ -82,54 +97,55 @@ def refuse_if_served(target: Target) -> None:
             raise _held_by(store, holder)
 
 
-def _is_alive_here(holder: Mapping[str, Any] | None) -> bool:
-    if holder is None or holder["host"] != socket.gethostname() or holder["pid"] == os.getpid():
-        return False
-    try:
-        return Path(f"/proc/{holder['pid']}/stat").read_text().rpartition(")")[2].split()[0] not in "ZX"
-    except OSError:
-        return False
-
-
 async def _claim(store: Store, command: str) -> Appender:
-    """Waits for a short command to finish, but not for a server."""
-    began, sightings = time.monotonic(), 0
-    while True:
-        waited_s = time.monotonic() - began
-        # After Postgres restarts the lock is free for a moment, and taking it would stop a healthy server.
-        if waited_s > RECONNECT_GRACE_S or not _is_alive_here(last_holder(store.database, store.timeline)):
-            with suppress(Held):
-                return Appender(store.database, store.timeline, command)
-        holder = holder_of(store.database, store.timeline)
-        # A server is seen a few times before it is believed: the name can lag behind the lock, and Postgres
-        # takes a moment to notice that a holder was killed.
-        sightings = sightings + 1 if holder and holder["command"] in SERVERS else 0
-        if holder and (sightings > 3 or waited_s > WAIT_FOR_WRITER_S):
-            raise _held_by(store, holder)
-        await asyncio.sleep(POLL_S)
+    """Waits for a short command to finish, but not for a server. One that is dead or frozen is deposed."""
+    store.database.check_writable()
+    deadline = time.monotonic() + WAIT_FOR_WRITER_S
+    with closing(Vigil(store.database, store.timeline)) as vigil:
+        while True:
+            vigil.look()
+            if vigil.is_vacant and (appender := vigil.claim(command)):
+                return appender
+            holder, is_alive = vigil.holder, vigil.has_stirred and not vigil.is_vacant
+            if holder and ((is_alive and holder["command"] in SERVERS) or time.monotonic() > deadline):
+                raise _held_by(store, holder)
+            await asyncio.sleep(POLL_S)
+
+
+def _catch_up(store: Store, head: int, claim: Claim | None) -> Restored:
+    if claim is not None:
+        state = claim.restored.state
+        if state.position <= head and store.log.hash_at(state.position) == claim.hash:
+            fold_to(state, store.log, head, store.meter)
+            return claim.restored
+    return restore(store.log, head, store.meter)
 
 
 @asynccontextmanager
 async def go_live(
-    store: Store, command: str, rules: Rules | None = None, seed: int | None = None
+    store: Store,
+    command: str,
+    rules: Rules | None = None,
+    seed: int | None = None,
+    claim: Claim | None = None,
 ) -> AsyncIterator[Live]:
     """With no `rules`, the world runs under those that it last had."""
-    appender = await _claim(store, command)
-    try:
+    appender = claim.appender if claim else await _claim(store, command)
+    async with AsyncExitStack() as stack:
+        stack.callback(appender.close)
+        stack.enter_context(pulse(store.database))
         head = appender.head.position
-        restored = await asyncio.to_thread(restore, store.log, head, store.meter)
+        restored = await asyncio.to_thread(_catch_up, store, head, claim)
         state = restored.state
-        if head and seed not in (None, world_seed(state)):
-            raise BadInput(
-                f"this world was made with the seed {world_seed(state)}, for good; leave out --seed"
-            )
-        rules = rules or Rules.stored(store, state)
+        if head:
+            check_seed(state, seed)
+        if rules is None:
+            ready = claim.rules if claim else None
+            rules = ready if ready and ready.are_those_of(state) else Rules.stored(store, state)
         last_time_us = events.parse(store.log.pick([head])[0][2])[3] if head else 0
         writer = Writer(Engine(state, rules.rulebook), appender, store.timeline.id, last_time_us)
-    except BaseException:
-        appender.close()
-        raise
-    try:
+        stack.push_async_callback(writer.close)
+        stack.enter_context(watching(lambda: writer.engine))
         live = Live(store, writer, Checkpointer(writer, store.checkpoints, restored))
         writer.on_reload = lambda builder: reload_for(store, writer.engine, builder)
         writer.accept(adopt(store, writer.engine, rules, seed=seed or 0))
@@ -145,5 +161,3 @@ async def go_live(
         enough = 1 if command in SERVERS else CHECKPOINT_AT_EXIT_EVENTS
         if live.checkpointer.is_due or live.checkpointer.events_since >= enough:
             await live.checkpointer.take()
-    finally:
-        await writer.close()

@@ -13,11 +13,9 @@ import sys
 from pathlib import Path
 
 import orjson
-import psycopg
-from sqlalchemy.exc import SQLAlchemyError
 
-from eventstore.database import Address
-from eventstore.errors import DamagedLog, StoreError
+from eventstore.database import FAILURES, Address, first_line
+from eventstore.errors import DamagedLog
 from projections.catalogue import catch_up_all
 from projections.sql import CHUNK_EVENTS, Stuck
 from service.collector import calm_collector
@@ -43,7 +41,8 @@ class Projector:
         )
         assert self._process.stdin is not None
         self._process.stdin.write(
-            orjson.dumps([os.fsencode(address.data).hex(), address.url, self._target.timeline]) + b"\n"
+            orjson.dumps([os.fsencode(address.data).hex(), address.url, address.tag, self._target.timeline])
+            + b"\n"
         )
 
     async def revive(self) -> None:
@@ -62,8 +61,8 @@ def main() -> None:
     logging.basicConfig(format="oldgrowth: %(message)s")
     os.nice(10)  # and no lower: starved, it would keep its lock from a waiting `audit`
     calm_collector()
-    data, url, timeline = orjson.loads(sys.stdin.buffer.readline())
-    with open_store(Target(Address(Path(os.fsdecode(bytes.fromhex(data))), url), timeline)) as store:
+    data, url, tag, timeline = orjson.loads(sys.stdin.buffer.readline())
+    with open_store(Target(Address(Path(os.fsdecode(bytes.fromhex(data))), url, tag), timeline)) as store:
         reached, wait_s, complaint = 0, 0.0, ""
         while not select.select([sys.stdin], [], [], wait_s)[0]:
             wait_s = _POLL_S
@@ -72,8 +71,8 @@ def main() -> None:
                 if head > reached:
                     reached = catch_up_all(store.log, upto=min(head, reached + CHUNK_EVENTS))
                     wait_s = _POLL_S if reached >= head else 0
-            except (StoreError, SQLAlchemyError, psycopg.Error, DamagedLog, Stuck) as error:
-                reason = str(error).partition("\n")[0]
+            except (*FAILURES, DamagedLog, Stuck) as error:
+                reason = first_line(error)
                 if reason != complaint:
                     log.warning("projections are waiting: %s", complaint := reason)
 

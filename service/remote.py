@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from typing import Any
 
 import orjson
@@ -11,6 +11,7 @@ import orjson
 from eventstore.appender import epoch_of
 from eventstore.errors import StoreError
 from eventstore.mailbox import Mailbox
+from eventstore.succession import Vigil
 from projections.catalogue import catch_up_all
 from service.doors.desk import desk_address
 from service.doors.terminal import Terminal
@@ -28,8 +29,9 @@ _PATIENCE_S = 0.5
 class Line:
     """An open line to a running server."""
 
-    def __init__(self, mailbox: Mailbox, desk: str) -> None:
-        self._mailbox, self._desk = mailbox, desk
+    def __init__(self, mailbox: Mailbox, store: Store, epoch: int, vigil: Vigil) -> None:
+        self._mailbox, self._desk = mailbox, desk_address(store.timeline, epoch)
+        self._epoch, self._vigil = epoch, vigil
 
     async def send(self, request: Json) -> None:
         await self._mailbox.send(self._desk, [orjson.dumps(request, default=tuple)])
@@ -37,20 +39,26 @@ class Line:
     async def receive(self) -> list[dict[str, Any]]:
         while True:
             mail = await self._mailbox.receive(_PATIENCE_S)
-            if not mail and not await self._mailbox.is_open(self._desk):
+            if not mail and await self._is_gone():
                 mail = await self._mailbox.receive(0)
                 if not mail:
                     unread = await self._mailbox.withdraw()
                     fate = (
                         "nothing was done; try again" if unread else "`oldgrowth audit` shows what was done"
                     )
-                    raise StoreError(f"the server stopped before it answered; {fate}")
+                    raise StoreError(f"the server stopped, or froze, before it answered; {fate}")
             messages = [orjson.loads(body) for _, body in mail]
             for message in messages:
                 if "error" in message:
                     raise BadInput(message["error"])
             if messages:
                 return messages
+
+    async def _is_gone(self) -> bool:
+        """A frozen server's desk still looks open."""
+        self._vigil.look()
+        is_silent = self._vigil.is_vacant or self._vigil.epoch != self._epoch
+        return is_silent or not await self._mailbox.is_open(self._desk)
 
     async def ask(self, request: Json) -> Json:
         await self.send(request)
@@ -83,12 +91,13 @@ class Line:
 async def live_or_line(
     store: Store, command: str, rules: Rules | None = None, seed: int | None = None
 ) -> AsyncIterator[Live | Line]:
+    store.database.check_writable()
     deadline = time.monotonic() + WAIT_FOR_WRITER_S
     async with AsyncExitStack() as stack:
         mailbox = await Mailbox.open(store.database)
         stack.push_async_callback(mailbox.close)
         while not await mailbox.is_open(
-            desk := desk_address(store.timeline, epoch_of(store.database, store.timeline))
+            desk_address(store.timeline, epoch := epoch_of(store.database, store.timeline))
         ):
             try:
                 live = await stack.enter_async_context(go_live(store, command, rules, seed))
@@ -100,7 +109,7 @@ async def live_or_line(
                 await mailbox.close()
                 yield live
                 return
-        yield Line(mailbox, desk)
+        yield Line(mailbox, store, epoch, stack.enter_context(closing(Vigil(store.database, store.timeline))))
 
 
 @asynccontextmanager

@@ -44,6 +44,9 @@ class Rules:
             raise WorldError("this world's folder is not known here; name it with `oldgrowth reload WORLD`")
         return cls.read(origin)
 
+    def are_those_of(self, state: State) -> bool:
+        return self.source.hash == state.fingerprint["source"]
+
 
 def adopt(store: Store, engine: Engine, rules: Rules, by: str = ADMIN, seed: int = 0) -> Output:
     """Applies rules unless they are in force already. The caller must hand the output to the writer.

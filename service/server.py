@@ -32,9 +32,11 @@ def stop_on_signals() -> asyncio.Event:
 async def until(live: Live, *stops: asyncio.Event) -> None:
     """Waits for any of the events. If the writer fails first, raises what it raised."""
     waits = [asyncio.create_task(stop.wait()) for stop in stops]
-    await asyncio.wait([*waits, live.writer.task], return_when=asyncio.FIRST_COMPLETED)
-    for wait in waits:
-        wait.cancel()
+    try:
+        await asyncio.wait([*waits, live.writer.task], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
     if live.writer.task.done():
         live.writer.task.result()
 

@@ -54,16 +54,13 @@ def verify(store: Store, jobs: int = 1, cluster: str | None = None) -> tuple[Rep
     """Returns the report, and the position and hash of the head that it vouches for."""
     report, head = Report(), store.log.head()
     try:
-        catch_up_all(store.log, store.meter, head.position)
-        has_projections = True
+        projected = catch_up_all(store.log, store.meter, head.position)  # short of it only on a replica
     except (DamagedLog, Stuck) as error:
-        has_projections = False
+        projected = 0
         if isinstance(error, Stuck):
             report.faults.append(Fault(error.position, str(error)))
     marks = {checkpoint.position for checkpoint in store.checkpoints.all()} | {0, head.position}
-    stretches = [
-        (*pair, has_projections) for pair in pairwise(sorted(m for m in marks if m <= head.position))
-    ]
+    stretches = [(*pair, projected) for pair in pairwise(sorted(m for m in marks if m <= head.position))]
     for done, part in enumerate(_check_all(store, stretches, jobs, cluster), 1):
         report.add(part)
         store.meter("Verifying", done, len(stretches))
@@ -72,7 +69,7 @@ def verify(store: Store, jobs: int = 1, cluster: str | None = None) -> tuple[Rep
             raise DamagedLog(head.position, "it is not the event that the writer last appended")
         if beyond := store.log.first_beyond_head():
             raise DamagedLog(beyond, "it lies beyond the head, so no writer appended it")
-        if has_projections and not report.faults:
+        if projected and not report.faults:
             report.add(Report(list(_check_things(store))))
     except DamagedLog as damage:
         report.add(Report([Fault(damage.position, str(damage))]))
@@ -80,7 +77,7 @@ def verify(store: Store, jobs: int = 1, cluster: str | None = None) -> tuple[Rep
 
 
 def _check_all(
-    store: Store, stretches: list[tuple[int, int, bool]], jobs: int, cluster: str | None
+    store: Store, stretches: list[tuple[int, int, int]], jobs: int, cluster: str | None
 ) -> Iterator[Report]:
     address = replace(store.target.address, data=store.target.address.data.absolute())
     targets = [replace(store.target, address=address)] * len(stretches)
@@ -95,7 +92,7 @@ def _check_all(
 
 
 def _on_cluster(
-    address: str, targets: list[Target], stretches: list[tuple[int, int, bool]]
+    address: str, targets: list[Target], stretches: list[tuple[int, int, int]]
 ) -> Iterator[Report]:
     try:
         from distributed import Client
@@ -114,13 +111,13 @@ def _on_cluster(
             yield future.result()
 
 
-def _check_elsewhere(target: Target, stretch: tuple[int, int, bool]) -> Report:
+def _check_elsewhere(target: Target, stretch: tuple[int, int, int]) -> Report:
     logging.getLogger("oldgrowth").setLevel(logging.ERROR)
     with open_store(target) as store:
         return check_stretch(store, *stretch)
 
 
-def check_stretch(store: Store, after: int, upto: int, has_projections: bool) -> Report:
+def check_stretch(store: Store, after: int, upto: int, projected: int) -> Report:
     report = Report()
     try:
         state = store.state_at(after)
@@ -143,8 +140,8 @@ def check_stretch(store: Store, after: int, upto: int, has_projections: bool) ->
             report.faults.append(
                 Fault(position, f"re-running does not give event {position}; see `oldgrowth replay`")
             )
-        if has_projections:
-            report.faults += _check_audit(store, after, upto)
+        if projected > after:
+            report.faults += _check_audit(store, after, min(upto, projected))
     except DamagedLog as damage:
         report.faults.append(Fault(damage.position, str(damage)))
     return report

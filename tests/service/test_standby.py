@@ -1,0 +1,154 @@
+"""Failing over, and reading from a replica. The fault harness has more: a standby stands by through every fault."""
+
+import asyncio
+import re
+import signal
+import time
+from contextlib import closing
+
+import pytest
+
+from eventstore.appender import Appender
+from eventstore.succession import SILENCE_S, Vigil, pulse
+from projections import sql
+from tests.faults.postgres import Postgres
+from tests.faults.rig import Process
+from tests.support import ANY_PORTS, Cli, Telnet, eventually, write_world
+
+
+@pytest.fixture
+def stand_by(cli):
+    processes = []
+
+    def start(*args, on=cli):
+        processes.append(Process(on.command("serve", "--standby", *ANY_PORTS, *args), cli.folder))
+        processes[-1].says("standing by")
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+
+
+def log_in(standby, name):
+    client = Telnet(standby.port())
+    with client.socket:
+        return client.ask(f"connect {name} hunter2")
+
+
+def test_a_standby_takes_over_with_the_world_and_rules_that_it_followed(cli, serve, stand_by, tmp_path):
+    folder = write_world(tmp_path / "world")
+    server = serve(folder)
+    standby = stand_by("--telnet-port", server.port)
+    server.player("bubba").ask("dig")
+    write_world(tmp_path / "world", 'world.amend("hole", noun="pit")')
+    assert cli.last("reload")["reloaded"]
+    # Were it to restore now, it would find no checkpoint, and the log damaged.
+    eventually(lambda: cli.rows("checkpoints")[1:])
+    cli.sql("DELETE FROM checkpoints")
+    cli.tamper("UPDATE events SET body = 'forged' WHERE position = 1")
+
+    assert server.stop() == 0
+    assert standby.port() == server.port
+    assert "a pit" in log_in(standby, "bubba")
+
+
+def test_of_two_standbys_one_takes_over_and_the_other_goes_on_waiting(cli, serve, stand_by):
+    server = serve("sandbox")
+    pair = [stand_by(), stand_by()]
+    server.kill()
+    first = eventually(lambda: next((each for each in pair if "ready" in each.output), None))
+    assert cli("do", "--as", "admin", "@spawn ball as kept at field#1,1").status == 0
+    pair.remove(first)
+    assert "ready" not in pair[0].output
+    first.kill()
+    pair[0].port()
+    assert cli("do", "--as", "admin", "@destroy kept").status == 0
+
+
+def test_a_standby_that_is_stopped_leaves_no_trace(cli, serve, stand_by):
+    serve("sandbox")
+    standby = stand_by()
+    standby.popen.terminate()
+    assert standby.ended() == 0
+    assert re.fullmatch(r"standing by.*\n", standby.output)
+    assert cli.sql("SELECT epoch FROM timelines") == [(1,)]
+    assert "holds the world 'sandbox'" in cli.complaint("serve", "manor", "--standby", *ANY_PORTS)
+
+
+def test_a_standby_does_not_make_a_world_unless_it_is_given_one(cli):
+    assert "holds no world" in cli.complaint("serve", "--standby", *ANY_PORTS)
+
+
+def test_a_command_does_not_wait_for_ever_on_a_frozen_server(cli, serve):
+    serve("sandbox").process.send_signal(signal.SIGSTOP)
+    assert "froze" in cli.complaint("do", "--as", "bubba", "look")
+    cli.play("bubba: look")
+
+
+def test_a_writer_whose_loop_is_busy_and_whose_lock_is_lost_still_has_a_pulse(cli, store):
+    async def main():
+        appender = Appender(store.database, store.timeline, "serve")
+        cli.sql('UPDATE timelines SET holder = holder || \'{"pid_space": "another host"}\'')
+        appender.close()
+        with closing(Vigil(store.database, store.timeline)) as vigil:
+            with pulse(store.database):
+                for _ in range((SILENCE_S + 1) * 10):
+                    time.sleep(0.1)
+                    vigil.look()
+                    assert not vigil.is_vacant
+            eventually(lambda: vigil.look() or vigil.is_vacant)
+
+    asyncio.run(main())
+
+
+def test_every_command_that_only_reads_works_on_a_streaming_replica(
+    serve, stand_by, tmp_path, capsys, monkeypatch, caplog
+):
+    with Postgres() as first, Postgres(primary=first) as second:
+        primary, replica = (Cli(["--database", each.url()], tmp_path, capsys) for each in (first, second))
+
+        def replicated():
+            (sent,) = first.sql("SELECT pg_current_wal_insert_lsn()")[0]
+            eventually(lambda: second.sql("SELECT pg_last_wal_replay_lsn() >= %s", sent)[0][0])
+
+        server = serve(write_world(tmp_path / "world"), "--tick-seconds", 86_400, on=primary)
+        server.player("bubba").ask("dig")
+        eventually(lambda: primary.rows("checkpoints"))
+        replicated()
+        standby = stand_by(on=replica)
+        (hole,) = replica.column("name", "state", "--kind", "hole")
+        for command in (
+            ["audit", "--actor", "bubba"],
+            ["sql", "SELECT name FROM things ORDER BY name"],
+            ["why", hole],
+            ["status"],
+            ["diff", "start", "now"],
+            ["undo", "--verb", "dig"],
+            ["redact", "--actor", "bubba"],
+            ["checkpoints"],
+            ["timelines"],
+            ["account", "list"],
+            ["replay"],
+            ["verify"],
+            ["export", tmp_path / "history.jsonl"],
+        ):
+            assert replica.rows(*command) == primary.rows(*command) != [], command
+        for command in (["do", "--as", "bubba", "dig"], ["run"], ["rebuild"], ["fork", "x"], ["checkpoint"]):
+            assert "read-only" in replica.complaint(*command)
+
+        # With no projector, it answers from what there is, and says so.
+        server.kill()
+        first.sql(
+            "UPDATE projection_cursors SET position = position - 1 WHERE timeline <> 0 AND projection = 'things'"
+        )
+        replicated()
+        monkeypatch.setattr(sql, "REPLICA_PATIENCE_S", 0.1)
+        assert replica.rows("sql", "SELECT 1 AS one") == [{"one": 1}]
+        assert "the projection things lacks the events after" in caplog.text
+
+        assert "ready" not in standby.output
+        first.crash()
+        second.promote()
+        assert "a hole" in log_in(standby, "bubba")
+        standby.kill()
