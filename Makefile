@@ -4,7 +4,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint const
 PACKAGES := oldgrowth eventstore projections migrations service worlds
 CYTHON := $(shell find oldgrowth -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: run test install lint bench constraints
+.PHONY: run test install lint bench soak fuzz constraints
 
 run: install
 	@exec $(BIN)/oldgrowth serve woodland $(ARGS)
@@ -23,6 +23,9 @@ lint: .venv/tools
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/tools
+	$(BIN)/python -m tests.faults.soak $(ARGS)
 
 # Pins what is in .venv now: the product's dependencies, and the `dev` extra.
 constraints: .venv/tools

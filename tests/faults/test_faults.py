@@ -1,0 +1,46 @@
+"""Each fault once, over a few seeds. `make soak` runs them by the hundred."""
+
+import sys
+
+import pytest
+
+from tests.faults.faults import FAULTS, strike
+from tests.faults.ledger import Broken
+from tests.faults.rig import running_rig
+from tests.faults.soak import schedule
+
+SEEDS = 3
+HASTY_SERVER = """
+import sys
+from service.cli import main
+from service.writer import Writer
+
+def accept(writer, output, then=None, accept=Writer.accept):
+    if output.text.endswith("]"):  # a player's answer goes out at once, without waiting for the commit
+        writer._release(output, then)
+        output.messages, then = [], None
+    return accept(writer, output, then)
+
+Writer.accept = accept
+sys.exit(main())
+"""
+
+
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_no_fault_loses_repeats_or_leaks_anything(tmp_path, seed):
+    with running_rig(tmp_path, seed) as rig:
+        for name in schedule(seed, list(FAULTS)[seed::SEEDS]):
+            print("striking with", name)
+            strike(rig, name)
+
+
+def test_the_harness_notices_a_server_that_acknowledges_before_the_commit(tmp_path):
+    with running_rig(tmp_path, 0, [sys.executable, "-c", HASTY_SERVER]) as rig:
+        with pytest.raises(Broken, match=r"acknowledged, but lost.*seen, but never committed"):
+            strike(rig, "kill_in_commit")
+
+        for _ in range(2):
+            assert rig.command("do", "--as", "again", "mark 0").ended() == 0
+        with pytest.raises(Broken, match=r"applied twice: \[\('mark', 0\)\]"):
+            rig.events()
