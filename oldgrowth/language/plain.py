@@ -8,6 +8,13 @@ _ESCAPES = re.compile(
 )
 _BREAKS = re.compile(r"[\t\n\v\f\r\x85\u2028\u2029]")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+# In a description: the words that stand for a picture, and its file in the world's `pictures` folder.
+PICTURE = re.compile(r"!\[([^\[\]]*)\]\(([^()]+)\)")
+
+
+def in_words(description: str) -> str:
+    """A description with each picture, `![words](file.svg)`, given as its words."""
+    return PICTURE.sub(r"\1", description) if "![" in description else description
 
 
 def plain_line(text: str) -> str:
