@@ -13,7 +13,7 @@ import asyncio
 import itertools
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -31,11 +31,12 @@ SILENCE_S = 3
 WEDGED_S = 300
 
 _HERE = "datname = current_database()"
+_IS_PULSE = f"{_HERE} AND starts_with(application_name, 'oldgrowth ' || (holder ->> 'tag') || ' pulse ')"
+_BEATS = f"SELECT application_name FROM pg_stat_activity, timelines WHERE {_IS_PULSE}"
 _SIGNS = f"""
     SELECT epoch, holder, pg_is_in_recovery(), locker.pid IS NOT NULL, head_position,
         (SELECT state_change FROM pg_stat_activity WHERE pid = locker.pid),
-        ARRAY(SELECT application_name FROM pg_stat_activity
-              WHERE {_HERE} AND starts_with(application_name, 'oldgrowth ' || (holder ->> 'tag') || ' pulse '))
+        ARRAY(SELECT application_name FROM pg_stat_activity WHERE {_IS_PULSE})
     FROM timelines LEFT JOIN ({LOCK_HOLDER}) AS locker ON true WHERE id = %s"""
 _DEPOSE = f"""
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
@@ -43,25 +44,32 @@ _DEPOSE = f"""
 
 
 @contextmanager
-def pulse(database: Database) -> Iterator[None]:
-    """Shows that this process lives. A command that is over within a beat never connects."""
-    loop, stop, answered_at = asyncio.get_running_loop(), threading.Event(), time.monotonic()
+def pulse(database: Database, reading: Callable[[], tuple[int, int]] = lambda: (0, 0)) -> Iterator[None]:
+    """Shows that this process lives. A command that is over within a beat never connects.
+
+    `reading` is called on the loop, and gives the position and tick that `live_tick` will report.
+    """
+    loop, stop, answered = asyncio.get_running_loop(), threading.Event(), threading.Event()
+    answered_at, news = time.monotonic(), (0, 0)
 
     def answer() -> None:
-        nonlocal answered_at
-        answered_at = time.monotonic()
+        nonlocal answered_at, news
+        answered_at, news = time.monotonic(), reading()
+        answered.set()
 
     def beat() -> None:
-        beats = itertools.count()
+        beats = itertools.cycle(range(1_000))
         while not stop.wait(PULSE_S):
             with (
                 suppress(psycopg.Error, OSError, RuntimeError),  # the last, once the loop has closed
                 psycopg.connect(database.conninfo(), autocommit=True, tcp_user_timeout=1500) as connection,
             ):
                 while True:
+                    answered.clear()
                     loop.call_soon_threadsafe(answer)
+                    answered.wait(PULSE_S / 10)
                     if time.monotonic() - answered_at < WEDGED_S:
-                        name = f"oldgrowth {database.address.tag} pulse {next(beats)}"
+                        name = f"oldgrowth {database.address.tag} pulse {next(beats)} {news[0]} {news[1]}"
                         connection.execute(f"SET application_name = '{name}'", prepare=False)
                     if stop.wait(PULSE_S):
                         return
@@ -71,6 +79,14 @@ def pulse(database: Database) -> Iterator[None]:
         yield
     finally:
         stop.set()
+
+
+def live_tick(database: Database, timeline: Timeline, position: int) -> int:
+    """The tick that the writer has reached with no event after `position`, or 0. Idle ticks are not in the log."""
+    with database.raw() as connection:
+        names = connection.execute(f"{_BEATS} AND id = %s", (timeline.id,)).fetchall()
+    readings = [name.split()[4:] for (name,) in names]
+    return max((int(each[1]) for each in readings if len(each) == 2 and each[0] == str(position)), default=0)
 
 
 class Vigil:

@@ -22,7 +22,8 @@ from projections.world import Restored, fold_to, restore
 from service.checkpointer import Checkpointer
 from service.errors import BadInput
 from service.limits import CHECKPOINT_AT_EXIT_EVENTS, WAIT_FOR_WRITER_S
-from service.rules import Rules, adopt, reload_for
+from service.reloading import Reloader
+from service.rules import Rules, adopt, keep_origin, keep_source
 from service.store import Store, Target, open_store
 from service.watchdog import watching
 from service.writer import Writer
@@ -37,6 +38,8 @@ class Live:
     store: Store
     writer: Writer
     checkpointer: Checkpointer
+    reloader: Reloader
+    began_with_new_rules: bool
 
     def check_actor(self, name: str) -> None:
         """Raises BadInput unless the name is the operator's, a player's, or free for a new player."""
@@ -133,7 +136,8 @@ async def go_live(
     appender = claim.appender if claim else await _claim(store, command)
     async with AsyncExitStack() as stack:
         stack.callback(appender.close)
-        stack.enter_context(pulse(store.database))
+        state = State()  # until it is restored, which the pulse must not wait for
+        stack.enter_context(pulse(store.database, lambda: (state.position, state.tick)))
         head = appender.head.position
         restored = await asyncio.to_thread(_catch_up, store, head, claim)
         state = restored.state
@@ -146,9 +150,13 @@ async def go_live(
         writer = Writer(Engine(state, rules.rulebook), appender, store.timeline.id, last_time_us)
         stack.push_async_callback(writer.close)
         stack.enter_context(watching(lambda: writer.engine))
-        live = Live(store, writer, Checkpointer(writer, store.checkpoints, restored))
-        writer.on_reload = lambda builder: reload_for(store, writer.engine, builder)
-        writer.accept(adopt(store, writer.engine, rules, seed=seed or 0))
+        checkpointer, reloader = Checkpointer(writer, store.checkpoints, restored), Reloader(store, writer)
+        stack.push_async_callback(reloader.cancel)
+        writer.on_reload = reloader.start
+        keep_source(store, rules)
+        adoption = writer.accept(adopt(writer.engine, rules, seed=seed or 0))
+        keep_origin(store, rules)
+        live = Live(store, writer, checkpointer, reloader, bool(adoption.events))
         await live.checkpointer.take_if_due()
         while state.tick < store.timeline.branch_tick:
             writer.advance(store.timeline.branch_tick - state.tick)
@@ -156,6 +164,7 @@ async def go_live(
             if player.connected:
                 writer.submit(Disconnect(player.name, cut_off=True))
         yield live
+        await reloader.cancel()
         writer.log_clock()
         await writer.settled()
         enough = 1 if command in SERVERS else CHECKPOINT_AT_EXIT_EVENTS

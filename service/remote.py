@@ -113,18 +113,28 @@ async def live_or_line(
 
 
 @asynccontextmanager
-async def reach_writer(store: Store, command: str, rules: Rules | None = None) -> AsyncIterator[Ask]:
+async def reach_writer(store: Store, command: str) -> AsyncIterator[Ask]:
     """Gives a function that makes a request and returns the answer, once that is durable."""
-    async with live_or_line(store, command, rules) as writer:
+    async with live_or_line(store, command) as writer:
         if isinstance(writer, Line):
             yield writer.ask
             return
         live = writer
 
         async def ask(request: Json) -> Json:
-            answer = perform(live, request)
+            answer = await perform(live, request)
             await live.writer.settled()
             return answer
 
         yield ask
     catch_up_all(store.log, store.meter)
+
+
+async def reload_world(store: Store, rules: Rules) -> Json:
+    """Says whether the rules were new (`reloaded`), and the `position` from which they are in force."""
+    async with live_or_line(store, "reload", rules) as writer:
+        if isinstance(writer, Line):
+            return await writer.ask({"op": "reload", "files": rules.source.files, "origin": rules.origin})
+        answer = {"reloaded": writer.began_with_new_rules, "position": writer.writer.state.position}
+    catch_up_all(store.log, store.meter)
+    return answer

@@ -1,11 +1,13 @@
 """What a command can ask of the writer, whether that is this process or a server. Both sides are JSON."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from oldgrowth.engine.engine import Output
 from oldgrowth.engine.events import DONE
 from oldgrowth.engine.inputs import Command, Join, Role, Undo
+from oldgrowth.engine.session import RELOAD
 from oldgrowth.errors import WorldError
 from oldgrowth.state.changes import Change
 from oldgrowth.state.state import State
@@ -14,18 +16,26 @@ from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import Source
 from service.errors import BadInput
 from service.live import Live
-from service.rules import Rules, adopt
+from service.rules import Rules
 from service.scripts import result_of
 
 Json = Mapping[str, Any]
 
 
-def _do(live: Live, request: Json) -> Json:
+def _do(live: Live, request: Json) -> Json | Awaitable[Json]:
     command, engine = Command(request["actor"], request["line"]), live.writer.engine
     if not request["dry_run"]:
         live.ensure_actor(command.actor)
+        answers: list[Output] = []
         with _reading(engine.state, command.actor):
-            return result_of(command, engine.state.tick, (), live.writer.submit(command))
+            output = live.writer.submit(command, answers.append)
+
+        async def reloaded() -> Json:
+            await live.reloader.finished()
+            await live.writer.settled()
+            return result_of(command, engine.state.tick, (), answers[0])
+
+        return reloaded() if output.request == RELOAD else result_of(command, engine.state.tick, (), output)
     live.check_actor(command.actor)
     with engine.supposing(), _reading(engine.state, command.actor):
         if engine.find(command.actor) is None:
@@ -45,14 +55,13 @@ def _reading(state: State, name: str) -> Iterator[None]:
         state.set_reader(name, was_reading)
 
 
-def _reload(live: Live, request: Json) -> Json:
+async def _reload(live: Live, request: Json) -> Json:
     source = Source(request["files"])
     try:
-        output = adopt(live.store, live.writer.engine, Rules(source, load(source), request["origin"]))
+        is_new = await live.reloader.reload(lambda: Rules(source, load(source), request["origin"]))
     except WorldError as error:
         raise BadInput(f"the old rules stay: {error}") from None
-    live.writer.accept(output)
-    return {"position": live.writer.state.position}
+    return {"reloaded": is_new, "position": live.writer.state.position}
 
 
 def _role(live: Live, request: Json) -> Json:
@@ -76,7 +85,7 @@ def _undo(live: Live, request: Json) -> Json:
     return {"conflicts": conflicts}
 
 
-_HANDLERS: Mapping[str, Callable[[Live, Json], Json]] = {
+_HANDLERS: Mapping[str, Callable[[Live, Json], Json | Awaitable[Json]]] = {
     "do": _do,
     "reload": _reload,
     "role": _role,
@@ -85,8 +94,9 @@ _HANDLERS: Mapping[str, Callable[[Live, Json], Json]] = {
 }
 
 
-def perform(live: Live, request: Json) -> Json:
-    """The answer may be shown once the writer has settled. Raises BadInput."""
+async def perform(live: Live, request: Json) -> Json:
+    """The answer may be shown once the writer has settled. Raises BadInput. Only a reload has to wait."""
     if request["op"] not in _HANDLERS:
         raise BadInput("the running server is from another release; restart it")
-    return _HANDLERS[request["op"]](live, request)
+    answer = _HANDLERS[request["op"]](live, request)
+    return await answer if isinstance(answer, Awaitable) else answer

@@ -4,16 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy.exc import SQLAlchemyError
-
-from eventstore.errors import StoreError
+from eventstore.database import FAILURES
 from eventstore.sources import origin_of, set_origin, store_source
 from oldgrowth.engine.adoption import Adopt, world_seed
 from oldgrowth.engine.engine import Engine, Output
-from oldgrowth.engine.events import REFUSED
 from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.errors import WorldError
-from oldgrowth.language.plain import plain_text
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import State
 from oldgrowth.worldfiles.loader import load
@@ -48,30 +44,23 @@ class Rules:
         return self.source.hash == state.fingerprint["source"]
 
 
-def adopt(store: Store, engine: Engine, rules: Rules, by: str = ADMIN, seed: int = 0) -> Output:
-    """Applies rules unless they are in force already. The caller must hand the output to the writer.
-
-    All that can fail in the database is done first: once the engine has made the event, nothing may stop it.
-    """
-    state, fingerprint = engine.state, rules.source.fingerprint()
-    is_new = state.fingerprint != fingerprint
-    adoption = Adopt(rules.rulebook, fingerprint, world_seed(state) if state.position else seed, by)
-    if is_new or rules.origin is not None or store.target.trust_rules:
+def keep_source(store: Store, rules: Rules) -> None:
+    """Comes before `adopt`: once the engine has made the event, nothing may stop it."""
+    if rules.origin is not None or store.target.trust_rules:
         store_source(store.database, rules.source.to_bytes())
-    output = engine.submit(adoption) if is_new else Output()
+
+
+def adopt(engine: Engine, rules: Rules, by: str = ADMIN, seed: int = 0) -> Output:
+    """Applies rules unless they are in force already. The caller must hand the output to the writer."""
+    state, fingerprint = engine.state, rules.source.fingerprint()
+    if state.fingerprint == fingerprint:
+        return Output()
+    return engine.submit(
+        Adopt(rules.rulebook, fingerprint, world_seed(state) if state.position else seed, by)
+    )
+
+
+def keep_origin(store: Store, rules: Rules) -> None:
     if rules.origin is not None:
-        with suppress(StoreError, SQLAlchemyError):  # the next reload will only need to be told the folder
+        with suppress(*FAILURES):  # the next reload will only need to be told the folder
             set_origin(store.database, store.timeline, rules.origin)
-    return output
-
-
-def reload_for(store: Store, engine: Engine, builder: str) -> Output:
-    """`@reload`."""
-    try:
-        output = adopt(store, engine, Rules.reread(store), builder)
-    except WorldError as error:
-        return Output(outcome=REFUSED, text=plain_text(f"The old rules stay: {error}"))
-    except (StoreError, SQLAlchemyError):
-        return Output(outcome=REFUSED, text="The old rules stay, since the database is out of reach.")
-    output.text = "The new rules are in force." if output.events else "The rules have not changed."
-    return output

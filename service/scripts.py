@@ -9,6 +9,7 @@ from typing import Any
 
 from oldgrowth.engine.engine import Output
 from oldgrowth.engine.inputs import Command, check_player_name
+from oldgrowth.engine.session import RELOAD
 from oldgrowth.errors import StateError
 from oldgrowth.language.plain import plain_line
 from oldgrowth.state.positions import ADMIN
@@ -99,7 +100,8 @@ async def run_script(
             if not state.find(actor) or (actor not in present and actor != ADMIN):
                 _at(line, live.ensure_actor, actor)
                 present = tuple(sorted({*present, actor}))
-            writer.submit(line.step, partial(report, line.step, state.tick, present))
+            if writer.submit(line.step, partial(report, line.step, state.tick, present)).request == RELOAD:
+                await live.reloader.finished()
         else:
             end = state.tick + line.step
             while state.tick < end and not stop.is_set():

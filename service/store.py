@@ -10,6 +10,7 @@ from eventstore.database import Address, Database
 from eventstore.embedded import has_cluster
 from eventstore.log import Log
 from eventstore.sources import load_source
+from eventstore.succession import live_tick
 from eventstore.timelines import MAIN, Timeline, all_timelines
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.state.state import State
@@ -45,6 +46,10 @@ class Store:
 
     def state_at(self, position: int) -> State:
         return restore(self.log, position, self.meter).state
+
+    def idle_tick(self, head: int) -> int:
+        """The tick that has been reached since the event `head` with no other, if that is known, or else 0."""
+        return max(self.timeline.branch_tick, live_tick(self.database, self.timeline, head))
 
     def source(self, hash: str) -> Source:
         """Stored rules, which the caller is about to run."""

@@ -41,7 +41,7 @@ class Writer:
         self.state = engine.state
         self.epoch = appender.epoch
         self.on_messages: Callable[[list[tuple[str, str]]], None] = lambda messages: None
-        self.on_reload: Callable[[str], Output] = lambda builder: Output()
+        self.on_reload: Callable[[str, Then | None], None] = lambda builder, then: None
         self.patience_s: float = WAIT_FOR_POSTGRES_S
         self.logged_tick = self.state.tick
         self.last_deed = 0  # the position of the last event that was not just the clock
@@ -77,10 +77,14 @@ class Writer:
         return self.uncommitted >= MAX_UNCOMMITTED_EVENTS
 
     def submit(self, input: Command | Input, then: Then | None = None) -> Output:
-        """Runs an input now, and calls `then` when its output may be shown. What it returns may not be, yet."""
+        """Runs an input now, and calls `then` when its output may be shown. What it returns may not be, yet.
+
+        `@reload` only begins here: what it returns has the request RELOAD, and `then` gets the real answer.
+        """
         output = self.engine.submit(input)
         if output.request == RELOAD and isinstance(input, Command):
-            output = self.on_reload(input.actor)
+            self.on_reload(input.actor, then)
+            then = None
         return self.accept(output, then)
 
     def advance(self, ticks: int, then: Then | None = None) -> None:

@@ -3,9 +3,7 @@
 import re
 import shlex
 from argparse import Namespace
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import uvloop
 
@@ -19,9 +17,8 @@ from oldgrowth.worldfiles.source import MAIN_FILE, bundled_worlds, read_source
 from service.cli.context import Context
 from service.cli.parser import Commands
 from service.errors import BadInput
-from service.remote import reach_writer
+from service.remote import reload_world
 from service.rules import Rules
-from service.store import Store
 
 _TEMPLATE = "sandbox"
 _TEMPLATE_FILES = (MAIN_FILE, "test_world.py")
@@ -72,15 +69,9 @@ def check(context: Context, args: Namespace) -> None:
 
 def reload(context: Context, args: Namespace) -> None:
     """Apply the world's files as they are now. Nobody is disconnected, and nothing is reset."""
-
-    async def main(store: Store, rules: Rules) -> Mapping[str, Any]:
-        async with reach_writer(store, "reload", rules) as ask:
-            return await ask({"op": "reload", "files": rules.source.files, "origin": rules.origin})
-
     with context.open() as store:
         rules = Rules.reread(store) if args.world is None else Rules.read(args.world)
-        was = store.state_at(store.log.head().position).fingerprint
-        position = uvloop.run(main(store, rules))["position"]
-    is_new = was != rules.source.fingerprint()
-    text = "The new rules are in force." if is_new else "The rules have not changed."
-    context.console.emit({"reloaded": is_new, "position": position}, text)
+        answer = uvloop.run(reload_world(store, rules))
+    context.console.emit(
+        answer, "The new rules are in force." if answer["reloaded"] else "The rules have not changed."
+    )

@@ -16,6 +16,7 @@ from oldgrowth.engine import events
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Output
 from oldgrowth.engine.events import Event
+from oldgrowth.state.state import State
 from projections.audit import Filter
 from service.cli.console import Console
 from service.cli.context import Context
@@ -23,14 +24,13 @@ from service.cli.display import audit_record, change_lines, difference_line, hea
 from service.cli.parser import Commands, number, text, whole
 from service.errors import BadInput
 from service.history.entities import differences
-from service.history.rerun import Divergence, Rerun
+from service.history.rerun import Divergence, Rerun, Trial
 from service.history.trail import Trail
 from service.history.verify import Fault
 from service.history.verify import verify as verify_timeline
 from service.history.when import Calendar
 from service.rules import Rules
 from service.scheduler import Scheduler
-from service.store import Store
 
 _COLUMN_CHARS = 52
 _MAX_DIFFERENCES_SHOWN = 20
@@ -64,13 +64,12 @@ def declare(commands: Commands) -> None:
 def replay(context: Context, args: Namespace) -> int:
     """Run the recorded commands through the rules again, and compare. It writes nothing."""
     console = context.console
-    trial = None if args.rules is None else Rules.read(args.rules).rulebook
+    rules = None if args.rules is None else Rules.read(args.rules)
     with context.open() as store:
         after, upto = Calendar(store).span(args.since, args.until)
-        if trial is not None and trial.name != (
-            name := world_name(store.state_at(store.log.head().position))
-        ):
-            raise BadInput(f"this history is of the world {name!r}, but {args.rules} declares {trial.name!r}")
+        trial = None if rules is None else Trial(rules.rulebook, store.state_at(store.log.head().position))
+        if trial is not None and (name := world_name(trial.head)) != (other := trial.rulebook.name):
+            raise BadInput(f"this history is of the world {name!r}, but {args.rules} declares {other!r}")
         if args.name is not None:
             Trail(store).check_names(Filter(actor=args.name))
         rerun = Rerun(store, after, upto, trial)
@@ -81,7 +80,8 @@ def replay(context: Context, args: Namespace) -> int:
         if rerun.divergence is not None:
             _show_divergence(console, rerun.divergence)
         if trial is not None:
-            _show_final_differences(console, store, rerun)
+            recorded = trial.head if trial.head.position == upto else store.state_at(upto)
+            _show_final_differences(console, recorded, rerun.state)
 
     diverged_at, digest = rerun.divergence and rerun.divergence.position, rerun.state.digest()
     total = rerun.rerun + rerun.restored
@@ -177,9 +177,9 @@ def _show_divergence(console: Console, divergence: Divergence) -> None:
     console.emit(record, "\n".join([f"Event {divergence.position} is the first that differs:", *table]))
 
 
-def _show_final_differences(console: Console, store: Store, rerun: Rerun) -> None:
+def _show_final_differences(console: Console, recorded: State, rerun: State) -> None:
     tally: Counter[str] = Counter()
-    for difference in differences(store.state_at(rerun.upto), rerun.state):
+    for difference in differences(recorded, rerun):
         if not tally:
             console.say("At the end, the re-run differs from the record:")
         tally[difference["change"]] += 1

@@ -93,7 +93,7 @@ class Desk:
                 next_round = loop.time()
                 while True:
                     for sender, body in await mailbox.receive(_ROUND_S):
-                        self._handle(sender, body)
+                        await self._handle(sender, body)
                     if loop.time() >= next_round:
                         next_round = loop.time() + _ROUND_S
                         for address in list(self.callers):
@@ -107,9 +107,9 @@ class Desk:
                     await broken.close()
                 await asyncio.sleep(_RETRY_S)
 
-    def _handle(self, sender: str, body: bytes) -> None:
+    async def _handle(self, sender: str, body: bytes) -> None:
         try:
-            answer = self._answer(sender, orjson.loads(body))
+            answer = await self._answer(sender, orjson.loads(body))
         except BadInput as error:
             answer = {"error": str(error)}
         except Exception as error:
@@ -118,7 +118,7 @@ class Desk:
         if answer is not None:
             self._hub.writer.when_settled(lambda: self.post(sender, answer))
 
-    def _answer(self, sender: str, request: dict[str, Any]) -> Json | None:
+    async def _answer(self, sender: str, request: dict[str, Any]) -> Json | None:
         if request["op"] == "play":
             if request["world"] not in (None, served := world_name(self._hub.writer.state)):
                 raise BadInput(f"the running server has the world {served!r}, not {request['world']!r}")
@@ -126,7 +126,7 @@ class Desk:
             self.callers[sender] = Session(self._hub, _Caller(self, sender))
             self.callers[sender].enter(request["name"])
         elif request["op"] not in ("lines", "finish"):
-            return perform(self._hub.live, request)
+            return await perform(self._hub.live, request)
         elif session := self.callers.get(sender):
             session.feed(request["lines"]) if request["op"] == "lines" else session.finish()
         return None

@@ -45,6 +45,12 @@ class Divergence:
     rerun: Event | None  # None: the re-run had no event here
 
 
+@dataclass(frozen=True)
+class Trial:
+    rulebook: Rulebook
+    head: State  # the world as it is now, which knows every declaration that history has applied
+
+
 class _Overruns:
     """Reads ahead of the re-run, since the engine does a whole tick before any of its events is compared."""
 
@@ -63,7 +69,7 @@ class _Overruns:
 
 
 class Rerun:
-    def __init__(self, store: Store, after: int, upto: int, trial: Rulebook | None = None) -> None:
+    def __init__(self, store: Store, after: int, upto: int, trial: Trial | None = None) -> None:
         self.after, self.upto = after, upto
         self.rerun = self.restored = self.skipped = 0
         self.divergence: Divergence | None = None
@@ -72,12 +78,12 @@ class Rerun:
         self.on_crash: Callable[[BaseException], None] | None = None
         self.reader: str | None = None
         self.may_skip_untrusted = False
-        self._store, self._trial = store, trial
+        self._store, self._trial = store, trial.rulebook if trial else None
         self._produced: deque[Event] = deque()
         self._is_foreign = False
         self._is_folding = True  # until the engine call that is under way has ended
         self._branches = {segment.after for segment in store.timeline.segments}
-        self._ever_declared = _declared(store.state_at(store.log.head().position)) if trial else set()
+        self._ever_declared = _declared(trial.head) if trial else set()
 
     def steps(self) -> Iterator[Event]:
         """Does the work, yielding each logged event just before it is dealt with."""

@@ -146,7 +146,7 @@ class Calendar:
         return Moment(self.head, self._last_tick())
 
     def _last_tick(self) -> int:
-        return max(self._field(self.head, _TICK), self._store.timeline.branch_tick)
+        return max(self._field(self.head, _TICK), self._store.idle_tick(self.head))
 
     def _last_with(self, field: int, most: int) -> int:
         """Ticks and times only rise, so the log is its own index."""

@@ -152,3 +152,11 @@ def test_every_command_that_only_reads_works_on_a_streaming_replica(
         second.promote()
         assert "a hole" in log_in(standby, "bubba")
         standby.kill()
+
+
+def test_status_shows_the_idle_ticks_of_a_running_server_though_they_are_not_logged(cli, serve):
+    serve("sandbox", "--tick-seconds", 0.01)
+    before = cli.last("status")
+    after = eventually(lambda: (now := cli.last("status"))["tick"] > before["tick"] + 50 and now)
+    assert after["position"] == before["position"]
+    assert cli.digest("--at", f"tick:{after['tick']}") == before["digest"]
