@@ -1,5 +1,7 @@
 """What the benchmarks share: figures, timing, and worlds to measure."""
 
+import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +14,8 @@ from pathlib import Path
 from eventstore.database import Address, Database
 
 OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
+# BENCH_QUICK=1 shrinks the long benchmarks, to see that they run. Their figures then mean nothing.
+IS_QUICK = bool(os.environ.get("BENCH_QUICK"))
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,18 @@ def scratch_database() -> Iterator[Database]:
         Database(Address(Path(folder))) as database,
     ):
         yield database
+
+
+def settle(database: Database) -> None:
+    """Has Postgres write out what the last contender left, so that the next does not pay for it."""
+    with database.connect(autocommit=True) as connection:
+        connection.execute("VACUUM")
+        connection.execute("CHECKPOINT")
+
+
+def in_fresh_process(work: Callable[..., float], *args: object) -> float:
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(work, args)
 
 
 def command(database: Database, *args: str) -> list[str]:

@@ -51,10 +51,10 @@ def _play(events: int) -> str:
     return "\n".join([*lines, "wait 1"] * (events // len(lines)))
 
 
-def _read_and_parse(store: Store, head: int) -> None:
+def read_and_parse(store: Store, after: int, upto: int) -> None:
     query = "SELECT position, hash, body, words, seal FROM events WHERE timeline = 1 AND position BETWEEN %s AND %s"
     with store.database.raw() as connection:
-        for start in range(1, head + 1, 4_000):
+        for start in range(after + 1, upto + 1, 4_000):
             for row in connection.execute(query, (start, start + 3_999), binary=True).fetchall():
                 orjson.loads(row[2])
 
@@ -99,7 +99,7 @@ def measure() -> Iterator[Figure]:
             small_costs, small_peaks = _costs(store), _peaks(database)
             oldgrowth(database, "run", "--script", "-", script=_play(LARGE - SMALL))
             head = store.log.head().position
-            works = lambda: fold_to(State(), store.log, head), partial(_read_and_parse, store, head)
+            works = lambda: fold_to(State(), store.log, head), partial(read_and_parse, store, 0, head)
             ours, floor = best_seconds(*works, rounds=3)
             rates = f"{head / ours:,.0f} a second", f"{head / floor:,.0f}, only reading and parsing"
             yield Figure(
