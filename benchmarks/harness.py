@@ -1,5 +1,6 @@
 """What the benchmarks share: figures, timing, and worlds to measure."""
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -10,8 +11,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from eventstore.database import Address, Database
+
+T = TypeVar("T")
 
 OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
 # BENCH_QUICK=1 shrinks the long benchmarks, to see that they run. Their figures then mean nothing.
@@ -78,9 +82,14 @@ def settle(database: Database) -> None:
         connection.execute("CHECKPOINT")
 
 
-def in_fresh_process(work: Callable[..., float], *args: object) -> float:
+def in_fresh_process(work: Callable[..., T], *args: object) -> T:
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(work, args)
+
+
+def resident_bytes() -> int:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def command(database: Database, *args: str) -> list[str]:
@@ -89,3 +98,14 @@ def command(database: Database, *args: str) -> list[str]:
 
 def oldgrowth(database: Database, *args: str, script: str | None = None) -> None:
     subprocess.run(command(database, *args), input=script, text=True, check=True, stdout=subprocess.DEVNULL)
+
+
+def seconds_until_ready(data: Path, *args: str) -> float:
+    """Starts a server, and kills it once it is ready."""
+    ports = ("--telnet-port", "0", "--http-port", "0", "--ssh-port", "0")
+    serve, began = [OLDGROWTH, "serve", *args, *ports, "--data", data], time.perf_counter()
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        first_line, seconds = server.stdout.readline(), time.perf_counter() - began
+        server.kill()
+    assert first_line.startswith(b"ready"), first_line
+    return seconds

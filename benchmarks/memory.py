@@ -1,30 +1,21 @@
 """Resident memory, as the system counts it, in a fresh process for each figure."""
 
-import gc
-import multiprocessing
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
-from benchmarks.harness import Figure
+from benchmarks.harness import Figure, in_fresh_process, resident_bytes
 from oldgrowth.testing import Simulation
 
 TREES = 5_000_000
 BOXES = 100_000
 
 
-def _resident_bytes() -> int:
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
-def _growth(lines: list[str]) -> int:
+def growth(lines: list[str]) -> int:
     world = Simulation("sandbox")
-    before = _resident_bytes()
+    before = resident_bytes()
     for line in lines:
         assert world.do("admin", line).outcome == "done"
     assert world.digest
-    return _resident_bytes() - before
+    return resident_bytes() - before
 
 
 def measure() -> Iterator[Figure]:
@@ -37,6 +28,5 @@ def measure() -> Iterator[Figure]:
         (f"memory for each of {TREES:,} scattered trees, with the index", scatter, TREES, 32),
         (f"memory for each of {BOXES:,} entities with three keys of their own", boxes, BOXES, 1000),
     ):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            grown = pool.apply(_growth, (lines,))
+        grown = in_fresh_process(growth, lines)
         yield Figure(work, f"{grown / 1e6:,.0f} MB in all", "", grown / count, at_most=most, unit=" bytes")

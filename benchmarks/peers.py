@@ -10,7 +10,7 @@ import uvloop
 
 from benchmarks import peers_client as client
 from benchmarks.harness import IS_QUICK, Figure, in_fresh_process, scratch_database, settle
-from benchmarks.memory import _growth
+from benchmarks.memory import growth
 from benchmarks.peers_servers import THINGS, Evennia, Oldgrowth, install_peers, new_database
 from benchmarks.peers_storage import storage_figures
 
@@ -142,7 +142,7 @@ def measure() -> Iterator[Figure]:
                 peer.stop()
         yield from _server_figures(ours, peers, throng)
         theirs = peer.bytes_an_object(EVENNIA_TREES)
-    each = in_fresh_process(_growth, [f"@scatter tree {TREES} over field#0,0 field#1048575,1048575"]) / TREES
+    each = in_fresh_process(growth, [f"@scatter tree {TREES} over field#0,0 field#1048575,1048575"]) / TREES
     work = "memory for an untouched object, with its index"
     yield Figure(work, f"{each:.1f} bytes", f"{theirs:,.0f} bytes, Evennia", each, at_most=32, unit=" bytes")
     yield from storage_figures(EVENTS, ROUNDS)

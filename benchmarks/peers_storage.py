@@ -23,7 +23,7 @@ EVENT_BYTES = 300
 
 def _deed(crate: int) -> dict:
     """One value changes, and onlookers are told."""
-    told = "{Actor} {heave} one more sack of last year's barley into {thing}, and {wipe} a brow."
+    told = "{Actor} {heave} one more sack of last year's barley into {thing}, and {wipe} a brow on a patched sleeve."
     return {
         "actor": "porter",
         "verb": "load",

@@ -1,0 +1,211 @@
+"""The woodland runs with bots to ten million events, and must then be as quick and as small as at one million.
+
+One writer lives through it all, with the server's own checkpoints and projector, and never waits between ticks.
+"""
+
+import asyncio
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+
+import uvloop
+
+from benchmarks.harness import (
+    IS_QUICK,
+    Figure,
+    in_fresh_process,
+    millis,
+    resident_bytes,
+    scratch_database,
+    seconds_until_ready,
+)
+from eventstore.database import Address
+from eventstore.timelines import fork
+from oldgrowth.engine.events import COMMAND, DONE, Event
+from oldgrowth.engine.inputs import Command
+from oldgrowth.worldfiles.source import bundled_worlds
+from projections.audit import AUDIT
+from projections.sql import cursor_of
+from service.collector import calm_collector
+from service.live import Live, go_live
+from service.projector import Projector
+from service.rules import Rules
+from service.store import Store, Target, open_store
+
+EARLY, LATE, WINDOW = (30_000, 100_000, 20_000) if IS_QUICK else (1_000_000, 10_000_000, 300_000)
+COUNTERS, PLAYERS = 2_000, 10
+YEAR_S = 365 * 86_400
+TYPING_S = 10
+
+_ROUTINE = ("drop axe", "get axe", "say fine weather for it", "east 3", "dig", "fill hole", "west 3")
+_BOTS = f"""
+from oldgrowth import Physical, Trait
+
+from .world import world
+
+
+class Counting(Trait):
+    counted: int = 0
+
+
+world.kind("counter", Physical, Counting)
+for index in range({COUNTERS}):
+    world.thing("counter", f"counter-{{index}}", at=f"forest#{{1000 + index}},1000")
+
+
+@world.every(1, Counting)
+def count(act, counter):
+    counter.counted += 1
+"""
+
+
+@dataclass(frozen=True)
+class Health:
+    events: int
+    start_s: float
+    resident: int
+    tick_s: float
+    rate: float
+
+
+class _Run:
+    def __init__(self, live: Live) -> None:
+        self.live, self.writer = live, live.writer
+        self.typed: list[Event] = []  # in the last window
+        self.native: list[Event] = []  # and what the woodland did by itself
+        self.ticks = 0
+        self._lines = cycle(_ROUTINE)
+        self._checkpoint = asyncio.ensure_future(asyncio.sleep(0))
+        self._names = [f"bot{index}" for index in range(PLAYERS)]
+        for index, name in enumerate(self._names):
+            live.ensure_actor(name)
+            self.writer.state.set_reader(name, True)
+            moved = self.writer.submit(Command("admin", f"@move {name} forest#{4900 + 20 * index},4860"))
+            assert moved.outcome == DONE, moved.text
+
+    async def tick(self) -> tuple[float, list[Event]]:
+        writer, line, began = self.writer, next(self._lines), time.perf_counter()
+        events = writer.accept(writer.engine.advance(1)).events
+        tick_s = time.perf_counter() - began
+        for name in self._names:
+            events += writer.submit(Command(name, line)).events
+        if self._checkpoint.done():
+            self._checkpoint = asyncio.create_task(self.live.checkpointer.take_if_due())
+        for _ in range(8):  # the turns of the loop that a server has between ticks
+            await asyncio.sleep(0)
+        if writer.is_behind:
+            await writer.settled()
+        return tick_s, events
+
+    async def health_at(self, position: int) -> Health:
+        state, store = self.writer.state, self.live.store
+        projector = Projector(store.target)
+        try:
+            while state.position < position - WINDOW:
+                await self.tick()
+            await self.writer.settled()
+            first, began, ticks_s = state.position, time.perf_counter(), []
+            self.typed, self.native = [], []
+            while state.position < position:
+                tick_s, events = await self.tick()
+                ticks_s.append(tick_s)
+                for event in events:
+                    if event.verb != "count":
+                        (self.typed if event.actor in self._names else self.native).append(event)
+            await self.writer.settled()
+            rate = (state.position - first) / (time.perf_counter() - began)
+        finally:
+            await projector.stop()
+        self.ticks = len(ticks_s)
+        await self._checkpoint
+        await self.live.checkpointer.take()
+        start_s = await asyncio.to_thread(_start_s, store)
+        return Health(state.position, start_s, resident_bytes(), median(ticks_s), rate)
+
+
+def _start_s(store: Store) -> float:
+    """Of a real server, on a fork of the head, since the writer must keep its own timeline."""
+    head = store.log.head()
+    fork(store.database, store.timeline, name := f"at-{head.position}", *head)
+    return min(seconds_until_ready(store.database.address.data, "--timeline", name) for _ in range(3))
+
+
+def _disk_figures(store: Store, run: _Run) -> Iterator[Figure]:
+    """An event costs its own bytes, and a share of the rest that is much the same for all."""
+    head = store.log.head().position
+    with store.database.engine.connect() as connection:
+        projected = cursor_of(connection, AUDIT, store.timeline)
+    with store.database.raw() as connection:
+        log, audit, checkpoints, own = connection.execute(
+            "SELECT pg_total_relation_size('events'), pg_total_relation_size('audit'), "
+            "pg_total_relation_size('checkpoint_chunks') + pg_total_relation_size('checkpoints'), "
+            "(SELECT avg(length(body) + coalesce(length(words), 0))::float FROM events TABLESAMPLE SYSTEM (5))"
+        ).fetchone()
+    each = log / head + audit / projected
+    parts = f"{log / head:,.0f} in the log, {audit / projected:,.0f} in the audit table"
+    yield Figure("on disk for each event of this run, with indexes", parts, "", each, unit=" bytes")
+    yield Figure("all its checkpoints", "", "", checkpoints / 1e6, unit=" MB")
+
+    def cost(events: list[Event]) -> float:
+        return sum(
+            each - own + len(event.body(time.time_ns() // 1000)) + len(event.words() or b"")
+            for event in events
+        )
+
+    typed = [event for event in run.typed if event.origin == COMMAND]
+    yield Figure(
+        "a real year of the woodland by itself, at a tick a second",
+        f"{len(run.native) / run.ticks:,.2f} events a tick",
+        "",
+        cost(run.native) / run.ticks * YEAR_S / 1e9,
+        unit=" GB",
+    )
+    yield Figure(
+        f"a real year of a player who acts every {TYPING_S} seconds, day and night",
+        f"{cost(run.typed) / len(typed):,.0f} bytes a command",
+        "",
+        cost(run.typed) / len(typed) * YEAR_S / TYPING_S / 1e9,
+        unit=" GB",
+    )
+
+
+async def _live_long(store: Store, folder: Path) -> list[Figure]:
+    async with go_live(store, "run", Rules.read(str(folder))) as live:
+        calm_collector()
+        run = _Run(live)
+        early, late = await run.health_at(EARLY), await run.health_at(LATE)
+
+    def compared(work: str, field: str, show) -> Figure:
+        ours, theirs = getattr(late, field), getattr(early, field)
+        ratio = theirs / ours if field == "rate" else ours / theirs
+        return Figure(
+            f"{work}, at {late.events:,} events",
+            show(ours),
+            f"{show(theirs)} at {early.events:,}",
+            ratio,
+            1.5,
+        )
+
+    return [
+        compared("start-up until ready", "start_s", millis),
+        compared("the writer's memory", "resident", lambda size: f"{size / 1e6:,.0f} MB"),
+        compared(f"a tick with {COUNTERS:,} bots", "tick_s", millis),
+        compared("time to run and commit an event", "rate", lambda rate: f"{rate:,.0f} a second"),
+        *_disk_figures(store, run),
+    ]
+
+
+def _figures(data: Path) -> list[Figure]:
+    folder = shutil.copytree(bundled_worlds()["woodland"], data / "world")
+    (folder / "bots.py").write_text(_BOTS)
+    with open_store(Target(Address(data)), create=True) as store:
+        return uvloop.run(_live_long(store, folder))
+
+
+def measure() -> Iterator[Figure]:
+    with scratch_database() as database:
+        yield from in_fresh_process(_figures, database.address.data)
