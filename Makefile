@@ -27,9 +27,14 @@ bench: install
 soak: .venv/tools
 	$(BIN)/python -m tests.faults.soak $(ARGS)
 
+# atheris has wheels for few platforms, so it is installed only here.
+fuzz: .venv/tools
+	$(PIP) atheris==3.0.0
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
 # Pins what is in .venv now: the product's dependencies, and the `dev` extra.
 constraints: .venv/tools
-	$(BIN)/pip list --format freeze --exclude oldgrowth --exclude pip > constraints.txt
+	$(BIN)/pip list --format freeze --exclude oldgrowth --exclude pip --exclude atheris > constraints.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Oldgrowth needs Python 3.11 or later; try make PYTHON=python3.11")'

@@ -4,14 +4,15 @@ import logging
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from sqlalchemy import Connection, create_engine
+from sqlalchemy import Connection, Engine, create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
 from eventstore.binaries import MIN_POSTGRES
@@ -107,6 +108,15 @@ class Database:
         with self.engine.begin() as connection:
             yield driver(connection)
 
+    @contextmanager
+    def as_one(self) -> Iterator[Self]:
+        """A view through which everything is part of one transaction, which commits at the end."""
+        with self.engine.begin() as connection:
+            view = copy(self)
+            view.engine = cast(Engine, _Shared(connection))
+            yield view
+            connection.execute(text("SET LOCAL synchronous_commit = DEFAULT"))  # projections turn it off
+
     def check_writable(self) -> None:
         if self.is_read_only:
             raise StoreError(f"{self} is read-only, as a replica is; give this command the primary's URL")
@@ -123,6 +133,13 @@ class Database:
             raise StoreError(f"{self} has the encoding {encoding}; create one with ENCODING 'UTF8'")
         if fsync != ("on",):
             log.warning("%s has fsync off, so a power cut can lose or corrupt the world", self)
+
+
+class _Shared:
+    """Stands in for an engine, and lends out one connection whose transaction is already open."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.begin = self.connect = lambda: nullcontext(connection)
 
 
 def driver(connection: Connection) -> RawConnection:

@@ -91,10 +91,11 @@ def capture(state: State, tick: int, base: Manifest, name: str | None = None) ->
     return Capture(checkpoint, base, snapshot.changed_parts(state, tick, everything=not base))
 
 
-def retake_checkpoints(log: Log, wanted: list[tuple[int, str | None]], meter: Meter = unmetered) -> None:
-    """Takes checkpoints afresh from the log alone, each at a position and with a name or none."""
+def retake_checkpoints(log: Log, wanted: list[tuple[int, str | None]], meter: Meter = unmetered) -> State:
+    """Takes checkpoints afresh from the log alone, each with a name or none. Returns the state at the last."""
     store, state = CheckpointStore(log.database, log.timeline), State()
     manifest: Manifest = {}
     for position, name in sorted(wanted, key=lambda entry: entry[0]):
         fold_to(state, log, position, meter)
         manifest = capture(state, state.tick, manifest, name).save(store)
+    return state

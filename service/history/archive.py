@@ -25,19 +25,23 @@ from sqlalchemy.exc import DataError, IntegrityError
 from eventstore import schema
 from eventstore.chain import SALT_BYTES, START_HASH, link
 from eventstore.checkpoints import CheckpointStore
-from eventstore.database import Database, driver
+from eventstore.database import Database, driver, first_line
+from eventstore.errors import DamagedLog
 from eventstore.log import Log
 from eventstore.timelines import MAIN, all_timelines
 from oldgrowth.engine import events
 from oldgrowth.worldfiles.source import bundled_worlds, read_source
 from projections.catalogue import catch_up_all
 from projections.progress import Meter
-from projections.world import MALFORMED, retake_checkpoints
+from projections.sql import Stuck
+from projections.world import MALFORMED, fold_to, retake_checkpoints
 from service.accounts import accounts
 from service.errors import BadInput
 
 FORMAT = 1
 MAX_LINE_BYTES = 256 << 20
+# Rows that one transaction rewrites again and again cannot be vacuumed, so the rest is projected after it.
+_PROJECTED_WITHIN_EVENTS = 200_000
 _SUM_DIGITS = 16
 _SUM_START, _SUM_END = b',"sum":"', b'"}'
 _SUM_BYTES = len(_SUM_START) + _SUM_DIGITS + len(_SUM_END)
@@ -172,17 +176,27 @@ class Reader:
 
 
 def import_history(database: Database, reader: Reader, trust_rules: bool, meter: Meter) -> Counter[str]:
-    """One transaction takes in the whole file. Checkpoints and projections are then made from the log."""
-    with database.engine.begin() as connection:
+    """One transaction takes in the whole file and folds it, so a history that cannot be opened is not kept."""
+    unfit = (*MALFORMED, DataError, IntegrityError, psycopg.DataError, psycopg.IntegrityError)
+    with database.as_one() as whole, whole.engine.begin() as connection:
         importer = _Importer(connection, reader, trust_rules, meter)
         try:
             importer.run(database)
-        except (*MALFORMED, DataError, IntegrityError, psycopg.DataError, psycopg.IntegrityError) as error:
+        except unfit as error:
             raise reader.fault(
                 f"this line does not fit the ones before it ({type(error).__name__})"
             ) from None
-    for name, timeline in all_timelines(database).items():
-        retake_checkpoints(Log(database, timeline), importer.checkpoints[name], meter)
+        for name, timeline in all_timelines(whole).items():
+            log = Log(whole, timeline)
+            head = log.head().position
+            try:
+                fold_to(retake_checkpoints(log, importer.checkpoints[name], meter), log, head)
+                catch_up_all(log, meter, min(head, _PROJECTED_WITHIN_EVENTS))
+            except (*unfit, DamagedLog, Stuck) as error:
+                reason = first_line(error).partition("; ")[0]
+                raise BadInput(
+                    f"{reader.path}: the timeline {name!r} cannot be opened: {reason}; nothing was imported"
+                ) from None
     catch_up_all(Log(database, all_timelines(database)[MAIN]), meter)
     return importer.counts
 
@@ -218,7 +232,7 @@ class _Importer:
                         record["name"], record["parent"], record["branch_position"], record["branch_tick"]
                     )
                 elif type == "checkpoint" and 0 < record["position"] <= self._position:
-                    self.checkpoints[self._name].append((record["position"], record["name"]))
+                    self._note_checkpoint(record["position"], record["name"])
                 elif type == "source":
                     data = record["data"].encode()
                     row = {
@@ -239,6 +253,17 @@ class _Importer:
                     raise ValueError(type)
         if not self.counts["event"]:
             raise self._reader.fault("the file holds no events")
+
+    def _note_checkpoint(self, position: int, name: str | None) -> None:
+        wanted = self.checkpoints[self._name]
+        taken = {other or f"auto-{at}" for at, other in wanted}
+        if (
+            type(position) is not int
+            or not isinstance(name, str | None)
+            or (name or f"auto-{position}") in taken
+        ):
+            raise ValueError(name)
+        wanted.append((position, name))
 
     def _start_timeline(self, name: str, parent: str | None, branch: int, tick: int) -> None:
         timelines = schema.timelines

@@ -1,0 +1,227 @@
+"""Each parser of ours as a function of bytes, which raises if a promise is broken.
+
+A target is a context manager. It gives that function, and some sound inputs for a fuzzer to start from.
+"""
+
+import json
+import tempfile
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from eventstore.chain import START_HASH, link
+from eventstore.database import Address
+from eventstore.timelines import all_timelines
+from oldgrowth.engine import events
+from oldgrowth.engine.inputs import Command, Role
+from oldgrowth.language.plain import plain_line, plain_text
+from oldgrowth.limits import MAX_LINE_CHARS
+from oldgrowth.testing import Simulation
+from projections.progress import unmetered
+from service.cli import main
+from service.doors.telnet_codec import TelnetCodec
+from service.errors import BadInput
+from service.history import archive
+from service.history.when import parse_when
+from service.limits import MAX_WAIT_TICKS
+from service.scripts import parse_script
+from service.store import Store, Target, open_store
+from service.text import decode_line
+from tests.support import build
+
+TARGETS = {}
+
+
+def target(function):
+    TARGETS[function.__name__] = contextmanager(function)
+    return function
+
+
+@target
+def commands():
+    """A builder types each line. No rule may crash, and all of it can be stored, shown and taken back."""
+    world = Simulation("sandbox")
+    world.do("alice", "look")
+    world.do("bubba", "look")
+    kinds = "tree axe shovel box glass_box lamp torch sword armour mirror blindfold boulder"
+    build(
+        world, *(f"@spawn {kind} as my-{kind.replace('_', '-')} at field#1000,1001" for kind in kinds.split())
+    )
+    build(world, "@spawn room as den")
+    engine = world._engine
+    assert engine.submit(Role("bubba", "builder", True)).outcome == events.DONE
+    digest = world.digest
+
+    def run(data):
+        with world.supposing():
+            for line in decode_line(data).split("\n")[:8]:
+                for output in (engine.submit(Command("bubba", line)), engine.advance(2)):
+                    for event in output.events:
+                        assert event.outcome != events.ERROR, event.traceback
+                        assert events.decode(event.body(1), event.words()).deed() == event.deed()
+                    for text in (output.text, *output.heard().values()):
+                        assert text == plain_text(text)
+                        text.encode()
+            for who in ("alice", "bubba"):
+                assert engine.submit(Command(who, "look")).outcome != events.ERROR
+        assert world.digest == digest
+
+    things = ["axe", "box", "alice", "north", "it", "all", "2", "field#1000,1002"]
+    usages = [pattern.usage for each in engine.scope.rulebook.grammar.values() for pattern, _ in each]
+    seeds = [
+        " ".join(things[(turn + n) % len(things)] if w.isupper() else w for n, w in enumerate(usage.split()))
+        for usage in usages
+        for turn in range(2)
+    ]
+    seeds += [
+        "get all\nput axe in box\nclose it\nlook in box\nfell tree\n1",
+        '@spawn ball as b at my-box colour=red weight=2.5 adjectives=["odd", "wee"]\nlook odd\nget second ball',
+        "@set bubba sight_range=10 health=1\n@trait my-axe +Container -Portable\n@move bubba den\nlook",
+        "@scatter tree 9 over field#990,990 field#1010,1010\n@exit den north den\n@destroy my-lamp",
+        "@paint water over field#1001,990 field#1003,1010\neast 5\nsay {actor} café",
+    ]
+    yield run, [seed.encode() for seed in seeds]
+
+
+@target
+def telnet():
+    """The first byte says how the rest is cut into packets, which must make no difference."""
+
+    def run(data):
+        size, data = (data[0] or 1, data[1:]) if data else (1, b"")
+        whole, cut = TelnetCodec(), TelnetCodec()
+        lines = whole.receive(data)
+        assert lines == [
+            line for at in range(0, len(data), size) for line in cut.receive(data[at : at + size])
+        ]
+        assert whole.to_send == cut.to_send
+        assert len(whole.to_send) <= len(data)
+        for line in lines:
+            assert "\n" not in line and "\r" not in line and len(line) <= 4 * MAX_LINE_CHARS
+            assert b"\xff" not in whole.encode(plain_line(line))
+
+    seeds = [b"\1look\r\nsay caf\xe9\r\0n\n", b"\3\xff\xfb\x1f\xff\xfa\x1f\0P\xff\xff\x18\xff\xf0lop\x08ok\r"]
+    yield run, [*seeds, b"\2\xff\xfd\xc9\xff\xfa\xc9Core.Hello {}\xff\xf0\xff\xfd\x19\xff\xfd\x06i\n"]
+
+
+@target
+def scripts():
+    """It is refused with its line's number, or it means the same when written out again."""
+
+    def run(data):
+        try:
+            steps = [line.step for line in parse_script(data, "script")]
+        except BadInput as error:
+            assert str(error).startswith("script, line ")
+            return
+        assert all(0 <= step <= MAX_WAIT_TICKS for step in steps if isinstance(step, int))
+        text = [f"wait {s}" if isinstance(s, int) else f"{s.actor}: {s.line}" for s in steps]
+        assert [line.step for line in parse_script("\n".join(text).encode(), "script")] == steps
+
+    script = "# a comment\r\nadmin: @spawn tree at field#1,1\nZoë : say a: b\n\nwait 1,440\nWAIT 1_000\n"
+    yield run, [script.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
+
+
+@target
+def when():
+    now = datetime(2026, 12, 24, 21, tzinfo=UTC)
+
+    def run(data):
+        with suppress(BadInput):
+            if isinstance(moment := parse_when(data.decode(errors="surrogateescape"), now), datetime):
+                assert (moment - now) + now == moment
+
+    seeds = [
+        "12",
+        "tick:5",
+        "checkpoint:a",
+        "1d12.5h ago",
+        "yesterday at 21:00:05",
+        "03/04/2026",
+        "2026-W52-4",
+    ]
+    yield run, [seed.encode() for seed in (*seeds, "2026-12-24T23:00:00.5+02:00", "0001-01-02", "9999-12-30")]
+
+
+_TINY_WORLD = """
+from oldgrowth import Physical, World
+from oldgrowth.systems import building, speech
+world = World("tiny")
+world.use(building.system, speech.system)
+world.kind("stone", Physical)
+world.ground("field")
+world.scatter("stones", "stone", 3, over=("field#0,0", "field#9,9"))
+"""
+
+
+@target
+def imports():
+    """An export, signed afresh after each edit. It is refused and leaves nothing, or it all opens."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        path, target = folder / "history.jsonl", Target(Address(folder / "data"))
+        database = stack.enter_context(open_store(target, create=True)).database
+        (folder / "world.py").write_text(_TINY_WORLD)
+        for args in (
+            ["run", folder],
+            ["do", "--as", "admin", "@spawn stone as flint at field#1,1 weight=2"],
+            ["checkpoint", "kept"],
+            ["fork", "other"],
+            ["do", "--as", "admin", "@destroy flint", "--timeline", "other"],
+            ["export", path],
+        ):
+            assert main([*map(str, args), "--data", str(folder / "data")]) == 0
+        seed = b"\n".join(map(_unsigned, path.read_bytes().splitlines()))
+
+        def empty():
+            with database.raw() as connection:
+                connection.execute(
+                    "SET LOCAL session_replication_role = replica; SET LOCAL synchronous_commit = off"
+                )
+                for (table,) in connection.execute(_TABLES).fetchall():
+                    connection.execute(f"DELETE FROM {table}" + " WHERE id > 1" * (table == "timelines"))
+                connection.execute("UPDATE timelines SET head_position = 0, head_hash = %s", (START_HASH,))
+
+        def run(data):
+            path.write_bytes(_signed(data))
+            try:
+                with ExitStack() as files:
+                    archive.import_history(database, archive.Reader(path, files), False, unmetered)
+            except (BadInput, events.NewerFormat):
+                with database.raw() as connection:
+                    assert connection.execute("SELECT count(*) FROM events").fetchone() == (0,)
+                return
+            try:
+                for timeline in all_timelines(database).values():
+                    store = Store(target, database, timeline)
+                    store.state_at(store.log.head().position).digest()
+            finally:
+                empty()
+
+        empty()
+        yield run, [seed]
+
+
+_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'alembic_version'"
+
+
+def _unsigned(line):
+    record = {key: value for key, value in json.loads(line).items() if key not in ("sum", "hash")}
+    return json.dumps(record | ({"body": json.loads(record["body"])} if "body" in record else {})).encode()
+
+
+def _signed(data):
+    """So that an edit gets past the sums and hashes, which the tests of import try on their own."""
+    lines, total, hash = [], b"", START_HASH
+    for line in data.split(b"\n"):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            record = json.loads(line)
+            body = json.dumps(record["body"])
+            words = (
+                bytes.fromhex(record["salt"]) + str(record["words"]).encode() if "words" in record else None
+            )
+            hash = link(hash, body.encode(), words)
+            line = json.dumps(record | {"body": body, "hash": hash.hex()}).encode()
+        total = archive._sum(total, line[:-1])
+        lines.append(line[:-1] + b',"sum":"' + total + b'"}\n')
+    return b"".join(lines)
