@@ -1,0 +1,15 @@
+"""Where the `oldgrowth` command starts."""
+
+import gc
+
+from service.collector import calm_collector
+
+
+def main() -> int:
+    """Collecting while the libraries load finds nothing, and takes a quarter of a short command's time."""
+    gc.disable()
+    from service import cli
+
+    calm_collector()
+    gc.enable()
+    return cli.main()
