@@ -14,7 +14,7 @@ import psycopg
 from psycopg.types.json import Jsonb
 
 from eventstore.chain import COPY_COLUMNS, Batch
-from eventstore.database import Database, RawConnection, first_line
+from eventstore.database import Database, RawConnection, backend_of, first_line
 from eventstore.errors import Fenced, Held, Unavailable
 from eventstore.log import Head
 from eventstore.processes import this_process
@@ -68,6 +68,7 @@ class Appender:
         since = datetime.now().astimezone().isoformat(timespec="seconds")
         holder = {"command": command, "since": since, "tag": database.address.tag, **this_process()}
         try:
+            self._backend = backend_of(connection)
             row = connection.execute(
                 "UPDATE timelines SET epoch = epoch + 1, holder = %s "
                 "WHERE id = %s AND epoch = coalesce(%s, epoch) AND %s RETURNING epoch, head_position, head_hash",
@@ -80,7 +81,6 @@ class Appender:
             raise
         self.epoch: int = row[0]
         self.head = Head(*row[1:])
-        self._backend = connection.info.backend_pid
 
     def close(self) -> None:
         (self._wire or self._connection).close()
@@ -142,10 +142,11 @@ class Appender:
                 raise self._replaced()
             if not locked:
                 raise Unavailable("the writer's lock has not been released yet")
+            self._backend = backend_of(connection)
         except BaseException:
             connection.close()
             raise
-        self.head, self._backend = Head(*row[1:]), connection.info.backend_pid
+        self.head = Head(*row[1:])
         return connection
 
     def _connect(self) -> RawConnection:

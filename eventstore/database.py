@@ -49,6 +49,7 @@ class Database:
     def __init__(self, address: Address) -> None:
         self.address = address
         self.is_read_only = False  # as a replica is
+        self._has_pooler = False
         self._settings = {} if address.url is None else _parse(address.url)
         self._embedded = Embedded(address.data) if address.url is None else None
         self.engine = create_engine("postgresql+psycopg://", creator=self.connect, pool_pre_ping=True)
@@ -120,6 +121,16 @@ class Database:
     def check_writable(self) -> None:
         if self.is_read_only:
             raise StoreError(f"{self} is read-only, as a replica is; give this command the primary's URL")
+        if self._has_pooler and self._shares_sessions():
+            raise StoreError(
+                f"{self} is behind a transaction pooler, but a writer needs sessions of its own; "
+                "give this command the URL of Postgres itself, or pool by session"
+            )
+
+    def _shares_sessions(self) -> bool:
+        with self.connect(autocommit=True) as first, self.connect(autocommit=True) as second:
+            mine, theirs = ({backend_of(each) for _ in range(4)} for each in (first, second))
+        return len(mine) > 1 or bool(mine & theirs)
 
     def _check_server(self) -> None:
         with self.raw() as connection:
@@ -127,6 +138,7 @@ class Database:
             encoding = connection.info.parameter_status("server_encoding")
             fsync = connection.execute("SHOW fsync").fetchone()
             self.is_read_only = connection.execute("SHOW transaction_read_only").fetchone() == ("on",)
+            self._has_pooler = backend_of(connection) != connection.info.backend_pid
         if version < MIN_POSTGRES:
             raise StoreError(f"{self} is Postgres {version}; Oldgrowth needs {MIN_POSTGRES} or later")
         if encoding != "UTF8":
@@ -147,6 +159,12 @@ def driver(connection: Connection) -> RawConnection:
     raw: RawConnection | None = connection.connection.driver_connection
     assert raw is not None
     return raw
+
+
+def backend_of(connection: RawConnection) -> int:
+    """The process that serves it. A pooler makes up the one that the driver is told."""
+    ((pid,),) = connection.execute("SELECT pg_backend_pid()", prepare=False)
+    return int(pid)
 
 
 def first_line(error: BaseException) -> str:
