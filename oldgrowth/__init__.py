@@ -27,8 +27,9 @@ from oldgrowth.graph.senses import (
     tempered,
 )
 from oldgrowth.language.grammar import Number, OneOf, Text
-from oldgrowth.space.bodies import Physical
-from oldgrowth.space.places import Ground, Room
+from oldgrowth.space.bodies import Physical, Solid
+from oldgrowth.space.ground import Ground
+from oldgrowth.space.places import Room
 from oldgrowth.state.positions import Position
 from oldgrowth.worldfiles.world import World
 
@@ -63,6 +64,7 @@ __all__ = [
     "Refusal",
     "Retriever",
     "Room",
+    "Solid",
     "Sound",
     "StateError",
     "System",

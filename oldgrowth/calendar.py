@@ -1,7 +1,7 @@
 """Game time. A tick is a minute, and a year is four seasons of thirty days."""
 
-_SEASONS = ("spring", "summer", "autumn", "winter")
-_SEASON_DAYS = 30
+SEASONS = ("spring", "summer", "autumn", "winter")
+SEASON_DAYS = 30
 _FIRST_HOUR = 8
 
 
@@ -17,13 +17,26 @@ def days(count: int) -> int:
 
 def years(count: int) -> int:
     """The ticks in `count` game years."""
-    return count * days(_SEASON_DAYS * len(_SEASONS))
+    return count * days(SEASON_DAYS * len(SEASONS))
+
+
+def day_of(tick: int) -> int:
+    """How many midnights have passed."""
+    return (tick + hours(_FIRST_HOUR)) // days(1)
+
+
+def season_of(tick: int) -> str:
+    return SEASONS[day_of(tick) // SEASON_DAYS % len(SEASONS)]
+
+
+def minute_of_day(tick: int) -> int:
+    return (tick + hours(_FIRST_HOUR)) % days(1)
 
 
 def date_of(tick: int) -> str:
     """A tick as a game date: tick 0 is `08:00, day 1 of spring, year 1`."""
     year, rest = divmod(tick + hours(_FIRST_HOUR), years(1))
-    season, rest = divmod(rest, days(_SEASON_DAYS))
+    season, rest = divmod(rest, days(SEASON_DAYS))
     day, rest = divmod(rest, days(1))
     hour, minute = divmod(rest, hours(1))
-    return f"{hour:02}:{minute:02}, day {day + 1} of {_SEASONS[season]}, year {year + 1}"
+    return f"{hour:02}:{minute:02}, day {day + 1} of {SEASONS[season]}, year {year + 1}"

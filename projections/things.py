@@ -72,7 +72,12 @@ def _json(value: object) -> str:
 
 
 def _apply(connection: Connection, timeline: Timeline, events: Sequence[list[Any]]) -> None:
-    all_changes = [c for event in events for c in event[11] if c[2] not in (changes.TIMER, changes.SCATTER)]
+    all_changes = [
+        c
+        for event in events
+        for c in event[11]
+        if c[2] not in (changes.TIMER, changes.SCATTER, changes.PAINT)
+    ]
     if not all_changes:
         return
     edited = {name: after["state"] for _, name, key, _, after, _ in all_changes if key == changes.DEFINITION}

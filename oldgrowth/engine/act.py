@@ -9,7 +9,7 @@ from oldgrowth.engine.behaviour import Behaviour
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.events import FOLLOW_UP
 from oldgrowth.engine.intentions import Intention, queued
-from oldgrowth.engine.moving import Where, admitted
+from oldgrowth.engine.moving import Where, admitted, middle_of, rectangle
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.engine.rules import TimerRule, Verb
 from oldgrowth.engine.scope import Scope
@@ -21,10 +21,12 @@ from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import Harm
-from oldgrowth.language.english import suggestion
+from oldgrowth.language.english import listed, suggestion
 from oldgrowth.language.naming import checked_prose
+from oldgrowth.limits import MAX_CHANGES_PER_INTENTION
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.journal import ANYTHING, NOTHING
+from oldgrowth.state.painting import CEILING, CEILINGS, GROUND, SURFACES
 from oldgrowth.state.positions import Position
 from oldgrowth.state.state import ADMIN_NUMBER
 
@@ -125,30 +127,44 @@ class Act(Telling):
 
     def scatter(self, kind: str, count: int, corner: Where, opposite: Where, seed: int | None = None) -> None:
         """Strews untouched things over a rectangle, as one small change. They start no timers."""
-        (a, holder), (b, _) = admitted(self._scope, corner), admitted(self._scope, opposite)
-        if not (a.holder == b.holder and a.point and b.point):
-            raise StateError("an area is two corners in one zone, each written ZONE#X,Y")
+        zone, area = rectangle(self._scope, corner, opposite)
         self._scope.rulebook.definition(kind)
-        (west, east), (south, north) = sorted((a.point[0], b.point[0])), sorted((a.point[1], b.point[1]))
         seed = self.random.below(1 << 63) if seed is None else seed
-        self._scope.journal.scatter(kind, count, holder.number, (west, south, east, north), seed)
-        self._place = self._place or Position(a.holder, ((west + east) // 2, (south + north) // 2, 0))
+        self._scope.journal.scatter(kind, count, zone.number, area, seed)
+        self._place = self._place or middle_of(zone, area)
+
+    def paint(self, paint: str, corner: Where, opposite: Where) -> None:
+        """Gives a rectangle a ground (`grass`, `road`, `sea`, ...) or a ceiling (`sky`, `roof`, `cave`)."""
+        if paint not in SURFACES and paint not in CEILINGS:
+            choices = listed([*SURFACES, *CEILINGS], "or")
+            raise StateError(f"there is no ground or ceiling {paint[:40]!r}; choose {choices}")
+        scope, (zone, area) = self._scope, rectangle(self._scope, corner, opposite)
+        scope.journal.paint(zone.number, GROUND if paint in SURFACES else CEILING, area, [(*area, paint)])
+        self._place = self._place or middle_of(zone, area)
+        for number in scope.table.within(zone.number, *area, MAX_CHANGES_PER_INTENTION, True) or ():
+            self._arrived(Entity(scope, number))
 
     def move(self, entity: Entity, to: Where, *, force: bool = False) -> None:
         """Unless forced, the thing, what it holds, and all that it leaves or enters may each refuse."""
-        scope = self._scope
-        if force:
-            return scope.journal.move(entity.number, admitted(scope, to)[0])
         try:
-            position, holder = admitted(scope, to)
-            entering = holder._around()
-            if entity in entering:
-                raise Refusal("{Moved} cannot go inside {them}self.", moved=entity)
-            for each, consider in entity._considerers(entering):
-                consider(self, each, Move(entity, entity.holder, holder))
-            scope.journal.move(entity.number, position)
+            position, holder = admitted(self._scope, to)
+            if not force:
+                entering = holder._around()
+                if entity in entering:
+                    raise Refusal("{Moved} cannot go inside {them}self.", moved=entity)
+                for each, consider in entity._considerers(entering):
+                    consider(self, each, Move(entity, entity.holder, holder))
+            self._scope.journal.move(entity.number, position)
         except Misplaced as error:
+            if force:
+                raise
             raise Refusal("{Moved} cannot go there: {reason}.", moved=entity, reason=error) from None
+        if position.point is not None:
+            self._arrived(entity)
+
+    def _arrived(self, entity: Entity) -> None:
+        for arrived in self._scope.behaviour(entity.number).arrivers:
+            arrived(self, entity)
 
     def become(self, entity: Entity, kind: str) -> None:
         """Changes its kind. It keeps its name, and the state that it has of its own."""

@@ -52,7 +52,7 @@ class Adopt(Input):
         for declaration in rulebook.declarations:
             if declaration.needs in failed:
                 failed[declaration.key] = failed[declaration.needs or ""]
-            elif declaration.key not in applied:
+            elif declaration.is_repeated or declaration.key not in applied:
                 if mistake := _apply(act, declaration):
                     failed[declaration.key] = f"{declaration.where}: {mistake}"
                 applied[declaration.key] = None

@@ -20,12 +20,14 @@ class Behaviour:
         self.encloses = any(trait.encloses for trait in traits)
         self.links_contents = all(trait.links_contents for trait in traits)
         self.may_disguise = any(trait.may_disguise for trait in traits)
+        self.north = next((trait._north for trait in traits if trait._north), 0)
         self.wears = Living in self.classes
         self.linkers = self._switched_hooks("links")
         self.reverse_linkers = self._hooks("links_from")
         self.annotators = self._switched_hooks("annotate")
         self.worn_annotators = self._hooks("annotate_wearer")
         self.admitters = self._hooks("admit")
+        self.arrivers = self._hooks("arrived")
         self.considerers = self._hooks("consider")
         # Whether a search must visit it even though it is not what the search wants.
         self.bends_searches = self.may_disguise or any(

@@ -2,9 +2,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, final
 
 from oldgrowth.engine.scope import Scope
-from oldgrowth.graph.ideas import Idea, Link
-from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.state.positions import Point, Position
+from oldgrowth.graph.ideas import Idea
+from oldgrowth.state.positions import Position
 
 @final
 class Entity(Idea):
@@ -48,9 +47,6 @@ class Entity(Idea):
     def plural_label(self) -> str: ...
     def describe(self) -> str:
         """Its description, and whatever its traits add."""
-
-    def links_near(self, point: Point, range_m: float, retriever: Retriever) -> list[Link]:
-        """Links to what stands within range of a point in this entity, nearest first."""
 
     def find(self, name: str) -> Entity | None:
         """The entity with this name in the same world, wherever it is."""

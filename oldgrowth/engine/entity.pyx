@@ -8,9 +8,9 @@ from oldgrowth.graph.ideas cimport Idea, Link, Path, make_link
 from oldgrowth.errors import StateError
 from oldgrowth.graph import senses
 from oldgrowth.language.naming import PROSE_KEYS, checked_prose, name_words, prose_of
-from oldgrowth.limits import MAX_NEARBY_TOUCHED, MAX_NEARBY_UNTOUCHED
+from oldgrowth.language.plain import in_words
 from oldgrowth.state.positions import Position
-from oldgrowth.state.state import OWN_TRAITS, TOUCHED
+from oldgrowth.state.state import OWN_TRAITS
 
 cdef object ABSENT = object()
 cdef object new_tuple = tuple.__new__
@@ -161,7 +161,7 @@ cdef class Entity(Idea):
 
     def describe(self):
         added = [trait.describe(self) for trait in self._scope.behaviour(self.boxed).traits]
-        return " ".join(filter(None, [self.get("description"), *added]))
+        return " ".join(filter(None, [in_words(self.get("description") or ""), *added]))
 
     def seen_through(self, annotations):
         looks = self._scope.state.values_of(self.boxed)
@@ -200,15 +200,6 @@ cdef class Entity(Idea):
                 for linker in scope.behaviour(watcher).reverse_linkers:
                     links.extend(linker(handle(scope, watcher), self, retriever))
         return links
-
-    def links_near(self, point, range_m, retriever):
-        cdef Scope scope = self._scope
-        sieve, marks = scope.sieve(retriever), retriever.marks | OWN_TRAITS
-        found = scope.table.near(self.boxed, point, range_m, MAX_NEARBY_TOUCHED, True, sieve, marks)
-        most = MAX_NEARBY_TOUCHED if marks & TOUCHED else MAX_NEARBY_UNTOUCHED  # one is wanted by its name
-        found += scope.table.near(self.boxed, point, range_m, most, False, sieve, marks)
-        found.sort()
-        return [make_link(self, handle(scope, near), CONTENTS, distance_m) for distance_m, near in found]
 
     cpdef tuple annotations(self, link, path, retriever):
         cdef Scope scope = self._scope

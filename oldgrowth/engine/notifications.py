@@ -5,19 +5,22 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.perception import offset
 from oldgrowth.engine.scope import Specimen
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import AUDIBLE_DB, CLEAR_DB, EXIT, FACES, SIGHT, SOUND, Notification, Sound
-from oldgrowth.language.compass import bearing, coming_from
+from oldgrowth.language.compass import ORIGIN, bearing, coming_from
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import plain_text
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_NOTICE_SIGHT_M
 from oldgrowth.state.state import READER
 
+_NEAR_M = 20
 _FAR_M = 100
+_WORDS_CARRY = 0.75  # of the range of their sound
 _MUFFLED_DB = 40
 
 
@@ -80,7 +83,9 @@ def _carry(notification: Notification, path: Path, sees: bool) -> Notification:
     if sound is not None:
         decibels = sound.decibels - path.damping_db
         is_clear = decibels >= CLEAR_DB or path.damping_db <= 0
-        sound = Sound(sound.text, decibels, sound.speech if is_clear else None)
+        sound = Sound(sound.text, decibels, sound.speech)
+        if not is_clear or path.distance_m > sound.range_m * _WORDS_CARRY:
+            sound = sound._replace(speech=None)
         if not (path.senses & SOUND and decibels >= AUDIBLE_DB and path.distance_m <= sound.range_m):
             sound = None
     return Notification(verb, sight if sees else None, sound, roles)
@@ -94,14 +99,19 @@ def text_for(perception: Perception, source: Entity) -> str:
             k: v.seen_through(path.annotations) or Idea() for k, v in roles.items() if isinstance(v, Idea)
         }
         roles = {**roles, **guises}
+    away = _direction(reader, source, path) if path.distance_m else None
+    prefix = away if path.distance_m > _NEAR_M or not sees else None
     if sound is not None and sound.speech:
-        speech = render(sound.speech, roles, reader, unseen=not sees)
-        return speech if sees or not (way := _way_in(path)) else f"{capitalise(way)}: {speech}"
-    if sight:
-        return render(sight, roles, reader)
-    assert sound is not None
-    muffled = ", muffled," if path.damping_db > _MUFFLED_DB else ""
-    return plain_text(f"You hear {sound.text}{muffled} {_way_in(path) or _direction(reader, source)}.")
+        text = render(sound.speech, roles, reader, unseen=not sees)
+        prefix = prefix if sees else _way_in(path) or prefix
+    elif sight:
+        text = render(sight, roles, reader)
+    else:
+        assert sound is not None
+        whence = _way_in(path) or away or "nearby"
+        gap = ", muffled, " if path.damping_db > _MUFFLED_DB else ", " if whence.startswith("far") else " "
+        return plain_text(f"You hear {sound.text}{gap}{whence}.")
+    return f"{capitalise(prefix)}: {text}" if prefix else text
 
 
 def _way_in(path: Path) -> str | None:
@@ -114,10 +124,7 @@ def _way_in(path: Path) -> str | None:
     return None
 
 
-def _direction(reader: Entity, source: Entity) -> str:
-    here, there = reader.place, source.place
-    if not (here and there and here.holder == there.holder and here.point and there.point):
-        return "nearby"
-    wind = bearing(here.point, there.point)
-    far = max(abs(here.point[0] - there.point[0]), abs(here.point[1] - there.point[1])) > _FAR_M
-    return "nearby" if wind is None else f"{'far ' * far}to the {wind}"
+def _direction(reader: Entity, source: Entity, path: Path) -> str | None:
+    away = offset(reader, source)
+    wind = away and bearing(ORIGIN, away)
+    return wind and f"{'far ' * (path.distance_m > _FAR_M)}to the {wind}"

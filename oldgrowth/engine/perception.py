@@ -6,8 +6,9 @@ from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever, can_see, provides
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import HEAT, HOLDER, SIGHT, Annotation
-from oldgrowth.language.compass import whereabouts
+from oldgrowth.language.compass import ORIGIN, whereabouts
 from oldgrowth.limits import MAX_SIGHT_M
+from oldgrowth.state.positions import Point, Position
 
 # Heat gets out of anything, so this finds the place even where sight does not.
 _SURROUNDINGS = Retriever(SIGHT | HEAT, 0) & provides(Place)
@@ -37,10 +38,24 @@ def first_block(path: Path, sense: int) -> Annotation | None:
     return next((annotation for annotation in path.annotations if annotation.blocks & sense), None)
 
 
-def where(viewer: Idea, thing: Idea) -> str | None:
+def offset(viewer: Idea, thing: Idea | Position) -> Point | None:
+    """How far east, north and up something is, if both are on the same open ground."""
+    here = viewer.place if isinstance(viewer, Entity) else None
+    there = thing.place if isinstance(thing, Entity) else getattr(thing, "position", thing)
+    if not (
+        here and here.point and isinstance(there, Position) and there.point and here.holder == there.holder
+    ):
+        return None
+    assert isinstance(viewer, Entity)
+    north = viewer._scope.behaviour(viewer._scope.state.find(here.holder)).north or 1
+    return (
+        there.point[0] - here.point[0],
+        (there.point[1] - here.point[1]) * north,
+        there.point[2] - here.point[2],
+    )
+
+
+def where(viewer: Idea, thing: Idea | Position) -> str | None:
     """`12 m to the north`, if both are on the same open ground."""
-    if isinstance(viewer, Entity) and isinstance(thing, Entity):
-        here, there = viewer.place, thing.place
-        if here and there and here.holder == there.holder and here.point and there.point:
-            return whereabouts(here.point, there.point)
-    return None
+    away = offset(viewer, thing)
+    return away and whereabouts(ORIGIN, away)

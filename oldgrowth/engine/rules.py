@@ -90,6 +90,7 @@ class Declaration:
     apply: Callable[["Act"], object]
     where: str
     needs: str | None = None  # the key of one that must come first
+    is_repeated: bool = False  # it is applied with every change of rules, and sees for itself what is new
 
 
 @dataclass(eq=False)

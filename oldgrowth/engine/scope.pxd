@@ -10,10 +10,11 @@ cdef class Scope:
     cdef dict extras, sieves
     cdef list specimens
     cdef object kinds_version
-    cdef readonly bytes worn_sieve
+    cdef readonly bytes worn_sieve, leading_sieve
+    cdef readonly double widest_m
 
     cdef Specimen specimen(self, number)
     cpdef behaviour(self, number)
     cdef prose(self, number)
-    cdef bytes sieve(self, retriever)
+    cpdef bytes sieve(self, retriever)
     cdef refresh(self)

@@ -1,6 +1,7 @@
 from oldgrowth.engine.behaviour import Behaviour
 from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.graph.ideas import Idea
+from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.state.journal import Journal
 from oldgrowth.state.state import Kind, State
 from oldgrowth.state.table import Table
@@ -16,7 +17,10 @@ class Scope:
     table: Table
     journal: Journal
     rulebook: Rulebook
+    leading_sieve: bytes | None  # the kinds that lead somewhere, if any do
+    widest_m: float  # nothing is wider or deeper, but for `state.bulky`
 
     def __init__(self, state: State, rulebook: Rulebook) -> None: ...
     def adopt(self, rulebook: Rulebook) -> None: ...
     def behaviour(self, number: int) -> Behaviour: ...
+    def sieve(self, retriever: Retriever) -> bytes | None: ...

@@ -3,6 +3,8 @@
 from oldgrowth.graph.ideas cimport Idea
 
 from oldgrowth.language.naming import prose_of
+from oldgrowth.limits import BULKY_M, MAX_SIZE_M
+from oldgrowth.state.changes import LEADS_TO
 from oldgrowth.state.journal import Journal
 from oldgrowth.state.state import TOUCHED
 
@@ -36,7 +38,7 @@ cdef class Scope:
         return self.specimens[self.table.kind(number)]
 
     cpdef behaviour(self, number):
-        """Also brings `worn_sieve` up to date."""
+        """Also brings what is kept by kind up to date."""
         cdef Specimen specimen = self.specimen(number)
         extra = self.extras.get(number)
         traits = None if extra is None else (<dict>extra.own).get("traits")
@@ -51,7 +53,7 @@ cdef class Scope:
             extra.derived = specimen, prose_of(specimen.kind.name, {**specimen.kind.defaults, **extra.own})
         return extra.derived[1]
 
-    cdef bytes sieve(self, retriever):
+    cpdef bytes sieve(self, retriever):
         """A byte for each kind: could a search want it, or go on through it? None: it wants them all."""
         tests = retriever.tests
         if not tests or retriever.marks & TOUCHED:
@@ -73,4 +75,9 @@ cdef class Scope:
             for kind in self.state.kinds_by_id
         ]
         self.worn_sieve = bytes([bool(specimen.behaviour.worn_annotators) for specimen in self.specimens])
+        kinds = [specimen.kind.defaults for specimen in self.specimens]
+        leading = bytes([bool(defaults.get(LEADS_TO)) for defaults in kinds])
+        self.leading_sieve = leading if any(leading) else None
+        sizes = [defaults.get(key) for defaults in kinds for key in ("width", "depth")]
+        self.widest_m = min(MAX_SIZE_M, max([BULKY_M] + [size for size in sizes if type(size) in (int, float)]))
         self.kinds_version = self.state.kinds_version

@@ -158,7 +158,7 @@ class Thing(Slot):
         choices: dict[str, Path] = {}
         for path in sorted(paths, key=lambda path: path.distance_m):
             if self._rank(path) == best:
-                choices.setdefault(path.seen.label, path)
+                choices.setdefault(_sort_of(path), path)
         if len(choices) > 1:
             raise Ambiguous([path.seen for path in choices.values()][:_MAX_CHOICES])
         return choices.popitem()[1].target
@@ -175,6 +175,13 @@ class Thing(Slot):
             return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
         away = where(actor, path.target) or "too far away"
         return Unreachable("{Thing} {be} out of reach, {away}.", thing=path.seen, away=away)
+
+
+def _sort_of(path: Path) -> str:
+    """Nobody is asked to choose among things that merely grew together, such as a scattered oak and birch."""
+    thing = path.target
+    is_wild = isinstance(thing, Entity) and thing.number not in thing._scope.state.extras
+    return (isinstance(thing, Entity) and is_wild and thing.get("collective")) or path.seen.label
 
 
 def _not_seen(actor: Idea, phrase: str) -> Refusal:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Link, Path
 from oldgrowth.graph.retrievers import Retriever
-from oldgrowth.graph.senses import CONTENTS, PASSAGE, REACH, Annotation, Harm
+from oldgrowth.graph.senses import CONTENTS, HOLDER, LIFTED, PASSAGE, REACH, Annotation, Harm
 from oldgrowth.state.positions import Position
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Trait:
     links_are_private: ClassVar[bool] = False
     # A key of state. While it is false or empty, searches save the cost of calling `links` and `annotate`.
     active_while: ClassVar[str | None] = None
+    # For a zone that is a painted plane: 1 if its second coordinate grows northward, and -1 if southward.
+    _north: ClassVar[int] = 0
 
     def __init_subclass__(cls) -> None:
         cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
@@ -52,6 +55,12 @@ class Trait:
 
     def lost(self, act: "Act", entity: "Entity") -> None:
         """The entity has just lost this trait, and still exists."""
+
+    def settle(self, act: "Act", entity: "Entity") -> None:
+        """A builder is about to set its keys: the time to bring up to date any that flow."""
+
+    def arrived(self, act: "Act", entity: "Entity") -> None:
+        """The entity has just been moved to a point, or the ground under it has been painted."""
 
     def check(self, entity: "Entity") -> None:
         """Raises Refusal if a builder has given its keys values that make no sense."""
@@ -100,15 +109,29 @@ class Gripped(Annotation):
     reason = "{Barrier} {be} holding {thing}."
 
 
-class Living(Trait):
-    """Sees, and keeps hold of what it carries."""
+class Held(Annotation):
+    blocks = PASSAGE
+    reason = "You must get down first."
 
-    sight_range: float = 100
+
+class Living(Trait):
+    """Sees, walks `pace` metres in a tick, and keeps hold of what it carries."""
+
+    eye_height: float = 1.7
+    sight_range: float = 1000
+    smallest_seen: float = 0.01
+    pace: float = 20
+
+    def check(self, entity: "Entity") -> None:
+        for key in Living.defaults:
+            if entity.get(key) < 0:
+                raise Refusal("{key} cannot be negative.", key=key)
 
     def annotate(self, entity: "Entity", link: Link, path: Path, retriever: Retriever) -> Annotation | None:
-        if path.length and link.source is entity and link.relation == CONTENTS:
-            return Gripped(entity)
-        return None
+        if link.relation == CONTENTS and path.length and link.source is entity:
+            position = getattr(link.target, "position", None)
+            return None if position is not None and position.spot == LIFTED else Gripped(entity)
+        return Held(entity) if link.target is entity and link.relation == HOLDER else None
 
 
 class Player(Living):

@@ -12,6 +12,7 @@ cdef class Link:
     cdef readonly str relation, way
     cdef readonly double distance_m
     cdef readonly tuple annotations
+    cdef object lens  # says of its target, and of all that is in or on that, whether it is hidden
 
 
 cdef class Path:
@@ -23,6 +24,7 @@ cdef class Path:
     cdef readonly int senses, length, damping_db
     cdef readonly bint is_carried, is_disguised
     cdef readonly dict memo
+    cdef object lens
 
 
 cdef Link make_link(Idea source, Idea target, str relation, double distance_m)

@@ -19,6 +19,12 @@ cdef bint visits(Path path, Idea idea) except -1:
     return False
 
 
+cdef inline lens_of(Path path, Link link):
+    if link.lens is not None:
+        return link.lens
+    return path.lens if path.lens is not None and link.relation == CONTENTS else None
+
+
 cdef Path extended(Path path, Link link, tuple added):
     cdef Path longer = Path.__new__(Path)
     longer.start, longer.before, longer.link, longer.memo = path.start, path, link, path.memo
@@ -26,7 +32,7 @@ cdef Path extended(Path path, Link link, tuple added):
     longer.length, longer.distance_m = path.length + 1, path.distance_m + link.distance_m
     longer.senses, longer.damping_db, longer.is_disguised = path.senses, path.damping_db, path.is_disguised
     longer.is_carried = (path.is_carried or not path.length) and link.relation == CONTENTS
-    longer.annotations = path.annotations + added
+    longer.annotations, longer.lens = path.annotations + added, lens_of(path, link)
     for annotation in added:
         longer.senses &= ~<int>annotation.blocks
         longer.damping_db += <int>annotation.damping_db
@@ -70,6 +76,8 @@ def search(Idea start not None, retriever):
             if path.distance_m + link.distance_m > range_m or visits(path, link.target):
                 continue
             added = link.annotations + link.source.annotations(link, path, retriever)
+            if path.senses & SIGHT and (lens := lens_of(path, link)) is not None:
+                added += lens.screen(link.target)
             if link.via is not None:
                 added += link.via.annotations(link, path, retriever)
             longer = extended(path, link, added + link.target.annotations(link, path, retriever))

@@ -22,6 +22,9 @@ FACES = "faces"
 
 # The spot at which a living holds what it wears.
 WORN = "worn"
+# Spots that raise the eye: part of the way up a thing, and in someone's arms.
+CLIMBING = "climbing"
+LIFTED = "lifted by"
 
 AUDIBLE_DB = 30
 CLEAR_DB = 45
@@ -90,6 +93,8 @@ class Annotation:
     veil: ClassVar[str | None] = None
     # Where things seen along this link are said to be: `in {barrier}`.
     vantage: ClassVar[str | None] = None
+    # True if it stops a hand only by being too far, and so does not stop an arrow.
+    is_distance: ClassVar[bool] = False
     disguises: ClassVar[bool] = False
 
     def __init__(self, barrier: Idea) -> None:

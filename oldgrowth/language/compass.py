@@ -4,6 +4,7 @@ from math import isqrt
 
 from oldgrowth.state.positions import Point
 
+ORIGIN = (0, 0, 0)
 BEARINGS = {
     "north": (0, 1),
     "northeast": (1, 1),
@@ -25,6 +26,14 @@ _SHORT = dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), BEARINGS, strict
 # Every way of typing a direction, and the direction meant.
 BEARING_WORDS = {name: name for name in BEARINGS} | _SHORT
 DIRECTION_WORDS = {name: name for name in OPPOSITES} | _SHORT | {"u": "up", "d": "down"}
+_DISTANCES = (
+    (2, "just"),
+    (7, "a few paces"),
+    (18, "a dozen paces"),
+    (45, "a stone's throw"),
+    (150, "some way"),
+    (1 << 32, "far"),
+)
 
 
 def bearing(start: Point, end: Point) -> str | None:
@@ -62,3 +71,11 @@ def whereabouts(start: Point, end: Point) -> str:
     if wind is None:
         return f"{metres:,} m {'above' if end[2] > start[2] else 'below'} you"
     return f"{metres:,} m to the {wind}"
+
+
+def roughly(away: Point) -> str:
+    """An offset along the ground as one would say it: `a few paces to the north`."""
+    square, wind = away[0] ** 2 + away[1] ** 2, bearing(ORIGIN, away)
+    if wind is None:
+        return "here"
+    return next(f"{words} to the {wind}" for most_m, words in _DISTANCES if square <= most_m**2)

@@ -15,6 +15,7 @@ PROSE_KEYS: Mapping[str, object] = {
     "proper": False,
     "noun": "",
     "plural": "",
+    "collective": "",
     "adjectives": ("",),
     "aliases": ("",),
     "colour": "",

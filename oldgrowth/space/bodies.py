@@ -1,15 +1,14 @@
-"""Bodies: their size and weight, where they stand, and the few steps that work takes."""
+"""Bodies: their size and weight, where they stand, and what they are to a walker or a looker."""
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.traits import Trait
-from oldgrowth.errors import Refusal, StateError
+from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import can_reach, provides
 from oldgrowth.graph.senses import CONTENTS, EXIT, HOLDER, WORN
-from oldgrowth.language import compass
-from oldgrowth.limits import WORLD_SIZE_M
-from oldgrowth.state.positions import Position
+from oldgrowth.limits import MAX_SIZE_M
+from oldgrowth.state.positions import Area, Point, Position
 
 
 class Physical(Trait):
@@ -25,6 +24,36 @@ class Physical(Trait):
         for key in ("height", "width", "depth", "weight"):
             if entity.get(key) < 0:
                 raise Refusal("{Key} cannot be negative.", key=key)
+            if key != "weight" and entity.get(key) > MAX_SIZE_M:
+                raise Refusal("{Key} may be {most} m at most.", key=key, most=f"{MAX_SIZE_M:,}")
+
+
+class Solid(Trait):
+    """On open ground it hides what is behind it, and walkers go round it."""
+
+
+class Gateway(Trait):
+    """A route may pass through it, to the position `leads_to`."""
+
+    leads_to: str = ""
+
+
+class Pitfall(Trait):
+    """A walker must go round it, and one who cannot see it falls in."""
+
+
+class Climbable(Trait):
+    """People and animals can climb it."""
+
+
+class Shining(Trait):
+    """Gives light, unless it has a key `lit` that is false."""
+
+
+def footprint(thing: Entity, point: Point) -> Area:
+    """The square metres that a thing covers when it stands at a point."""
+    wide, deep = (int(min(thing.get(key, 0), MAX_SIZE_M) / 2) for key in ("width", "depth"))
+    return point[0] - wide, point[1] - deep, point[0] + wide, point[1] + deep
 
 
 def heft(entity: Entity) -> int:
@@ -67,27 +96,6 @@ def footing(entity: Entity) -> Position:
     if position.spot is not None and not entity._scope.behaviour(holder.number).encloses:
         return footing(holder)
     return Position(position.holder, (*position.point[:2], 0)) if position.point else position
-
-
-def paces(start: Position, direction: str, metres: int) -> Position:
-    """The position so many metres away on the same ground."""
-    if start.point is None:
-        raise StateError(f"{start} is not on open ground")
-    x, y, z = compass.step(start.point, direction, metres)
-    if not (0 <= x < WORLD_SIZE_M and 0 <= y < WORLD_SIZE_M):
-        raise Refusal("The world ends there.")
-    return Position(start.holder, (x, y, z))
-
-
-def approach(act: Act, thing: Entity) -> None:
-    """On open ground, steps the actor up to a thing that is a few strides off."""
-    here, there = act.actor.position, thing.place
-    if not (here and there and here.point and there.point and here.holder == there.holder):
-        return
-    beside = (there.point[0], there.point[1], here.point[2])
-    side = compass.bearing(beside, here.point)
-    if side is not None and compass.distance_m(here.point, beside) > 2:
-        act.move(act.actor, paces(Position(here.holder, beside), side, 1))
 
 
 def at_hand(act: Act, trait: type) -> list[Entity]:

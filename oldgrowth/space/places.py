@@ -1,4 +1,4 @@
-"""Places: zones, rooms with their exits, and open ground."""
+"""Places: zones, and rooms with their exits."""
 
 from collections.abc import Iterable, Mapping
 
@@ -13,7 +13,6 @@ from oldgrowth.graph.senses import (
     CONTENTS,
     EXIT,
     HEAT,
-    HOLDER,
     LIGHT,
     PASSAGE,
     REACH,
@@ -21,11 +20,13 @@ from oldgrowth.graph.senses import (
     SOUND,
     Annotation,
 )
-from oldgrowth.space.bodies import Physical
-from oldgrowth.state.positions import Point, Position, parse_position
+from oldgrowth.space.bodies import Physical, Solid
+from oldgrowth.space.ground import Ground, Tiles, links_from_point
+from oldgrowth.state.positions import Position, parse_position
 
 system = System("space")
 system.trait(Living)
+system.trait(Solid)
 
 _MAX_EXITS_SEEN_THROUGH = 2
 
@@ -47,7 +48,7 @@ class View(Idea):
         if retriever.senses & PASSAGE:
             return ()
         if self.position.point is not None:
-            return self.place.links_near(self.position.point, retriever.range_m - path.distance_m, retriever)
+            return links_from_point(self.place, self.position.point, path, retriever)
         return [link for link in self.place.links(path, retriever) if link.relation == CONTENTS]
 
     def annotations(self, link: Link, path: Path, retriever: Retriever) -> tuple[Annotation, ...]:
@@ -59,6 +60,7 @@ class Opening(Annotation):
 
     blocks = REACH | LIGHT | HEAT
     damping_db = 32
+    is_distance = True
     reason = "{Thing} {be} too far away."
 
 
@@ -136,25 +138,8 @@ def _is_in_view(room: Entity, way: str, target: str, retriever: Retriever) -> bo
     return far is not None and any(far.exits.get(back) == room.name for back in far.get("see_through", ()))
 
 
-class Ground(Place):
-    """Open ground: everything on it has a point, and links reach only as far as the search does."""
-
-    def admit(self, entity: Entity, position: Position) -> Position:
-        if position.point is None:
-            raise Refusal("{name} is open ground; say where, as in {name}#1000,1000.", name=entity.name)
-        return position
-
-    def links(self, entity: Entity, path: Path, retriever: Retriever) -> Iterable[Link]:
-        link = path.link
-        if link is None or link.relation != HOLDER or not isinstance(link.source, Entity):
-            return ()
-        point: Point | None = link.source.position and link.source.position.point
-        return (
-            () if point is None else entity.links_near(point, retriever.range_m - path.distance_m, retriever)
-        )
-
-
 system.kind("zone", Zone)
 system.kind("room", Room)
 system.kind("ground", Ground)
+system.kind("tiles", Tiles)
 system.kind("player", Player, Physical, height=1.8, width=0.5, weight=75)

@@ -2,7 +2,7 @@
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.perception import first_block
-from oldgrowth.engine.traits import Place
+from oldgrowth.engine.traits import Place, Player
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Path
 from oldgrowth.graph.retrievers import Retriever, provides
@@ -36,4 +36,5 @@ def travel(act: Act, path: Path, leaving: str) -> None:
     act.notify(
         "{Actor} {arrive} {whence}." if whence else "{Actor} {arrive}.", unless=[act.actor], whence=whence
     )
-    look_around(act)
+    if act.actor.has(Player):
+        look_around(act)

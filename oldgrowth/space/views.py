@@ -4,23 +4,30 @@ from collections.abc import Iterable, Sequence
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity, Guise
-from oldgrowth.engine.perception import sight_of, surroundings, where
+from oldgrowth.engine.perception import sight_of, surroundings
 from oldgrowth.engine.traits import Gripped, Place
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.senses import EXIT, HOLDER, SIGHT, SOUND, Annotation
-from oldgrowth.language.compass import BEARINGS, OPPOSITES
+from oldgrowth.language.compass import BEARINGS, OPPOSITES, roughly
 from oldgrowth.language.english import capitalise, counted, listed
+from oldgrowth.language.plain import in_words
 from oldgrowth.language.templates import render
-from oldgrowth.space.places import Ground, View
+from oldgrowth.space.ground import Ground, Landmark, district_at
+from oldgrowth.space.outdoors import lie_of_the_land, sky_over, underfoot
+from oldgrowth.space.places import View
+from oldgrowth.space.scenery import describe_scene
+from oldgrowth.space.ways import gap_m, warps_of
+from oldgrowth.state.positions import Point
 
 _MAX_GROUPS = 24
-_MANY = 12
+_MAX_WARPS = 6
 _COMPASS_ORDER = {direction: rank for rank, direction in enumerate(OPPOSITES)}
 
 
-def look_around(act: Act) -> None:
+def look_around(act: Act, wind: str | None = None) -> None:
+    """On open ground, a `wind` narrows the view to what lies that way."""
     paths = list(act.search(sight_of(act.actor)))
     inside = (path for path in paths if path.link and path.link.relation == HOLDER and path.target.has(Place))
     to_place = next(inside, None) or surroundings(act.actor)
@@ -28,7 +35,7 @@ def look_around(act: Act) -> None:
         act.saw([])
         act.tell("You are nowhere.")
     else:
-        _show(act, to_place, to_place.annotations, [path for path in paths if not path.is_carried])
+        _show(act, to_place, to_place.annotations, [path for path in paths if not path.is_carried], wind)
 
 
 def look_through(act: Act, way: str) -> None:
@@ -48,25 +55,73 @@ def look_through(act: Act, way: str) -> None:
     _show(act, beyond, beyond.annotations[len(beyond.before.annotations) :], there)
 
 
-def _show(act: Act, to_place: Path, over_place: Sequence[Annotation], paths: list[Path]) -> None:
-    place = to_place.target.place if isinstance(to_place.target, View) else to_place.target
+def _show(
+    act: Act, to_place: Path, over_place: Sequence[Annotation], paths: list[Path], wind: str | None = None
+) -> None:
+    view = to_place.target
+    place, position = (view.place, view.position) if isinstance(view, View) else (view, act.actor.place)
     assert isinstance(place, Entity)
     found = visible_things(path for path in paths if not (path.annotations and path.of(Gripped)))
     act.saw(list(found))
-    things = describe_things(act.actor, to_place, found)
+    point = position.point if position is not None and place.has(Ground) else None
+    if point is None:
+        things = describe_things(to_place, found)
+    else:
+        things = _things_outdoors(place, point, to_place, found, wind)
+    title = capitalise(place.label if place.is_proper or ":" in place.name else place.name)
     if veil := next((annotation for annotation in over_place if annotation.veil), None):
         lines = [render(veil.veil or "", {"barrier": veil.barrier}, act.actor), things]
+    elif point is None:
+        exits = sorted(place.get("exits", ()), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER)))
+        lines = [title, place.describe(), things, f"Exits: {', '.join(exits)}." * bool(exits)]
+    elif wind is not None:
+        lines = [things or f"You see nothing of note to the {wind}."]
     else:
+        x, y, _ = point
+        name, description = district_at(place, x, y) or (title, "")
+        features = [path.target for path in paths if type(path.target) is Landmark]
+        setting = [sky_over(place, x, y), underfoot(place, x, y), lie_of_the_land(place, point, features)]
         lines = [
-            capitalise(place.label if place.is_proper or ":" in place.name else place.name),
-            place.describe(),
+            capitalise(name),
+            in_words(description) or place.describe(),
+            " ".join(filter(None, setting)),
             things,
         ]
-        if exits := sorted(
-            place.get("exits", ()), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER))
-        ):
-            lines.append(f"Exits: {', '.join(exits)}.")
+        lines += [_perch_of(act.actor), _ways_out(place, point)]
     act.tell("{view}", view="\n".join(filter(None, lines)))
+
+
+def _things_outdoors(
+    zone: Entity, point: Point, origin: Path, found: dict[Entity, Path], wind: str | None
+) -> str:
+    depth = len(origin.annotations)
+    elsewhere = {
+        t: path for t, path in found.items() if len(path.annotations) > depth and _vantage(path, origin)
+    }
+    here = (
+        [path for thing, path in found.items() if thing not in elsewhere]
+        if elsewhere
+        else list(found.values())
+    )
+    return f"{describe_scene(zone, point, here, wind)} {describe_things(origin, elsewhere)}".strip()
+
+
+def _perch_of(viewer: Entity) -> str:
+    position, holder = viewer.position, viewer.holder
+    if position is None or holder is None or position.point is not None:
+        return ""
+    return render("You are {spot} {holder}.", {"spot": position.spot or "in", "holder": holder}, viewer)
+
+
+def _ways_out(zone: Entity, point: Point) -> str:
+    """The nearest warp to each other map."""
+    ways: dict[str, str] = {}
+    for warp in sorted(warps_of(zone), key=lambda warp: gap_m(point, warp.area)):
+        if warp.area and (far := zone.find(warp.to.holder)):
+            away = warp.area[0] - point[0], point[1] - warp.area[1], 0
+            ways.setdefault(far.label if far.is_proper else far.name, roughly(away))
+    exits = [f"{name}, {where}" for name, where in list(ways.items())[:_MAX_WARPS]]
+    return f"Exits: {'; '.join(exits)}." * bool(exits)
 
 
 def visible_things(paths: Iterable[Path]) -> dict[Entity, Path]:
@@ -86,7 +141,7 @@ def list_things(things: Iterable[Idea]) -> str:
     return listed(_cut([_phrase(group) for group in groups.values()]))
 
 
-def describe_things(viewer: Entity, origin: Path, found: dict[Entity, Path], here: str = "") -> str:
+def describe_things(origin: Path, found: dict[Entity, Path], here: str = "") -> str:
     """Sentences for things found beyond `origin`: what is there, and then what is seen from each vantage.
 
     `here` says where the first are, as in `in it`.
@@ -97,36 +152,18 @@ def describe_things(viewer: Entity, origin: Path, found: dict[Entity, Path], her
         scenes.setdefault(vantage, {}).setdefault((path.seen.label, _perch(path, origin)), []).append(path)
     sentences = []
     for vantage, groups in sorted(scenes.items(), key=lambda scene: bool(scene[0])):
-        if not vantage and origin.target.has(Ground):
-            things = _on_open_ground(viewer, groups)
-        else:
-            things = listed(
-                _cut([_phrase([p.seen for p in group]) + perch for (_, perch), group in groups.items()])
-            )
+        things = listed(
+            _cut([_phrase([p.seen for p in group]) + perch for (_, perch), group in groups.items()])
+        )
         sentences.append(capitalise(f"{vantage or here} you see {things}.".lstrip()))
     return " ".join(sentences)
 
 
-def _on_open_ground(viewer: Entity, groups: dict[tuple[str, str], list[Path]]) -> str:
-    by_whereabouts: dict[str, list[str]] = {}
-    for (_, perch), group in list(groups.items())[:_MAX_GROUPS]:
-        away = where(viewer, group[0].target) or "here"
-        phrase = _phrase([path.seen for path in group], _MANY) + perch
-        if len(group) > 1 and (where(viewer, group[-1].target) or "here") != away:
-            by_whereabouts[f"{phrase}, the nearest {away}"] = []
-        else:
-            by_whereabouts.setdefault(away, []).append(phrase)
-    clauses = [f"{listed(phrases)} {away}".lstrip() for away, phrases in by_whereabouts.items()]
-    return "; ".join(clauses + ["and more beyond"] * (len(groups) > _MAX_GROUPS))
-
-
-def _phrase(alike: Sequence[Idea], many: int | None = None) -> str:
+def _phrase(alike: Sequence[Idea]) -> str:
     """`Bubba`, `a log` or `three logs`, for things that share a label."""
     first = alike[0]
     if first.is_proper or not isinstance(first, Entity | Guise):
         return first.label
-    if many and len(alike) >= many:
-        return f"many {first.plural_label}"
     return counted(len(alike), first.label, first.plural_label)
 
 

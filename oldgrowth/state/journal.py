@@ -9,7 +9,8 @@ from oldgrowth import limits
 from oldgrowth.errors import Misplaced, StateError
 from oldgrowth.state import changes
 from oldgrowth.state.changes import INHERITED_AFTER, INHERITED_BEFORE, Change
-from oldgrowth.state.positions import Position, check_name, parse_position
+from oldgrowth.state.painting import BLANK, LAYERS, Patch
+from oldgrowth.state.positions import Area, Position, check_name, parse_position
 from oldgrowth.state.state import ADMIN_NUMBER, Kind, State, Timer
 from oldgrowth.state.values import freeze, same
 
@@ -167,6 +168,8 @@ class Journal:
             raise StateError(f"{name} is not empty; first move or destroy the {held:,} in it")
         for timer in self.state.timers_of(number):
             self.drop_timer(timer)
+        for layer in LAYERS if number in self.state.paintings else ():
+            self.paint(number, layer, (0, 0, limits.WORLD_SIZE_M - 1, limits.WORLD_SIZE_M - 1), ())
         self.record(Change(number, name, changes.ENTITY, snapshot_of(self.state, number), None))
 
     def scatter(self, kind: str, count: int, holder: int, area: Sequence[int], seed: int) -> None:
@@ -182,6 +185,14 @@ class Journal:
         first = self._reserve(count)
         value = {"kind": self._kind(kind).name, "count": count, "first": first, "area": area, "seed": seed}
         self.record(Change(holder, self.touch(holder), changes.SCATTER, None, value))
+
+    def paint(self, zone: int, layer: str, area: Area, patches: Sequence[Patch]) -> None:
+        """Wipes an area, and paints patches that lie within it."""
+        self._allow(zone)
+        before = self.state.paintings.get(zone, BLANK).stroke_over(layer, area)
+        after = {**before, "patches": tuple(map(tuple, patches))}
+        if before != after:
+            self.record(Change(zone, self.touch(zone), changes.PAINT, before, after))
 
     def set_timer(self, owner: int, name: str, due: int, every: int, args: Sequence[object]) -> None:
         self._allow(owner)

@@ -11,6 +11,7 @@ from oldgrowth.limits import MAX_HEIGHT_M, MAX_NAME_CHARS, WORLD_SIZE_M
 ADMIN = "admin"
 
 Point = tuple[int, int, int]
+Area = tuple[int, int, int, int]  # the least x and y, and the greatest; edges are included
 
 _NAME = re.compile(r"[\w-]+(?: [\w-]+)*")
 _POINT = re.compile(r"\s*(-?[0-9]{1,20})\s*,\s*(-?[0-9]{1,20})\s*(?:,\s*(-?[0-9]{1,20})\s*)?")

@@ -35,6 +35,14 @@ cdef struct Query:
     Accept accept
     void* context
 
+cdef struct Grid:
+    int64_t west
+    int64_t south
+    int64_t east
+    int64_t north
+    int64_t step
+    int64_t columns
+
 
 cdef class Quadtrees:
     cdef Record** pages
@@ -56,3 +64,7 @@ cdef class Quadtrees:
     cdef int _visit(self, uint32_t node, int level, int64_t x0, int64_t y0, Query* query) except -1
     cdef int _offer(self, Hit hit, Py_ssize_t limit) except -1
     cdef void _sift_down(self, Hit hit, Py_ssize_t size) noexcept
+    cdef int collect(
+        self, uint32_t node, int level, int64_t x0, int64_t y0, Grid* grid, Query* query, list found
+    ) except -1
+    cdef void tally(self, uint32_t node, int level, int64_t x0, int64_t y0, Grid* grid, uint32_t* counts) noexcept

@@ -26,6 +26,16 @@ cdef inline int64_t gap(int64_t point, int64_t low, int64_t size) noexcept:
     return point - (low + size - 1) if point >= low + size else 0
 
 
+cdef inline bint meets(Grid* grid, int64_t x0, int64_t y0, int64_t size) noexcept:
+    return x0 <= grid.east and y0 <= grid.north and x0 + size > grid.west and y0 + size > grid.south
+
+
+cdef inline int64_t cell_of(Grid* grid, int64_t x, int64_t y) noexcept:
+    if not meets(grid, x, y, 1):
+        return -1
+    return (y - grid.south) // grid.step * grid.columns + (x - grid.west) // grid.step
+
+
 cdef class Quadtrees:
     def __cinit__(self):
         self.node_count = BLOCK  # block 0 means "none"
@@ -202,3 +212,40 @@ cdef class Quadtrees:
             self.hits[i] = self.hits[child]
             i, child = child, 2 * child + 1
         self.hits[i] = hit
+
+    cdef int collect(
+        self, uint32_t node, int level, int64_t x0, int64_t y0, Grid* grid, Query* query, list found
+    ) except -1:
+        """Adds the accepted records in a rectangle to `found`, and stops once it has more than the limit."""
+        cdef int64_t half = (<int64_t>1 << level) >> 1
+        cdef uint32_t link = self.nodes[node].link
+        cdef int i
+        if not self.nodes[node].count or len(found) > query.limit or not meets(grid, x0, y0, <int64_t>1 << level):
+            return 0
+        if self.nodes[node].is_branch:
+            for i in range(BLOCK):
+                self.collect(link + i, level - 1, x0 + half * (i & 1), y0 + half * (i >> 1), grid, query, found)
+            return 0
+        while link:
+            if meets(grid, self.at(link).x, self.at(link).y, 1) and query.accept(query.context, link):
+                found.append(link)
+            link = self.at(link).next
+        return 0
+
+    cdef void tally(self, uint32_t node, int level, int64_t x0, int64_t y0, Grid* grid, uint32_t* counts) noexcept:
+        cdef int64_t size = <int64_t>1 << level, half = size >> 1, cell = cell_of(grid, x0, y0)
+        cdef uint32_t link = self.nodes[node].link
+        cdef int i
+        if not self.nodes[node].count or not meets(grid, x0, y0, size):
+            return
+        if cell >= 0 and cell == cell_of(grid, x0 + size - 1, y0 + size - 1):
+            counts[cell] += self.nodes[node].count
+        elif self.nodes[node].is_branch:
+            for i in range(BLOCK):
+                self.tally(link + i, level - 1, x0 + half * (i & 1), y0 + half * (i >> 1), grid, counts)
+        else:
+            while link:
+                cell = cell_of(grid, self.at(link).x, self.at(link).y)
+                if cell >= 0:
+                    counts[cell] += 1
+                link = self.at(link).next

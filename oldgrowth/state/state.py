@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 import orjson
 from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
-from oldgrowth.limits import MAX_ENTITY_NUMBER
+from oldgrowth.limits import BULKY_M, MAX_ENTITY_NUMBER
 from oldgrowth.state import changes
-from oldgrowth.state.changes import FACES, INHERITED_AFTER, KIND, POSITION, TRAITS
+from oldgrowth.state.changes import FACES, INHERITED_AFTER, KIND, LEADS_TO, POSITION, TRAITS
+from oldgrowth.state.painting import LAYERS, Painting
 from oldgrowth.state.positions import Position, parse_position
 from oldgrowth.state.table import PAGE_ENTITIES, Table
 from oldgrowth.state.values import refreeze
 
 ADMIN_NUMBER = 1
 _NOWHERE = Position("")
+_INDEXED = frozenset({FACES, LEADS_TO, "width", "depth"})
 
 # Marks on table records, by which a search's sieve passes an entity that may differ from its kind.
 TOUCHED = 2
@@ -62,6 +64,10 @@ def _hash(value: object) -> int:
     return xxh3_128_intdigest(orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
 
 
+def _is_long(size: object) -> bool:
+    return isinstance(size, int | float) and size > BULKY_M
+
+
 class State:
     def __init__(self) -> None:
         self.table = Table()
@@ -69,6 +75,12 @@ class State:
         self.numbers: dict[str, int] = {}  # of touched entities; an untouched one's name holds its number
         self.given: set[int] = set()  # the entities that were given a name
         self.facing: dict[str, set[int]] = {}  # by the name in their own key `faces`
+        self.bulky: set[int] = (
+            set()
+        )  # those that are of their own accord so wide that their middles may be far off
+        self.leading: set[int] = set()  # those with a `leads_to` of their own
+        self.paintings: dict[int, Painting] = {}  # by zone
+        self.repainted: set[int] = set()  # the zones painted since the last checkpoint
         self.kinds: dict[str, Kind] = {}
         self.kinds_by_id: list[Kind] = [Kind(0, "", (), {})]
         self.kinds_version = object()  # a new one whenever a kind changes
@@ -79,6 +91,7 @@ class State:
         self.next_number = 1
         self.next_timer = 1
         self.fingerprint: Mapping[str, str] = {}
+        self.chronicle: Mapping[str, Any] = {}
         self.readers: set[str] = set()  # whom messages are written for; not state, and no rule's business
         self.stale: set[int] = set()  # entities whose extras changed since they were last hashed
         self._hashes: dict[int, int] = {}
@@ -148,18 +161,24 @@ class State:
         }
 
     def digest(self) -> str:
-        self._rehash()
+        self.rehash()
         kinds = sum(_hash((kind.name, kind.extends, kind.defaults)) for kind in self.kinds.values())
-        return f"{(self.table.digest() + self._hash_sum + kinds) % (1 << 128):032x}"
+        ground = sum(
+            _hash((zone, [f"{painting.layer(layer).digest():x}" for layer in LAYERS]))
+            for zone, painting in self.paintings.items()
+        )
+        return f"{(self.table.digest() + self._hash_sum + kinds + ground) % (1 << 128):032x}"
 
     def take_dirty_pages(self) -> set[int]:
         """The pages whose records or extras changed since the last call."""
-        self._rehash()
+        self.rehash()
         pages, self._dirty_pages = self._dirty_pages, set()
         return pages.union(self.table.take_dirty_pages())
 
-    def _rehash(self) -> None:
-        for number in self.stale:
+    def rehash(self, most: int | None = None) -> None:
+        """Brings the digest up to date, or does so for `most` entities."""
+        for _ in range(len(self.stale) if most is None else min(most, len(self.stale))):
+            number = self.stale.pop()
             self._dirty_pages.add(number // PAGE_ENTITIES)
             self._hash_sum -= self._hashes.pop(number, 0)
             extra = self.extras.get(number)
@@ -168,7 +187,6 @@ class State:
                 timers = [timer[1:-1] for timer in self.timers_of(number)]
                 self._hashes[number] = value = _hash((number, extra.name, extra.spot, extra.own, timers))
                 self._hash_sum += value
-        self.stale.clear()
 
     # Writing: for the journal and the fold alone
 
@@ -192,7 +210,7 @@ class State:
                 del own[key]
             else:
                 own[key] = refreeze(after)
-            if inherited or key == FACES:
+            if inherited or key in _INDEXED:
                 self._index(number, own)
             self.stale.add(number)
         elif key == changes.TIMER:
@@ -204,6 +222,8 @@ class State:
             self.attach(number, name) if after else self._detach(number)
         elif key == changes.SCATTER:
             self._scatter(number, before, after)
+        elif key == changes.PAINT:
+            self._paint(number, after)
         elif key == changes.DEFINITION:
             self.define(name, after)
         else:
@@ -255,6 +275,11 @@ class State:
         self.table.mark(number, OWN_STATE, bool(own))
         self.table.mark(number, OWN_TRAITS, TRAITS in own)
         self._index_facing(number, own, True)
+        self.leading.add(number) if own.get(LEADS_TO) else self.leading.discard(number)
+        if _is_long(own.get("width")) or _is_long(own.get("depth")):
+            self.bulky.add(number)
+        else:
+            self.bulky.discard(number)
 
     def _index_facing(self, number: int, own: dict[str, Any], is_facing: bool) -> None:
         if isinstance(faced := own.get(FACES), str):
@@ -280,6 +305,8 @@ class State:
         del self.numbers[extra.name]
         self._index_facing(number, extra.own, False)
         self.given.discard(number)
+        self.bulky.discard(number)
+        self.leading.discard(number)
         self.stale.add(number)
 
     def _set_timer(self, owner: int, before: Any, after: Any) -> None:
@@ -298,3 +325,10 @@ class State:
             first, count, kind = after["first"], after["count"], self.kinds[after["kind"]].id
             self.table.scatter(first, count, kind, holder, after["area"], after["seed"])
             self.next_number = max(self.next_number, first + count)
+
+    def _paint(self, zone: int, stroke: Mapping[str, Any]) -> None:
+        painting = self.paintings.setdefault(zone, Painting())
+        painting.apply(stroke)
+        self.repainted.add(zone)
+        if not painting:
+            del self.paintings[zone]

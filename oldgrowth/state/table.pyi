@@ -49,6 +49,23 @@ class Table:
     ) -> list[tuple[float, int]]:
         """The (distance, number) of the `limit` nearest touched, or untouched, things; sorted."""
 
+    def within(
+        self,
+        holder: int,
+        west: int,
+        south: int,
+        east: int,
+        north: int,
+        limit: int,
+        touched: bool | None = None,
+        kinds: bytes | None = None,
+        marks: int = 0,
+    ) -> list[int] | None:
+        """What stands in a rectangle, edges included, by number. None: more than `limit` things do."""
+
+    def density(self, holder: int, west: int, south: int, step_m: int, columns: int, rows: int) -> list[int]:
+        """How many things stand in each cell of a grid, a row at a time from `south`."""
+
     def digest(self) -> int: ...
     def used_pages(self) -> list[int]: ...
     def take_dirty_pages(self) -> list[int]:

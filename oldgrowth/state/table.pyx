@@ -14,8 +14,10 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from oldgrowth.state.mixing cimport mix
-from oldgrowth.state.quadtree cimport LEVELS, PAGE_BITS, PAGE_SIZE, Quadtrees, Query, Record
+from oldgrowth.state.quadtree cimport LEVELS, PAGE_BITS, PAGE_SIZE, Grid, Quadtrees, Query, Record
 from oldgrowth.state.scatter cimport sow
+
+from array import array
 
 cdef enum:
     PAGES = 524288  # 2**32 numbers
@@ -73,14 +75,23 @@ cdef bint sift(void* context, uint32_t number) noexcept:
     return (<Table>(<Sieve*>context).table).passes(<Sieve*>context, number, 0)
 
 
+cdef inline void let_others_run(uint32_t done) noexcept:
+    """A long loop must not starve the thread that keeps the writer's lease."""
+    if done & 0xFFFF == 0:
+        with nogil:
+            pass
+
+
 cdef int plant(void* context, uint32_t x, uint32_t y) except -1:
     cdef Sowing* s = <Sowing*>context
+    let_others_run(s.number)
     s.number += 1
     return (<Table>s.table).put(s.number - 1, Record(x, y, s.holder, 0, 0, s.kind, s.kind, IS_PLACED))
 
 
 cdef int survey(void* context, uint32_t x, uint32_t y) except -1:
     cdef Sowing* s = <Sowing*>context
+    let_others_run(s.number)
     cdef Record* r = (<Table>s.table).find(s.number)
     s.number += 1
     if r == NULL or r.kind != s.kind or r.holder != s.holder or not r.flags & IS_PLACED:
@@ -255,6 +266,7 @@ cdef class Table(Quadtrees):
     def remove_range(self, uint32_t first, uint32_t count):
         cdef uint32_t i
         for i in range(count):
+            let_others_run(i)
             self.remove(first + i)
 
     def kind(self, uint32_t number):
@@ -331,6 +343,34 @@ cdef class Table(Quadtrees):
         cdef Query query = Query(x, y, z, <int64_t>(radius_m * radius_m), limit, sift, &sieve)
         self.nearest(block + (TOUCHED_TREE if touched else UNTOUCHED_TREE), &query)
         return [(sqrt(self.hits[i].distance2), self.hits[i].number) for i in range(self.hit_count)]
+
+    def within(
+        self, uint32_t holder, int64_t west, int64_t south, int64_t east, int64_t north, Py_ssize_t limit,
+        touched=None, bytes kinds=None, uint16_t marks=0,
+    ):
+        cdef uint32_t block = self.block_of(holder)
+        cdef Sieve sieve = self.sieve_of(kinds, marks)
+        cdef Query query = Query(0, 0, 0, 0, limit, sift, &sieve)
+        cdef Grid grid = Grid(west, south, east, north, 1, 1)
+        cdef list found = []
+        if block and touched is not False:
+            self.collect(block + TOUCHED_TREE, LEVELS, 0, 0, &grid, &query, found)
+        if block and touched is not True and (kinds is None or self.any_untouched(&sieve)):
+            self.collect(block + UNTOUCHED_TREE, LEVELS, 0, 0, &grid, &query, found)
+        found.sort()
+        return found if len(found) <= limit else None
+
+    def density(self, uint32_t holder, int64_t west, int64_t south, int64_t step_m, int64_t columns, int64_t rows):
+        if min(step_m, columns, rows) < 1:
+            raise ValueError("a grid needs at least one cell")
+        found = array("I", bytes(4 * columns * rows))
+        cdef uint32_t[::1] counts = found
+        cdef uint32_t block = self.block_of(holder)
+        cdef Grid grid = Grid(west, south, west + columns * step_m - 1, south + rows * step_m - 1, step_m, columns)
+        if block:
+            self.tally(block + TOUCHED_TREE, LEVELS, 0, 0, &grid, &counts[0])
+            self.tally(block + UNTOUCHED_TREE, LEVELS, 0, 0, &grid, &counts[0])
+        return found.tolist()
 
     cdef bint any_untouched(self, Sieve* sieve) noexcept:
         cdef Py_ssize_t kind

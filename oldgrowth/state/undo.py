@@ -7,6 +7,7 @@ from oldgrowth.errors import StateError
 from oldgrowth.state import changes
 from oldgrowth.state.changes import INHERITED_AFTER, INHERITED_BEFORE, Change
 from oldgrowth.state.journal import Journal, snapshot_of
+from oldgrowth.state.painting import BLANK
 from oldgrowth.state.positions import parse_position
 from oldgrowth.state.state import ADMIN_NUMBER, State
 from oldgrowth.state.values import refreeze, same
@@ -84,7 +85,11 @@ def _compensate(journal: Journal, change: Change) -> None:
     if state.find(name) != number:
         raise Conflict(f"{name} no longer exists")
     if key == changes.ENTITY:
-        if not same(snapshot_of(state, number), expected) or state.timers_of(number):
+        if (
+            not same(snapshot_of(state, number), expected)
+            or state.timers_of(number)
+            or number in state.paintings
+        ):
             raise Conflict(f"{name} has been moved or changed since")
         journal.destroy(number)
     elif key == changes.POSITION:
@@ -102,6 +107,10 @@ def _compensate(journal: Journal, change: Change) -> None:
         journal.record(change)
     elif key == changes.SCATTER:
         _rescatter(journal, change)
+    elif key == changes.PAINT:
+        if not state.paintings.get(number, BLANK).shows(expected):
+            raise Conflict(f"that part of {name} has been changed since")
+        journal.record(change)
     else:
         own = state.own_values(number)
         unchanged = (

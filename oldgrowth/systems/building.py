@@ -16,6 +16,7 @@ from oldgrowth.state.positions import ADMIN
 __all__ = ["system"]
 
 system = System("building")
+_STANDING = ("roles", "banned", "muted")  # of a player, which only the operator may set
 
 
 @builder_command(system, "@spawn KIND [as NAME] [at POSITION] [key=value ...]")
@@ -51,6 +52,8 @@ def set_(act: Act, arguments: Arguments) -> None:
     values = _fitted(act, models_of(defaults, act._scope.behaviour(thing.number)), arguments.pairs())
     if not values:
         raise arguments.misuse()
+    for each in act._scope.behaviour(thing.number).traits:
+        each.settle(act, thing)
     for key, value in values.items():
         setattr(thing, key, value)
     act.check(thing)
@@ -79,6 +82,7 @@ def destroy(act: Act, arguments: Arguments) -> None:
     arguments.end()
     if thing == act.actor or (thing.has(Player) and thing.connected):
         raise Refusal("{name} is being played just now.", name=thing.name)
+    _check_not_player(act, thing)
     act.notify("{Thing} {vanish}.", source=thing, unless=[act.actor])
     act.tell("Destroyed {name}.", name=thing.name)
     act.destroy(thing)
@@ -101,12 +105,29 @@ def scatter(act: Act, arguments: Arguments) -> None:
     act.tell("Scattered {count} of {kind}.", count=f"{number:,}", kind=kind)
 
 
+@builder_command(system, "@paint GROUND over ZONE#X,Y ZONE#X,Y")
+def paint(act: Act, arguments: Arguments) -> None:
+    """Give a rectangle a ground or a ceiling.
+
+    Grounds: grass, road, sand, sea, river, lake, earth, rock, floor, wall, bridge. Ceilings: sky, roof, cave.
+    """
+    ground = arguments.phrase("over").lower().removesuffix(" ceiling")
+    if not arguments.take("over"):
+        raise arguments.misuse()
+    corner, opposite = arguments.word(), arguments.phrase()
+    arguments.end()
+    act.paint(ground, corner, opposite)
+    act.tell("Painted {ground} from {corner} to {opposite}.", ground=ground, corner=corner, opposite=opposite)
+
+
 @builder_command(system, "@trait NAME +TRAIT -TRAIT")
 def trait(act: Act, arguments: Arguments) -> None:
     """Give a thing traits, or take them away."""
     thing, edits = entity_named(act, arguments.word()), arguments.words()
     if not edits or any(edit[:1] not in ("+", "-") for edit in edits):
         raise arguments.misuse()
+    if "-player" in edits:
+        _check_not_player(act, thing)
     for edit in edits:
         (act.add_trait if edit[0] == "+" else act.remove_trait)(thing, edit[1:])
     act.check(thing)
@@ -145,6 +166,11 @@ def unexit(act: Act, arguments: Arguments) -> None:
     act.tell("{name} no longer leads {way}.", name=here.name, way=way)
 
 
+def _check_not_player(act: Act, thing: Entity) -> None:
+    if thing.has(Player) and act.actor.name != ADMIN and "admin" not in act.actor.get("roles", ()):
+        raise Refusal("{name} is a player; only an admin can do that.", name=thing.name)
+
+
 def _two_rooms(act: Act, arguments: Arguments) -> tuple[Entity, str, Entity]:
     here, way = entity_named(act, arguments.word()), direction_named(arguments.word())
     there = entity_named(act, arguments.phrase(), "other")
@@ -165,7 +191,7 @@ def _fitted(act: Act, models: Mapping[str, Any], values: Mapping[str, Any]) -> d
     """The values as state will hold them. Bare words stand for a list where one is expected."""
     fitted = {}
     for key, value in values.items():
-        if check_key(key) in ("traits", "connected", "at") or (key == "roles" and act.actor.name != ADMIN):
+        if check_key(key) in ("traits", "connected", "at") or (key in _STANDING and act.actor.name != ADMIN):
             raise Refusal("{key} cannot be set like this.", key=key)
         fitted[key] = (
             value.split() if isinstance(value, str) and isinstance(models.get(key), tuple) else value

@@ -3,8 +3,9 @@
 from oldgrowth import Act, Entity, Living, Physical, Refusal, System, Trait, carried, within_reach
 from oldgrowth.engine.moving import around
 from oldgrowth.limits import APPROACH_M, MAX_CARRIED, MAX_LIFT_KG
-from oldgrowth.space.bodies import approach, footing, heft, is_not_worn, is_worn
+from oldgrowth.space.bodies import footing, heft, is_not_worn, is_worn
 from oldgrowth.space.views import list_things
+from oldgrowth.space.walking import approach
 
 __all__ = ["Fixed", "system"]
 

@@ -3,11 +3,14 @@
 from oldgrowth import Act, Entity, Position, Refusal, System, Trait, can_reach, provides, within_reach
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.limits import APPROACH_M, WORLD_SIZE_M
-from oldgrowth.space.bodies import approach, footing, need_tool
+from oldgrowth.space.bodies import Pitfall, footing, need_tool
+from oldgrowth.space.nature import surface_at
+from oldgrowth.space.walking import approach
 
 __all__ = ["Digs", "Dug", "system"]
 
 system = System("digging")
+_SOFT = ("grass", "road", "sand", "earth")
 
 
 @system.trait
@@ -16,7 +19,7 @@ class Digs(Trait):
 
 
 @system.trait
-class Dug(Trait):
+class Dug(Pitfall):
     """A hole in the ground."""
 
 
@@ -27,12 +30,21 @@ def dig(act: Act) -> None:
     here = footing(act.actor)
     if here.point is None:
         raise Refusal("There is no open ground here to dig.")
+    zone = act.find(here.holder)
+    assert zone is not None
+    if (surface := surface_at(zone, *here.point[:2])) not in _SOFT:
+        raise Refusal("You can't dig in the {surface}.", surface=surface)
     holes = act.search(can_reach(2) & provides(Dug))
     taken = {path.target.position for path in holes if isinstance(path.target, Entity)}
     for east, north in [(0, 0), *BEARINGS.values()]:
         x, y = here.point[0] + east, here.point[1] + north
         spot = Position(here.holder, (x, y, 0))
-        if spot not in taken and 0 <= x < WORLD_SIZE_M and 0 <= y < WORLD_SIZE_M:
+        if (
+            spot not in taken
+            and 0 <= x < WORLD_SIZE_M
+            and 0 <= y < WORLD_SIZE_M
+            and surface_at(zone, x, y) in _SOFT
+        ):
             act.involve(hole=act.spawn("hole", spot))
             act.notify("{Actor} {dig} {a hole}.")
             return

@@ -4,8 +4,9 @@ from oldgrowth import Act, Entity, Number, OneOf, Refusal, Sound, System, Trait,
 from oldgrowth.engine.building import check_kinds
 from oldgrowth.language.compass import BEARING_WORDS
 from oldgrowth.limits import APPROACH_M, MAX_DRAG_M
-from oldgrowth.space.bodies import approach, footing, need_tool, paces
+from oldgrowth.space.bodies import footing, need_tool
 from oldgrowth.space.views import list_things
+from oldgrowth.space.walking import approach, straight_on
 
 __all__ = ["Chops", "Rooted", "Standing", "Timber", "system"]
 
@@ -95,7 +96,8 @@ def drag(act: Act, timber: Entity, direction: str, metres: int = _DRAG_M) -> Non
     start = footing(timber)
     if start.point is None:
         raise Refusal("There is no room to drag {timber} here.")
-    end = paces(start, direction, metres)
+    approach(act, timber)
+    end = straight_on(act.actor, start, direction, metres)
     act.move(timber, end)
     act.move(act.actor, end)
     act.notify("{Actor} {drag} {timber} {direction}.")

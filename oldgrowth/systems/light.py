@@ -19,6 +19,7 @@ from oldgrowth import (
     within_reach,
 )
 from oldgrowth.graph.search import search
+from oldgrowth.space.bodies import Shining
 
 __all__ = ["Blinding", "Lamp", "Shade", "system"]
 
@@ -26,7 +27,7 @@ system = System("light")
 
 
 @system.trait
-class Lamp(Trait):
+class Lamp(Shining):
     lit: bool = False
 
     def describe(self, entity: Entity) -> str | None:
@@ -47,7 +48,7 @@ class Darkness(Gloom):
     veil = "It is pitch dark."
 
 
-_LAMPS = Retriever(LIGHT, 0) & provides(Lamp)
+_LAMPS = Retriever(LIGHT, 0) & provides(Shining)
 
 
 @system.trait
@@ -62,7 +63,7 @@ class Shade(Trait):
             return None
         if (key := (Shade, entity.number)) not in path.memo:
             path.memo[key] = any(
-                isinstance(p.target, Entity) and p.target.lit for p in search(entity, _LAMPS)
+                isinstance(p.target, Entity) and p.target.get("lit", True) for p in search(entity, _LAMPS)
             )
         if path.memo[key]:
             return None

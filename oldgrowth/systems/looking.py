@@ -1,15 +1,17 @@
 """Looking around, looking through, and looking closely."""
 
-from oldgrowth import Act, Entity, Idea, Living, OneOf, Place, System, in_sight
+from oldgrowth import Act, Entity, Idea, Living, Number, OneOf, Place, System, in_sight
 from oldgrowth.engine.perception import sight_of, where
 from oldgrowth.graph.retrievers import numbered
-from oldgrowth.language.compass import DIRECTION_WORDS
+from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS
 from oldgrowth.space.bodies import is_not_worn, is_worn
+from oldgrowth.space.charts import STEP_M, chart
 from oldgrowth.space.views import describe_things, list_things, look_around, look_through, visible_things
 
 __all__ = ["system"]
 
 system = System("looking")
+_MAX_MAP_STEP_M = 1_000
 
 
 @system.verb("look|l", "look|l around|here", "look|l {direction}", direction=OneOf(DIRECTION_WORDS))
@@ -17,7 +19,7 @@ def look(act: Act, direction: str | None = None) -> None:
     """See what is around you, or what lies in a direction."""
     place = act.actor.place
     if direction is None or (place is not None and place.point is not None):
-        look_around(act)
+        look_around(act, direction if direction in BEARINGS else None)
     else:
         look_through(act, direction)
 
@@ -28,7 +30,8 @@ def look(act: Act, direction: str | None = None) -> None:
 def examine(act: Act, thing: Idea) -> None:
     """Look closely at something, or into it."""
     if not isinstance(thing, Entity):
-        act.tell("There is nothing to see of {thing}.")
+        away = where(act.actor, thing)
+        act.tell("{Thing} {be} {away}." if away else "There is nothing to see of {thing}.", away=away)
         return
     if thing.has(Place):
         look_around(act)
@@ -57,8 +60,14 @@ def examine(act: Act, thing: Idea) -> None:
         if found:
             is_on_top = all(held.position and held.position.spot for held in found if held.holder == thing)
             within = "on" if is_on_top and thing.contents else thing.get("preposition", "in")
-            act.tell("{things}", things=describe_things(act.actor, origin, found, f"{within} it"))
+            act.tell("{things}", things=describe_things(origin, found, f"{within} it"))
         return
     for template, fits in (("{Thing} {wear} {things}.", is_worn), ("{Thing} {hold} {things}.", is_not_worn)):
         if things := [path.seen for held, path in found.items() if fits(held)]:
             act.tell(template, things=list_things(things))
+
+
+@system.verb("map", "map {metres}", metres=Number(1, _MAX_MAP_STEP_M), name="map")
+def map_(act: Act, metres: int = STEP_M) -> None:
+    """Draw your surroundings. Give a number for the metres that each sign stands for."""
+    act.tell("{chart}", chart="\n".join(chart(act.actor, metres)) or "You can see nothing to draw.")

@@ -11,11 +11,11 @@ from oldgrowth import (
     Refusal,
     Retriever,
     System,
-    Trait,
     in_sight,
     within_reach,
 )
 from oldgrowth.limits import APPROACH_M
+from oldgrowth.space.bodies import Gateway
 from oldgrowth.space.places import exit_link, exits_crossed
 from oldgrowth.space.travel import travel, way_out
 from oldgrowth.space.views import look_through
@@ -27,10 +27,8 @@ system = System("portals")
 
 
 @system.trait
-class Portal(Trait):
+class Portal(Gateway):
     """Whoever enters it, and whatever is put in it, comes out at the position `leads_to`."""
-
-    leads_to: str = ""
 
     def check(self, entity: Entity) -> None:
         if entity.leads_to:

@@ -1,14 +1,14 @@
 """The object on which a world's files declare it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from oldgrowth.engine import session
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import world_seed
 from oldgrowth.engine.building import check_types, models_of
-from oldgrowth.engine.moving import Where, admitted
+from oldgrowth.engine.moving import Where, admitted, rectangle
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.engine.rulebook import Arrival, Rulebook
 from oldgrowth.engine.rules import Declaration, System, caller
@@ -17,6 +17,7 @@ from oldgrowth.errors import StateError, WorldError
 from oldgrowth.language.english import suggestion
 from oldgrowth.space import places
 from oldgrowth.state.positions import check_name
+from oldgrowth.worldfiles.maps import TileMap, read_maps
 
 R = TypeVar("R", bound=Callable[[Act], object])
 Traits = Sequence[type[Trait]]
@@ -122,6 +123,28 @@ class World(System):
 
         self._declare(f"scatter:{key}", make, needs=over[0].partition("#")[0])
 
+    def paint(self, key: str, paint: str, /, *, over: tuple[str, str]) -> None:
+        """A ground or a ceiling for the rectangle between two corners. A later one covers an earlier."""
+        self._declare(f"paint:{key}", lambda act: act.paint(paint, *over), needs=over[0].partition("#")[0])
+
+    def place(
+        self, name: str, /, *, at: str, over: tuple[str, str] | None = None, description: str = ""
+    ) -> None:
+        """A name for a point of open ground, for `go to`. Within `over`, a look has its name and description."""
+
+        def make(act: Act) -> None:
+            zone, (x, y, _, _) = rectangle(act._scope, at, at)
+            place = {"point": (x, y), "description": description}
+            if over is not None:
+                place["area"] = rectangle(act._scope, *over)[1]
+            zone.places = {**zone.get("places", {}), name: place}
+
+        self._declare(f"place:{at.partition('#')[0]}:{name}", make, needs=at.partition("#")[0])
+
+    def tiles(self, name: str, *, traits: Traits = (), **state: Any) -> str:
+        """More to say of the map in `maps/NAME.tmx`, such as its title. The map is loaded with or without it."""
+        return self._entity("tiles", name, None, traits, state, is_place=True)
+
     def once(self, key: str) -> Callable[[R], R]:
         """Decorates `rule(act)`, run one time when these rules are first applied: a migration of the state."""
 
@@ -181,9 +204,42 @@ def _joiner(room: str, key: str, way: str, target: str) -> Callable[[Act], None]
     return join
 
 
+def _declare_maps(world: World, maps: Mapping[str, TileMap | None], mistakes: list[str]) -> None:
+    """A map is drawn as soon as its zone is made, and again whenever its file has changed."""
+    for name, entity in world._entities.items():
+        if entity.kind == "tiles" and name not in maps:
+            mistakes.append(f"{entity.where}: there is no file maps/{name}.tmx")
+    for name, tile_map in maps.items():
+        where = f"maps/{name}.tmx"
+        entity = world._entities.setdefault(name, _Entity("tiles", name, where, True))
+        if entity.kind != "tiles":
+            mistakes.append(f"{where}: {name!r} is already declared at {entity.where}; rename one")
+        elif tile_map is not None:
+            world._declarations[name] = Declaration(name, _maker(entity, tile_map), where)
+            key = f"map:{name}"
+            world._declarations[key] = Declaration(key, tile_map.draw, where, name, is_repeated=True)
+            world._declarations[f"warps:{name}"] = Declaration(
+                f"warps:{name}", tile_map.check_warps, where, name, True
+            )
+            world._last += [f"warps:{name}"] * (f"warps:{name}" not in world._last)
+            world._references += [
+                (f"the map of the warp at {at}", to, where) for at, to in tile_map.warps.items()
+            ]
+
+
+def _maker(entity: _Entity, tile_map: TileMap) -> Callable[[Act], None]:
+    def make(act: Act) -> None:
+        entity.make(act)
+        tile_map.draw(act)
+
+    return make
+
+
 def gather(world: World, files: Mapping[str, bytes] = {}) -> Rulebook:
     """A world's rulebook, with every mistake that can be found without applying it."""
     ordered: dict[str, Declaration] = {}
+    maps, mistakes = read_maps(files)
+    _declare_maps(world, maps, mistakes)
 
     def add(key: str | None, visiting: tuple[str, ...] = ()) -> None:
         """What holds a thing comes before it, in whichever file it was declared."""
@@ -191,13 +247,17 @@ def gather(world: World, files: Mapping[str, bytes] = {}) -> Rulebook:
             declaration, entity = world._declarations[key], world._entities.get(key)
             needs = entity.at.partition("#")[0] if entity and entity.at else declaration.needs
             add(needs, (*visiting, key))
-            ordered[key] = Declaration(key, declaration.apply, declaration.where, needs)
+            ordered[key] = replace(declaration, needs=needs)
 
     last = dict.fromkeys(sorted(world._last, key=lambda key: key.startswith("once:")))
-    for key in [*(key for key in world._declarations if key not in last), *last]:
+    for key in [
+        *(f"map:{name}" for name in maps),
+        *(key for key in world._declarations if key not in last),
+        *last,
+    ]:
         add(key)
     rulebook = Rulebook(world, list(ordered.values()), world._arrival, files)
-    rulebook.mistakes += world._mistakes
+    rulebook.mistakes += [*world._mistakes, *mistakes]
     for what, target, where in world._references:
         if (name := str(target).partition("#")[0]) not in world._entities:
             rulebook.mistakes.append(

@@ -87,9 +87,17 @@ def _change_line(change: Change) -> str:
     if key == changes.SCATTER:
         made = after or before
         return f"{'+' if after else '-'} {made['count']:,} of {made['kind']}, scattered in {name}"
+    if key == changes.PAINT:
+        west, south, east, north = after["area"]
+        return f"{name} {after['layer']} from {west},{south} to {east},{north}: {_coats(before)} -> {_coats(after)}"
     if key in (changes.KIND, changes.POSITION):
         return f"{name} {key}: {before} -> {after}"
     return f"{name} {key}: {_short(before)} -> {_short(after)}"
+
+
+def _coats(stroke: Json) -> str:
+    names = sorted({value if isinstance(value, str) else "cut" for *_, value in stroke["patches"]})
+    return ", ".join(names) or {"ground": "grass", "ceiling": "sky"}.get(stroke["layer"], "uncut")
 
 
 def entity_line(record: Json, own: Json) -> str:

@@ -32,8 +32,10 @@ RULES = """
         act.destroy(act.actor)
         raise ValueError("dropped it")
 """
+PAINTS = ("sea", "river", "road", "roof", "wall")
 DEEDS = """fell tree; fell tree; cut up fallen tree; drag fallen tree east; get log; drop log; pull stump; burn log; dig;
 fill hole; say hello; north 7; south 7; west 4; east 4; go to stump; look; give axe to bubba; drop shovel; get shovel;
+climb tree; climb down; follow bubba; stop; north 150; mow; throw log east; burn tree; lift alice; go to squirrel;
 fumble; out; get imp; xyzzy"""
 
 
@@ -46,7 +48,7 @@ def random_script(dice, length):
 
     builds = [
         lambda: (
-            f"@spawn {dice.choice(['imp', 'torch', 'box', 'stump'])} as n{dice.randint(0, 5)} at {place()}"
+            f"@spawn {dice.choice(['imp', 'torch', 'box', 'stump', 'wall', 'squirrel', 'log'])} as n{dice.randint(0, 5)} at {place()}"
         ),
         lambda: (
             f"@set {anything()} {dice.choice(['height=18', 'height=2.5', 'colour=red', 'x=[1, {}]', 'x=null'])}"
@@ -54,6 +56,7 @@ def random_script(dice, length):
         lambda: f"@move {anything()} {place()}",
         lambda: f"@destroy {dice.choice([f'tree:{dice.randint(3, 302)}', f'n{dice.randint(0, 5)}'])}",
         lambda: f"@trait {anything()} {dice.choice('+-')}{dice.choice(['restless', 'flammable', 'fixed'])}",
+        lambda: f"@paint {dice.choice(PAINTS)} over field#1006,{dice.randint(990, 1010)} field#1030,1000",
         lambda: "@scatter log 5 over field#990,990 field#1010,1010",
     ]
     for _ in range(length):

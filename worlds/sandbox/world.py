@@ -5,5 +5,7 @@ from oldgrowth import World, stock
 world = World("sandbox")
 world.use(stock.system)
 
-world.ground("field", title="The Field", description="Level grass runs to every horizon, under a noon sun.")
+world.ground(
+    "field", hour=12, weather="clear", title="The Field", description="Level grass runs to every horizon."
+)
 world.arrival("field#1000,1000")

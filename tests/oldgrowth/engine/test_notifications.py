@@ -33,8 +33,8 @@ def test_those_too_far_to_see_a_tree_fall_hear_where_it_fell(field):
         build(field, f"@move {name} field#{where}")
     build(field, "@spawn axe at bubba", "@spawn tree at field#1000,1001")
     heard = field.do("bubba", "fell tree").heard
-    assert heard["near"].startswith("Bubba fells the tree.")
-    assert heard["far"] == "You hear a crash far to the north."
+    assert heard["near"].startswith("To the south: Bubba fells the tree.")
+    assert heard["far"] == "You hear a crash, far to the north."
     assert "gone" not in heard
     assert "near" not in field.do("bubba", "say timber").heard
 

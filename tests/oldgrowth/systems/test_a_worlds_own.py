@@ -196,7 +196,7 @@ def test_a_world_can_have_its_own_kind_of_zone_with_its_own_coordinates():
                 if path.link
                 else {}
             )
-            return [Link(entity, thing, CONTENTS, 90 * min(gap, 12 - gap)) for thing, gap in gaps.items()]
+            return [Link(entity, thing, CONTENTS, 900 * min(gap, 12 - gap)) for thing, gap in gaps.items()]
 
     world = hall_world()
     world.kind("ring", Ring)

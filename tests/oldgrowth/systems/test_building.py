@@ -53,7 +53,7 @@ def test_an_exit_is_dug_both_ways_and_only_once(field):
     [
         ("@spawn tre at field#1,1", "Did you mean 'tree'?"),
         ("@spawn tree", "say where"),
-        ("@spawn tree at field", "open ground"),
+        ("@spawn tree at field", "say where"),
         ("@spawn tree at moor#1,1", "nothing named 'moor'"),
         ("@spawn tree at field#1048576,0", "outside the world"),
         ("@spawn tree at bubba#1,1", "no coordinates"),

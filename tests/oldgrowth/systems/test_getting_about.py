@@ -14,8 +14,8 @@ def test_a_look_on_open_ground_says_what_is_where(field):
     build(field, *["@spawn log at field#990,1000"] * 3, "@spawn sword at bubba")
     result = field.do("bubba", "look")
     assert (
-        result.text.splitlines()[-1]
-        == "You see Alice here; three logs 10 m to the west; a tree 40 m to the north."
+        result.text.splitlines()[-1] == "You see Alice beside you. Three logs lie a dozen paces to the west, "
+        "and a tree stands a stone's throw to the north."
     )
     assert set(result.seen) == {"alice", "oak", *(log.name for log in field.all("log"))}
 
@@ -28,7 +28,7 @@ def test_a_stump_is_noticed_in_the_thickest_forest(field):
     )
     result = field.do("bubba", "look")
     assert "it" in result.seen
-    assert "many trees" in result.text
+    assert "a stump" in result.text and "Trees stand all around you" in result.text
 
 
 def test_leaving_and_arriving_are_each_seen_in_their_own_room():
@@ -52,6 +52,7 @@ def test_the_gate_joins_open_ground_to_rooms():
 def test_walking_stops_at_the_edge_of_the_world(field):
     build(field, "@move bubba field#5,1048570")
     field.do("bubba", "north 5")
+    field.wait(1)
     assert str(field.find("bubba").position) == "field#5,1048575"
     assert field.do("bubba", "west").text == "The world ends there."
 

@@ -34,6 +34,7 @@ def test_a_distant_tree_must_be_walked_to(grove):
     build(grove, "@move old-oak field#1060,1000")
     assert grove.do("bubba", "fell tree").text == "The tree is out of reach, 60 m to the east."
     grove.do("bubba", "go to tree")
+    grove.wait(3)
     assert grove.do("bubba", "fell tree").outcome == "done"
 
 

@@ -95,6 +95,6 @@ def test_a_thing_with_a_trait_of_its_own_still_follows_its_kind_and_gains_the_tr
     sim = Simulation(write_world(tmp_path, rules.format("rung: int = 0", "")))
     sim.reload(write_world(tmp_path, rules.format("loud: int = 3", "stock.Flammable,")))
     old = sim.find("old")
-    assert (old.loud, old.traits) == (3, ("physical", "fixed", "standing", "flammable", "bell"))
+    assert (old.loud, old.traits) == (3, ("physical", "fixed", "standing", "footholds", "flammable", "bell"))
     sim.do("bubba", "fell oak")
-    assert old.traits == ("physical", "timber", "flammable", "rots", "bell")
+    assert old.traits == ("physical", "timber", "floats", "flammable", "rots", "bell")

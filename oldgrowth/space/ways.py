@@ -1,0 +1,264 @@
+"""Which way to go: round what is in the way within a zone, and from place to place by exits, gates and warps."""
+
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import count, pairwise
+from math import ceil, isqrt
+from typing import NamedTuple
+
+from oldgrowth.engine.entity import Entity
+from oldgrowth.engine.traits import Place
+from oldgrowth.errors import Refusal
+from oldgrowth.limits import MAX_DETOUR_M, MAX_PAINT_PATCHES, MAX_ROUTE_PLACES, MAX_ROUTE_SQUARES
+from oldgrowth.space.bodies import Gateway, footprint
+from oldgrowth.space.ground import Ground, Tiles, bounds_of, position_of, solids_in
+from oldgrowth.space.nature import WATERS, painting_of, surface_at
+from oldgrowth.space.routes import Terrain
+from oldgrowth.state.painting import SURFACES
+from oldgrowth.state.positions import Area, Point, Position, parse_position
+
+Corner = tuple[int, int]
+
+ROOM_M = 10  # what passing from one place to the next counts for
+_WALL = 1 << SURFACES.index("wall")
+_WATER = sum(1 << SURFACES.index(water) for water in WATERS)
+_STEPPED_OVER_M = 0.5
+_HEADROOM_M = 2
+
+
+class Goal(NamedTuple):
+    """A place, or an area of one."""
+
+    place: str
+    area: Area | None = None
+
+    def holds(self, position: Position) -> bool:
+        return position.holder == self.place and not gap_m(position.point, self.area)
+
+
+class Passage(NamedTuple):
+    """A way out of a place. `way` is a room's exit, or a gateway's name; a warp has none."""
+
+    area: Area | None
+    way: str
+    to: Position
+
+
+def goal_of(walker: Entity, target: Entity | Position, within_m: int) -> Goal:
+    if isinstance(target, Entity) and target.has(Place):
+        return Goal(target.name)
+    holder = target if isinstance(target, Entity) else walker.find(target.holder)
+    if holder is None or (place := target if holder.has(Place) else holder.place) is None:
+        raise Refusal("There is no such place.")
+    assert isinstance(place, Position)
+    if place.spot is not None and place.spot in holder.get("places", ()):
+        place = position_of(holder, place.spot)
+    if place.point is None:
+        return Goal(place.holder)
+    x, y, _ = place.point
+    west, south, east, north = (x, y, x, y) if holder.has(Place) else footprint(holder, place.point)
+    return Goal(place.holder, (west - within_m, south - within_m, east + within_m, north + within_m))
+
+
+def nearest_in(area: Area, point: Sequence[int]) -> Corner:
+    return min(max(point[0], area[0]), area[2]), min(max(point[1], area[1]), area[3])
+
+
+def gap_m(point: Point | None, area: Area | None) -> int:
+    return 0 if point is None or area is None else apart_m(point, nearest_in(area, point))
+
+
+def apart_m(a: Sequence[int], b: Sequence[int]) -> int:
+    """Along the ground, to the nearest metre."""
+    return (isqrt(4 * ((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2)) + 1) // 2
+
+
+def length_m(start: Sequence[int], corners: Sequence[Corner]) -> int:
+    return sum(apart_m(a, b) for a, b in pairwise([start, *corners]))
+
+
+def area_round(a: Sequence[int], b: Sequence[int], margin_m: int) -> Area:
+    return (
+        min(a[0], b[0]) - margin_m,
+        min(a[1], b[1]) - margin_m,
+        max(a[0], b[0]) + margin_m,
+        max(a[1], b[1]) + margin_m,
+    )
+
+
+def overlap(a: Area, b: Area) -> bool:
+    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
+
+
+def barriers_in(zone: Entity, area: Area, start: Point) -> list[tuple[Area, Entity]]:
+    """The things in an area that a walker must go round. One that the walker is inside lets it out."""
+    found, here = [], (start[0], start[1], start[0], start[1])
+    for number in solids_in(zone, area, start):
+        solid, point = Entity(zone._scope, number), zone._scope.table.point(number)
+        if point is not None and point[2] < _HEADROOM_M and solid.get("height", 1) >= _STEPPED_OVER_M:
+            covered = footprint(solid, point)
+            if overlap(covered, area) and not overlap(covered, here):
+                found.append((covered, solid))
+    return found
+
+
+def terrain_for(walker: Entity, zone: Entity, start: Point, area: Area, goal: Area | None = None) -> Terrain:
+    """An area as a walker finds it. One who is in the water may wade out, and no warp is trodden on in passing."""
+    ground, bounds = painting_of(zone).ground, bounds_of(zone)
+    barred = _WALL if surface_at(zone, start[0], start[1]) in WATERS else _WALL | _WATER
+    solids = [covered for covered, _ in barriers_in(zone, area, start)]
+    if zone.has(Tiles):
+        # On tiles, a wide walker also covers those to the east and south of its own.
+        wide, deep = (max(0, ceil(walker.get(key, 1)) - 1) for key in ("width", "depth"))
+        if wide or deep:
+            solids += [
+                patch[:4] for patch in ground.patches(*bounds, MAX_PAINT_PATCHES) if barred >> patch[4] & 1
+            ]
+            solids = [(west - wide, south - deep, east, north) for west, south, east, north in solids]
+            bounds = 0, 0, bounds[2] - wide, bounds[3] - deep
+        if goal is not None:
+            solids += [warp.area for warp in warps_of(zone) if warp.area and warp.area != goal]
+    inside = (
+        max(area[0], bounds[0]),
+        max(area[1], bounds[1]),
+        min(area[2], bounds[2]),
+        min(area[3], bounds[3]),
+    )
+    return Terrain(ground, barred, solids, inside)
+
+
+def is_straight(walker: Entity, zone: Entity, start: Point, end: Corner, goal: Area | None = None) -> bool:
+    return terrain_for(walker, zone, start, area_round(start, end, 0), goal).first_block(start, end) is None
+
+
+def flight_end(zone: Entity, start: Point, end: Point) -> Point:
+    """Where something that is thrown comes down: it passes over water, and drops at a wall."""
+    line, bounds = area_round(start, end, 0), bounds_of(zone)
+    solids = [
+        covered for covered, solid in barriers_in(zone, line, start) if solid.get("height", 1) > _HEADROOM_M
+    ]
+    terrain, (x, y, _) = Terrain(painting_of(zone).ground, _WALL, solids, bounds), end
+    while (block := terrain.first_block(start, (x, y))) is not None:
+        x, y = (at - (at > origin) + (at < origin) for at, origin in zip(block, start, strict=False))
+    return x, y, 0
+
+
+def route(
+    walker: Entity, zone: Entity, start: Point, goal: Area, detour_m: int = MAX_DETOUR_M
+) -> list[Corner] | None:
+    """The corners of a way into an area of the zone, and its end; None if there is none to be found."""
+    end = nearest_in(goal, start)
+    if is_straight(walker, zone, start, end, goal):
+        return [end]
+    terrain = terrain_for(walker, zone, start, area_round(start, end, detour_m), goal)
+    return terrain.route(start, goal, MAX_ROUTE_SQUARES)
+
+
+def warps_of(zone: Entity) -> Iterator[Passage]:
+    for tile, target in zone.get("warps", {}).items():
+        if point := parse_position(f"{zone.name}#{tile}").point:
+            yield Passage((point[0], point[1], point[0], point[1]), "", parse_position(target))
+
+
+def gateways_in(place: Entity) -> list[Entity]:
+    scope = place._scope
+    table, numbers = scope.table, set(scope.state.leading)
+    if kinds := scope.leading_sieve:
+        numbers.update(table.inside(place.number, kinds))
+        if place.has(Ground):
+            numbers.update(table.within(place.number, *bounds_of(place), MAX_ROUTE_PLACES, True, kinds) or ())
+    found = (Entity(scope, number) for number in sorted(numbers) if table.holder(number) == place.number)
+    return [entity for entity in found if entity.has(Gateway) and entity.leads_to]
+
+
+def passages_from(place: Entity) -> Iterator[Passage]:
+    doors = place.get("doors", {})
+    for way, target in place.get("exits", {}).items():
+        door = place.find(doors[way]) if way in doors else None
+        if door is None or door.get("open", True):
+            yield Passage(None, way, parse_position(target))
+    yield from warps_of(place)
+    for gateway in gateways_in(place):
+        yield Passage(goal_of(place, gateway, 1).area, gateway.name, parse_position(gateway.leads_to))
+
+
+class Arrival(NamedTuple):
+    metres: int
+    position: Position
+    passages: tuple[Passage, ...]
+
+
+def arrivals(walker: Entity, start: Position, is_exact: bool) -> Iterator[tuple[Arrival, Entity]]:
+    """Where a walker can come into each place, nearest first. Unless it `is_exact`, walls are not thought of."""
+    turn, done = count(), set[Position]()
+    # With each is the walk to its last passage, for as long as that is only a guess.
+    queue: list[tuple[int, int, Arrival, tuple[Entity, Point, Area, int] | None]]
+    queue = [(0, next(turn), Arrival(0, start, ()), None)]
+    while queue and len(done) < MAX_ROUTE_PLACES:
+        _, _, arrival, guessed = heappop(queue)
+        if arrival.position in done or (place := walker.find(arrival.position.holder)) is None:
+            continue
+        if guessed is not None:
+            zone, point, area, gone_m = guessed
+            if (corners := route(walker, zone, point, area)) is not None:
+                metres = gone_m + length_m(point, corners) + ROOM_M
+                heappush(queue, (metres, next(turn), arrival._replace(metres=metres), None))
+            continue
+        done.add(arrival.position)
+        yield arrival, place
+        for passage in passages_from(place):
+            if (to := _landing(walker, passage.to)) not in done:
+                here = arrival.position.point
+                metres = arrival.metres + gap_m(here, passage.area) + ROOM_M
+                guess = (
+                    (place, here, passage.area, arrival.metres)
+                    if is_exact and here and passage.area
+                    else None
+                )
+                heappush(
+                    queue, (metres, next(turn), Arrival(metres, to, (*arrival.passages, passage)), guess)
+                )
+
+
+def _landing(walker: Entity, position: Position) -> Position:
+    """A named place stands for its point."""
+    zone = None if position.spot is None else walker.find(position.holder)
+    if zone is None or position.spot is None or position.spot not in zone.get("places", ()):
+        return position
+    return position_of(zone, position.spot)
+
+
+def passages_to(walker: Entity, start: Position, goal: Goal) -> tuple[Passage, ...] | None:
+    """The shortest way that leaves the place where it starts. None: there is none."""
+    best: Arrival | None = None
+    for arrival, place in arrivals(walker, start, is_exact=True):
+        if best is not None and arrival.metres >= best.metres:
+            break
+        if arrival.passages and place.name == goal.place:
+            point = arrival.position.point
+            if point is None or goal.area is None:
+                return arrival.passages
+            if (corners := route(walker, place, point, goal.area)) is not None:
+                metres = arrival.metres + length_m(point, corners)
+                best = arrival._replace(metres=metres) if best is None or metres < best.metres else best
+    return best and best.passages
+
+
+def entrances(walker: Entity) -> list[tuple[Position, int]]:
+    """Where, and after about how many metres, a walker would first come into each place; its own is the first."""
+    found: dict[str, tuple[Position, int]] = {}
+    for arrival, place in arrivals(walker, walker.place, is_exact=False) if walker.place else ():
+        found.setdefault(place.name, (arrival.position, arrival.metres))
+    return list(found.values())
+
+
+def way_m(walker: Entity, target: Entity | Position) -> int | None:
+    """About how far it is, with no thought for walls or water. None: nothing leads there."""
+    try:
+        goal = goal_of(walker, target, 0)
+    except Refusal:
+        return None
+    for arrival, place in arrivals(walker, walker.place, is_exact=False) if walker.place else ():
+        if place.name == goal.place:
+            return arrival.metres + gap_m(arrival.position.point, goal.area)
+    return None

@@ -1,0 +1,71 @@
+"""What may follow `go to`: something in sight, a named place, a room, or coordinates."""
+
+import re
+from collections.abc import Iterator
+
+from oldgrowth import Entity, Idea, Refusal, StateError
+from oldgrowth.engine.moving import admitted
+from oldgrowth.engine.slots import Ambiguous, Thing, bare
+from oldgrowth.space.ground import Landmark, position_of
+from oldgrowth.space.ways import entrances
+from oldgrowth.state.positions import parse_position
+
+_COORDINATES = re.compile(r"(?:([^#]+)#)?\s*([-+]?[0-9.]+)\s*[, ]\s*([-+]?[0-9.]+)")
+
+
+class Destination(Thing):
+    def __init__(self) -> None:
+        super().__init__(())
+
+    def resolve(self, actor: Idea, typed: str, verb: str, holder: object = None) -> object:
+        assert isinstance(actor, Entity)
+        if match := _COORDINATES.fullmatch(typed):
+            return _at_coordinates(actor, match)
+        words = _words(typed)
+        try:
+            return super().resolve(actor, typed, verb)
+        except Ambiguous:
+            raise
+        except Refusal:
+            fitting = [(names, place) for names, place in known_places(actor) if words and words <= names]
+            if not fitting:
+                raise
+        return next((place for names, place in fitting if names == words), fitting[0][1])
+
+    def validate(self, actor: Idea, value: object, verb: str) -> None:
+        if not isinstance(value, Entity | Landmark):
+            raise Refusal("There is no such place.")
+
+
+def _at_coordinates(actor: Entity, match: re.Match[str]) -> Landmark:
+    zone = match[1] or (actor.place.holder if actor.place else "")
+    try:
+        position = admitted(actor._scope, parse_position(f"{zone}#{match[2]},{match[3]}"))[0]
+    except StateError as error:
+        raise Refusal("You can't go there: {reason}.", reason=error) from None
+    return _Coordinates(f"{match[2]},{match[3]}", position)
+
+
+class _Coordinates(Landmark):
+    @property
+    def is_proper(self) -> bool:
+        return True
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(re.split(r"[-_ ]+", bare(name))) - {"the", ""}
+
+
+def landmarks_of(zone: Entity) -> list[Landmark]:
+    return [Landmark(name, position_of(zone, name)) for name in sorted(zone.get("places", ()))]
+
+
+def known_places(walker: Entity) -> Iterator[tuple[frozenset[str], Idea]]:
+    """Each room, map and named place that a way leads to, nearest first, with the words for it."""
+    for position, _ in entrances(walker):
+        place = walker.find(position.holder)
+        assert place is not None
+        yield from ((_words(landmark.label), landmark) for landmark in landmarks_of(place))
+        yield _words(place.name), place
+        if place.is_proper:
+            yield _words(place.label), place

@@ -1,0 +1,225 @@
+"""The commands that start and stop a walk."""
+
+from collections.abc import Sequence
+
+from oldgrowth import (
+    Act,
+    Entity,
+    Idea,
+    Living,
+    Number,
+    OneOf,
+    Place,
+    Position,
+    Refusal,
+    System,
+    Trait,
+    in_sight,
+)
+from oldgrowth.engine.perception import offset, where
+from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS, ORIGIN, distance_m
+from oldgrowth.language.english import capitalise
+from oldgrowth.language.templates import render
+from oldgrowth.limits import MAX_FOLLOW_M, MAX_QUEUED_STEPS, MAX_WALK_M
+from oldgrowth.space.bodies import footprint
+from oldgrowth.space.ground import Ground, Landmark, Tiles, zone_of
+from oldgrowth.space.nature import WATERS
+from oldgrowth.space.travel import travel, way_out
+from oldgrowth.space.views import look_around
+from oldgrowth.space.walking import check_free, crossing, no_way, point_towards
+from oldgrowth.space.ways import apart_m, gap_m, gateways_in, goal_of, length_m, route, warps_of, way_m
+from oldgrowth.state.positions import Point
+from oldgrowth.systems.movement import journeys
+from oldgrowth.systems.movement.destinations import Destination, landmarks_of
+from oldgrowth.systems.movement.journeys import Journey, halt, set_out, timer_of, walk
+
+system = System("movement")
+system.use(journeys.system)
+_STEP_M = 10
+_SIDESTEP_M = 100  # how far out of its way a walk in one direction may go
+_AT_HEEL_M = 3
+_MAX_PLACES = 30
+
+
+@system.verb(
+    "go|walk {direction}",
+    "go|walk {direction} {metres}",
+    "{direction}",
+    "{direction} {metres}",
+    direction=OneOf(DIRECTION_WORDS),
+    metres=Number(1, MAX_WALK_M),
+)
+def go(act: Act, direction: str, metres: int | None = None) -> None:
+    """Leave by an exit, or walk across open ground.
+
+    On open ground you go ten metres, and on a tile map one tile, unless you say how many.
+    """
+    place = act.actor.place
+    if place is not None and place.point is not None and direction in BEARINGS:
+        metres = metres or (1 if (zone := act.find(place.holder)) and zone.has(Tiles) else _STEP_M)
+        if not _wait_turn(act, direction, metres):
+            _walk_towards(act, direction, metres)
+    elif path := way_out(act, direction):
+        _give_up(act)
+        travel(act, path, "{Actor} {go} {direction}.")
+    else:
+        if place is not None and place.point is not None:
+            check_free(act)
+        raise Refusal("You can't go {direction} from here.")
+
+
+def _wait_turn(act: Act, direction: str, metres: int) -> bool:
+    """A step that is typed while another ends is taken after it. Any longer walk is given up for it."""
+    leg, queued = timer_of(act, walk.name), timer_of(act, steps.name)
+    if leg is None:
+        return False
+    journey, end = Journey(*leg.args[0]), leg.args[3]
+    if not (queued or (journey.is_local and leg.due == act.tick + 1 and not gap_m(end, journey.area))):
+        return False
+    waiting = queued.args[0] if queued else ()
+    if len(waiting) >= MAX_QUEUED_STEPS:
+        raise Refusal("You have {most} steps ahead of you already.", most=MAX_QUEUED_STEPS)
+    act.cancel(steps, act.actor)
+    act.after(max(1, leg.due - act.tick), steps, act.actor, [*waiting, (direction, metres)])
+    act.tell("You will walk {direction} next.")
+    return True
+
+
+@system.timer()
+def steps(act: Act, walker: Entity, waiting: Sequence[tuple[str, int]]) -> None:
+    if (leg := timer_of(act, walk.name)) is not None:
+        return act.after(max(1, leg.due - act.tick), steps, walker, waiting)
+    direction, metres = waiting[0]
+    act.intend(go, direction=direction, metres=metres)
+    return act.after(1, steps, walker, waiting[1:]) if waiting[1:] else None
+
+
+def _walk_towards(act: Act, direction: str, metres: int) -> None:
+    check_free(act)
+    halt(act)
+    _stop_following(act)
+    walker, zone, here = act.actor, act.actor.holder, act.actor.position
+    assert zone is not None and here is not None
+    if here.point is None:  # the halt has ended on a warp
+        return
+    x, y, _ = end = point_towards(zone, here.point, direction, metres)
+    if not zone.has(Ground):  # a zone of a world's own, of which nothing is known but its points
+        act.notify("{Actor} {walk} {direction}.")
+        act.move(walker, Position(zone.name, end))
+        return look_around(act)
+    journey = _first_way_out(zone, here.point, end) or Journey(zone.name, (x, y, x, y), is_local=True)
+    assert journey.area is not None
+    if not gap_m(here.point, journey.area):
+        return journeys.arrive(act, journey, False)
+    corners = route(walker, zone, here.point, journey.area, _SIDESTEP_M)
+    if corners is None or length_m(here.point, corners) > apart_m(here.point, end) * 3 + 2 * _SIDESTEP_M:
+        raise no_way(walker, zone, here, journey.goal)
+    set_out(act, journey)
+    act.notify(
+        "{Actor} {walk} {direction}."
+        if len(corners) == 1
+        else "{Actor} {make} {their} way round to the {direction}."
+    )
+
+
+def _first_way_out(zone: Entity, start: Point, end: Point) -> Journey | None:
+    """Whoever walks straight at a gate, or over a warp, goes through."""
+    found = [Journey(zone.name, warp.area, is_local=True) for warp in warps_of(zone)]
+    for gateway in gateways_in(zone):
+        if gateway.position and gateway.position.point:
+            found.append(
+                Journey(zone.name, footprint(gateway, gateway.position.point), "", gateway.name, True)
+            )
+    crossed = [j for j in found if j.area and gap_m(start, j.area) and crossing(start, end, j.area)]
+    first = min(crossed, key=lambda journey: gap_m(start, journey.area), default=None)
+    if first is None or not first.gateway or first.area is None:
+        return first
+    west, south, east, north = first.area
+    return first._replace(area=(west - 1, south - 1, east + 1, north + 1))
+
+
+@system.verb("go|walk|head to|towards {goal}", "approach {goal}", goal=Destination(), name="approach")
+def go_to(act: Act, goal: Idea) -> None:
+    """Walk to something that you can see, to a place that you know by name, or to X,Y."""
+    if not isinstance(goal, Entity | Landmark):
+        raise Refusal("You can't walk to {goal}.")
+    check_free(act)
+    _give_up(act)
+    if isinstance(goal, Landmark):
+        wanted = goal_of(act.actor, goal.position, int(goal.is_feature and goal.label in WATERS))
+    else:
+        wanted = goal_of(act.actor, goal, 1)
+    if (way_m(act.actor, goal.position if isinstance(goal, Landmark) else goal) or 0) > MAX_WALK_M:
+        raise Refusal("That is too far; one walk may be {most} m at most.", most=f"{MAX_WALK_M:,}")
+    if goal == act.actor or set_out(act, Journey(*wanted, render("{goal}", {"goal": goal}, None))) is None:
+        raise Refusal("You are there already." if goal.has(Place) else "You are as close as you can get.")
+    act.notify("{Actor} {set} off towards {goal}.")
+
+
+@system.trait
+class Following(Trait):
+    leader: str = ""
+
+
+@system.verb("follow {leader}", leader=in_sight(Living))
+def follow(act: Act, leader: Entity) -> None:
+    """Keep close behind someone, until you stop or walk elsewhere."""
+    if leader == act.actor:
+        raise Refusal("You would only go round in circles.")
+    check_free(act)
+    _give_up(act)
+    act.add_trait(act.actor, Following)
+    act.actor.leader = leader.name
+    act.notify("{Actor} {fall} in behind {leader}.")
+
+
+@system.every(1, Following)
+def keep_up(act: Act, follower: Entity) -> None:
+    if timer_of(act, walk.name) is not None:
+        return
+    leader = act.find(follower.leader)
+    try:
+        if leader is None or (metres := way_m(follower, leader)) is None or metres > MAX_FOLLOW_M:
+            raise Refusal("The trail is cold.")
+        if follower.place and not goal_of(follower, leader, _AT_HEEL_M).holds(follower.place):
+            set_out(act, Journey(*goal_of(follower, leader, 1), is_quiet=True))
+    except Refusal:
+        _stop_following(act)
+        act.tell("You can follow no further.")
+
+
+@system.verb("stop|halt", "stop walking|following", "unfollow")
+def stop(act: Act) -> None:
+    """Stop walking, or following."""
+    if not _give_up(act):
+        raise Refusal("You are not going anywhere.")
+    act.notify("{Actor} {stop}.")
+
+
+def _give_up(act: Act) -> bool:
+    """Ends whatever walk the actor is on, and says whether there was one."""
+    if not act._scope.state.timers_of(act.actor.number):
+        return False
+    has_steps = timer_of(act, steps.name) is not None
+    act.cancel(steps, act.actor)
+    return halt(act) | _stop_following(act) | has_steps
+
+
+def _stop_following(act: Act) -> bool:
+    if is_following := act.actor.has(Following):
+        act.remove_trait(act.actor, Following)
+        del act.actor.leader
+    return is_following
+
+
+@system.verb("places|where")
+def places(act: Act) -> None:
+    """Say where you are, and list the named places that you can go to."""
+    if (found := zone_of(act.actor)) is None:
+        raise Refusal("There are no landmarks here; look for the exits.")
+    zone, (x, y, _) = found
+    nearest = sorted(
+        landmarks_of(zone), key=lambda place: distance_m(ORIGIN, offset(act.actor, place) or ORIGIN)
+    )
+    lines = [f"  {capitalise(place.label)}, {where(act.actor, place)}" for place in nearest[:_MAX_PLACES]]
+    act.tell("{lines}", lines="\n".join([f"You are at {x},{y}.", *lines]))

@@ -1,0 +1,162 @@
+"""Animals wander, flee and climb while someone is about. Left alone they soon lie still, and then cost nothing."""
+
+from contextlib import suppress
+
+from oldgrowth import (
+    HEAT,
+    Act,
+    Entity,
+    Harm,
+    Living,
+    Notification,
+    Player,
+    Position,
+    Refusal,
+    Retriever,
+    Sound,
+    System,
+    provides,
+)
+from oldgrowth.engine.perception import offset
+from oldgrowth.graph.senses import CLIMBING
+from oldgrowth.language.compass import BEARINGS, ORIGIN, bearing, distance_m
+from oldgrowth.limits import APPROACH_M, MAX_HEIGHT_M, REACH_M
+from oldgrowth.space.bodies import Climbable, footing
+from oldgrowth.space.ground import Ground
+from oldgrowth.space.walking import point_towards, straight_on
+
+__all__ = ["Wild", "system"]
+
+system = System("wildlife")
+_MOVES = 4  # that it makes before it lies still, if nobody is watching
+_WATCHED_M = 100
+_STARTLING_DB = 70
+_STIRRING = ("join", "connect", "go", "walk", "approach", "enter", "shout", "fell", "shoot", "throw", "toss")
+_PLAYERS = Retriever(HEAT, _WATCHED_M) & provides(Player)
+_TREES = Retriever(HEAT, APPROACH_M) & provides(Climbable)
+
+
+@system.trait
+class Wild(Living):
+    """It rests for `rest` ticks or up to twice that, and then goes up to `roams` metres.
+
+    It flees from a loud noise, and from anyone within `wary` metres. One that `climbs` takes to the trees.
+    """
+
+    rest: int = 20
+    roams: int = 20
+    wary: float = 8
+    climbs: bool = False
+    flies: bool = False
+
+    def check(self, entity: Entity) -> None:
+        super().check(entity)
+        if not all(
+            type(entity.get(key)) is int and 1 <= entity.get(key) <= MAX_HEIGHT_M for key in ("rest", "roams")
+        ):
+            raise Refusal("rest and roams are whole numbers, from 1 to {most}.", most=f"{MAX_HEIGHT_M:,}")
+
+    def gained(self, act: Act, entity: Entity) -> None:
+        _rest(act, entity, _MOVES)
+
+    def lost(self, act: Act, entity: Entity) -> None:
+        act.cancel(wander, entity)
+        act.cancel(flee, entity)
+
+    def suffer(self, act: Act, entity: Entity, harm: Harm) -> None:
+        if harm.amount > 0:
+            _take_fright(act, entity, act.actor)
+
+
+def _rest(act: Act, beast: Entity, moves: int) -> None:
+    act.after(act.random.between(int(beast.rest), 2 * int(beast.rest)), wander, beast, moves)
+
+
+def _timers(act: Act, beast: Entity) -> set[str]:
+    return {timer.name for timer in act._scope.state.timers_of(beast.number)}
+
+
+def notice(act: Act, beast: Entity, notification: Notification) -> None:
+    other, sound = notification.roles["actor"], notification.sound
+    away = offset(beast, other)
+    if away is None:
+        return
+    is_close = notification.sight is not None and distance_m(ORIGIN, away) <= beast.wary
+    if is_close or (
+        sound is not None and sound.decibels >= _STARTLING_DB and distance_m(ORIGIN, away) <= beast.wary * 8
+    ):
+        _take_fright(act, beast, other)
+    elif not _timers(act, beast) & {wander.name, flee.name}:
+        _rest(act, beast, _MOVES)
+
+
+for verb in _STIRRING:
+    system.on(verb, Wild)(notice)
+
+
+def _take_fright(act: Act, beast: Entity, threat: Entity) -> None:
+    position = beast.position
+    if (
+        beast.wary
+        and position is not None
+        and position.point is not None
+        and flee.name not in _timers(act, beast)
+    ):
+        act.cancel(wander, beast)
+        act.after(1, flee, beast, bearing(offset(beast, threat) or ORIGIN, ORIGIN) or "north")
+
+
+@system.timer()
+def flee(act: Act, beast: Entity, wind: str) -> None:
+    _rest(act, beast, _MOVES)
+    if not (beast.climbs and _climb(act, beast)):
+        winds = list(BEARINGS)
+        turns = (winds[(winds.index(wind) + turn) % len(winds)] for turn in (0, 1, -1, 2, -2))
+        any(_go(act, beast, way, 3 * beast.roams, "{A actor} {bolt} away to the {wind}.") for way in turns)
+
+
+@system.timer()
+def wander(act: Act, beast: Entity, moves: int) -> None:
+    perch, place = beast.holder, beast.place
+    if perch is None or place is None or place.point is None:
+        return
+    watchers = [
+        path for path in act.search(_PLAYERS) if isinstance(path.target, Entity) and path.target.connected
+    ]
+    if moves := _MOVES if watchers else moves - 1:
+        _rest(act, beast, moves)
+    if perch.has(Climbable):
+        if all(path.distance_m > beast.wary for path in watchers):
+            act.move(beast, footing(perch))
+            act.notify("{A actor} {run} down {a perch}.", perch=perch)
+    elif perch.has(Ground) and not (beast.climbs and act.random.below(3) == 0 and _climb(act, beast)):
+        deed = (
+            "{A actor} {wheel} away to the {wind}."
+            if beast.flies
+            else "{A actor} {wander} off to the {wind}."
+        )
+        _go(act, beast, act.random.choice(list(BEARINGS)), act.random.between(1, beast.roams), deed)
+
+
+def _climb(act: Act, beast: Entity) -> bool:
+    for path in act.search(_TREES):
+        if isinstance(tree := path.target, Entity) and tree.get("height", 0) > REACH_M:
+            act.move(beast, Position(tree.name, None, CLIMBING))
+            act.notify("{A actor} {dart} up {a tree}.", tree=tree)
+            return True
+    return False
+
+
+def _go(act: Act, beast: Entity, wind: str, metres: int, deed: str) -> bool:
+    here, zone = beast.position, beast.holder
+    if here is None or here.point is None or zone is None:
+        return False
+    with suppress(Refusal):
+        if beast.flies and here.point[2]:
+            end = Position(zone.name, (*point_towards(zone, here.point, wind, metres)[:2], here.point[2]))
+        else:
+            end = straight_on(beast, here, wind, metres)
+        act.notify(deed, Sound("wingbeats", 72) if beast.flies else None, wind=wind)
+        act.move(beast, end)
+        return True
+    return False
