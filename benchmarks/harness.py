@@ -100,12 +100,21 @@ def oldgrowth(database: Database, *args: str, script: str | None = None) -> None
     subprocess.run(command(database, *args), input=script, text=True, check=True, stdout=subprocess.DEVNULL)
 
 
+def start_server(data: Path, *args: str) -> subprocess.Popen[bytes]:
+    """Its notes come on the same pipe as its output."""
+    ports = ("--telnet-port", "0", "--http-port", "0", "--ssh-port", "0")
+    serve = [OLDGROWTH, "serve", *args, *ports, "--data", data]
+    return subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def wait_for(server: subprocess.Popen[bytes], word: bytes) -> None:
+    assert any(line.startswith(word) for line in server.stdout), f"the server ended before it said {word}"
+
+
 def seconds_until_ready(data: Path, *args: str) -> float:
     """Starts a server, and kills it once it is ready."""
-    ports = ("--telnet-port", "0", "--http-port", "0", "--ssh-port", "0")
-    serve, began = [OLDGROWTH, "serve", *args, *ports, "--data", data], time.perf_counter()
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        first_line, seconds = server.stdout.readline(), time.perf_counter() - began
+    began = time.perf_counter()
+    with start_server(data, *args) as server:
+        wait_for(server, b"ready")
         server.kill()
-    assert first_line.startswith(b"ready"), first_line
-    return seconds
+        return time.perf_counter() - began

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
+from typing import NamedTuple
 
 import zstandard
 from sqlalchemy import ColumnElement, Connection, delete, func, select, text
@@ -41,6 +42,21 @@ class Checkpoint:
     id: int = 0
 
 
+class Chunk(NamedTuple):
+    hash: bytes
+    compressed: bytes
+
+
+def pack(parts: Mapping[str, bytes | None]) -> dict[str, Chunk | None]:
+    """This is the slow part of saving, and lets other threads run."""
+    compress = zstandard.ZstdCompressor(level=1).compress
+    # What zstandard returns holds room for the worst case, and a copy does not.
+    return {
+        part: None if data is None else Chunk(sha256(data).digest(), bytes(memoryview(compress(data))))
+        for part, data in parts.items()
+    }
+
+
 class CheckpointStore:
     def __init__(self, database: Database, timeline: Timeline) -> None:
         self._database, self._timeline = database, timeline
@@ -58,18 +74,18 @@ class CheckpointStore:
         with self._database.engine.connect() as connection:
             return [Checkpoint(*row) for row in connection.execute(query)]
 
-    def save(self, checkpoint: Checkpoint, base: Manifest, changed: Mapping[str, bytes | None]) -> Manifest:
+    def save(self, checkpoint: Checkpoint, base: Manifest, changed: Mapping[str, Chunk | None]) -> Manifest:
         """Stores `base` with some parts changed, or taken out (None). Returns the new manifest."""
-        manifest, compress = dict(base), zstandard.ZstdCompressor(level=1).compress
+        manifest = dict(base)
         with self._database.engine.begin() as connection:
             connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-            for part, data in changed.items():
-                if data is None:
+            for part, chunk in changed.items():
+                if chunk is None:
                     manifest.pop(part, None)
-                elif (hash := sha256(data).digest()) != manifest.get(part):
+                elif chunk.hash != manifest.get(part):
                     # Writing over a chunk that differs mends one that was damaged.
-                    driver(connection).execute(_PUT_CHUNK, (hash, compress(data)))
-                    manifest[part] = hash
+                    driver(connection).execute(_PUT_CHUNK, tuple(chunk))
+                    manifest[part] = chunk.hash
             hashes = set(manifest.values())
             stored = "SELECT count(*) FROM checkpoint_chunks WHERE hash = ANY(%b)"
             if driver(connection).execute(stored, (list(hashes),)).fetchone() != (len(hashes),):

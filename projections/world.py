@@ -1,9 +1,10 @@
 """The world in memory: the nearest sound checkpoint, and a fold of the events since."""
 
 import logging
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from eventstore.checkpoints import Checkpoint, CheckpointStore, Manifest
+from eventstore.checkpoints import Checkpoint, CheckpointStore, Chunk, Manifest, pack
 from eventstore.errors import DamagedCheckpoint, DamagedLog
 from eventstore.log import Log
 from oldgrowth.engine import events
@@ -16,6 +17,11 @@ logger = logging.getLogger("oldgrowth")
 
 # What bytes that are not a true event, or a true checkpoint, can make the fold raise.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, StateError)
+_REHASHED_A_STEP = 250
+
+# By name. None: the part no longer exists.
+Parts = Mapping[str, bytes | None]
+Packed = Mapping[str, Chunk | None]
 
 
 @dataclass
@@ -78,17 +84,35 @@ class Capture:
 
     checkpoint: Checkpoint
     base: Manifest
-    parts: dict[str, bytes | None]
+    parts: Parts
+    earlier: Packed
 
     def save(self, store: CheckpointStore) -> Manifest:
-        return store.save(self.checkpoint, self.base, self.parts)
+        return store.save(self.checkpoint, self.base, {**self.earlier, **pack(self.parts)})
 
 
-def capture(state: State, tick: int, base: Manifest, name: str | None = None) -> Capture:
-    """`base` is the manifest that the state was restored from or last captured into, if any."""
+def capture(
+    state: State, tick: int, base: Manifest, name: str | None = None, earlier: Packed | None = None
+) -> Capture:
+    """`base` is the manifest that the state was restored from or last captured into, if any.
+
+    `earlier` is all that `parts_in_steps` has given since then.
+    """
     label = name or f"auto-{state.position}"
     checkpoint = Checkpoint(label, name is None, state.position, tick, snapshot.FORMAT, state.digest())
-    return Capture(checkpoint, base, snapshot.changed_parts(state, tick, everything=not base))
+    parts = snapshot.changed_parts(state, tick, everything=not (base or earlier))
+    return Capture(checkpoint, base, parts, earlier or {})
+
+
+def parts_in_steps(state: State, everything: bool) -> Iterator[Parts]:
+    """The parts that have changed. The state may move on between steps, and what it then changes is noted anew."""
+    for _ in range(len(state.stale) // _REHASHED_A_STEP):
+        state.rehash(_REHASHED_A_STEP)
+        yield {}
+    pages = state.take_dirty_pages().union(state.table.used_pages() if everything else ())
+    yield snapshot.unpaged_parts(state, state.tick, everything)
+    for page in pages:
+        yield snapshot.page_parts(state, page)
 
 
 def retake_checkpoints(log: Log, wanted: list[tuple[int, str | None]], meter: Meter = unmetered) -> State:

@@ -1,19 +1,26 @@
-"""Automatic checkpoints. The loop only copies what changed; a thread compresses and stores it."""
+"""Automatic checkpoints, which do not stop the world.
+
+The loop copies what has changed a slice at a time, and plays on while a thread compresses each slice. What
+changes meanwhile is copied in another pass, and so on. Only the last copy, which is then small, is made at one
+instant, and the checkpoint is of that instant.
+"""
 
 import asyncio
 import logging
 import time
+from collections.abc import Iterator
 
-import psycopg
-from sqlalchemy.exc import SQLAlchemyError
-
-from eventstore.checkpoints import CheckpointStore, Manifest
-from eventstore.errors import DamagedCheckpoint, StoreError
-from projections.world import Capture, Restored, capture
+from eventstore.checkpoints import CheckpointStore, Chunk, Manifest, pack
+from eventstore.database import FAILURES, first_line
+from eventstore.errors import DamagedCheckpoint
+from projections.world import Capture, Packed, Parts, Restored, capture, parts_in_steps
 from service.limits import CHECKPOINT_EVENTS, CHECKPOINT_S
 from service.writer import Writer
 
 log = logging.getLogger("oldgrowth")
+
+_SLICE_S = 0.002
+_MOST_PASSES = 4
 
 
 class Checkpointer:
@@ -45,17 +52,41 @@ class Checkpointer:
     async def take(self) -> None:
         """A failure is only reported: the log still has everything, and the next checkpoint is a whole one."""
         async with self._turn:
-            writer = self._writer
-            captured = capture(writer.state, writer.logged_tick, self._manifest)
-            self._manifest, self._position, self._taken_at = {}, writer.state.position, time.monotonic()
+            writer, base, self._manifest = self._writer, self._manifest, {}
+            earlier = await self._copy_ahead(everything=not base)
+            captured = capture(writer.state, writer.logged_tick, base, earlier=earlier)
+            self._position, self._taken_at = writer.state.position, time.monotonic()
             self._fingerprint = writer.state.fingerprint
             await writer.settled()
             try:
                 self._manifest = await asyncio.to_thread(self._save, captured)
-            except (StoreError, DamagedCheckpoint, SQLAlchemyError, psycopg.Error) as error:
-                log.warning("a checkpoint could not be stored: %s", str(error).partition("\n")[0])
+            except (*FAILURES, DamagedCheckpoint) as error:
+                log.warning("a checkpoint could not be stored: %s", first_line(error))
+
+    async def _copy_ahead(self, everything: bool) -> Packed:
+        packed: dict[str, Chunk | None] = {}
+        for _ in range(_MOST_PASSES):
+            slices = 0
+            for parts in _in_slices(parts_in_steps(self._writer.state, everything)):
+                packed |= await asyncio.to_thread(pack, parts)
+                slices += 1
+            if slices == 1:
+                break
+            everything = False
+        return packed
 
     def _save(self, captured: Capture) -> Manifest:
         manifest = captured.save(self._store)
         self._store.thin()
         return manifest
+
+
+def _in_slices(steps: Iterator[Parts]) -> Iterator[Parts]:
+    parts: dict[str, bytes | None] = {}
+    began = time.perf_counter()
+    for step in steps:
+        parts |= step
+        if time.perf_counter() - began > _SLICE_S:
+            yield parts
+            parts, began = {}, time.perf_counter()
+    yield parts

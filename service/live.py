@@ -157,7 +157,8 @@ async def go_live(
         adoption = writer.accept(adopt(writer.engine, rules, seed=seed or 0))
         keep_origin(store, rules)
         live = Live(store, writer, checkpointer, reloader, bool(adoption.events))
-        await live.checkpointer.take_if_due()
+        if adoption.events:
+            await checkpointer.take()
         while state.tick < store.timeline.branch_tick:
             writer.advance(store.timeline.branch_tick - state.tick)
         for player in players(writer.engine.scope):

@@ -2,13 +2,13 @@ from itertools import pairwise
 
 import pytest
 
-from eventstore.checkpoints import KEEP_NEWEST, Checkpoint, thinned
+from eventstore.checkpoints import KEEP_NEWEST, Checkpoint, pack, thinned
 from eventstore.errors import DamagedCheckpoint
 
 
 def save(store, position, base, parts, name=None):
     checkpoint = Checkpoint(name or f"auto-{position}", name is None, position, 0, 1, "digest")
-    return store.checkpoints.save(checkpoint, base, parts)
+    return store.checkpoints.save(checkpoint, base, pack(parts))
 
 
 def test_a_part_that_has_not_changed_is_stored_once(cli, store):
