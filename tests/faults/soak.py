@@ -4,6 +4,7 @@ import argparse
 import logging
 import random
 import shutil
+import signal
 import tempfile
 import time
 from itertools import count, islice
@@ -24,6 +25,7 @@ def main():
     parser.add_argument("--only", action="append", choices=FAULTS, help="this fault; may be repeated")
     args = parser.parse_args()
     logging.getLogger("oldgrowth").setLevel(logging.ERROR)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its servers are stopped too
     struck = acknowledged = 0
     for seed in count(args.seed):
         if struck >= args.faults:
