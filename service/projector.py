@@ -10,6 +10,7 @@ import os
 import select
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import orjson
@@ -62,11 +63,16 @@ def main() -> None:
     os.nice(10)  # and no lower: starved, it would keep its lock from a waiting `audit`
     calm_collector()
     data, url, tag, timeline = orjson.loads(sys.stdin.buffer.readline())
-    with open_store(Target(Address(Path(os.fsdecode(bytes.fromhex(data))), url, tag), timeline)) as store:
-        reached, wait_s, complaint = 0, 0.0, ""
+    _follow(Target(Address(Path(os.fsdecode(bytes.fromhex(data))), url, tag), timeline))
+
+
+def _follow(target: Target) -> None:
+    with ExitStack() as stack:
+        store, reached, wait_s, complaint = None, 0, 0.0, ""
         while not select.select([sys.stdin], [], [], wait_s)[0]:
             wait_s = _POLL_S
             try:
+                store = store or stack.enter_context(open_store(target))
                 head = store.log.head().position
                 if head > reached:
                     reached = catch_up_all(store.log, upto=min(head, reached + CHUNK_EVENTS))
