@@ -2,11 +2,12 @@
 
 from eventstore.log import Log
 from projections.audit import AUDIT
+from projections.chronicle import CHRONICLE
 from projections.progress import Meter, unmetered
 from projections.sql import catch_up, reader_of
 from projections.things import THINGS
 
-PROJECTIONS = {projection.name: projection for projection in (THINGS, AUDIT)}
+PROJECTIONS = {projection.name: projection for projection in (THINGS, AUDIT, CHRONICLE)}
 
 
 def catch_up_all(log: Log, meter: Meter = unmetered, upto: int | None = None) -> int:

@@ -145,7 +145,7 @@ class Engine:
     def supposing(self) -> Iterator[None]:
         """Whatever is submitted, and whatever time passes, within this is taken back at its end."""
         state, journal, outer = self.state, self.scope.journal, self._supposed
-        counters, conversations = state.counters(), self._conversations
+        counters, chronicle, conversations = state.counters(), state.chronicle, self._conversations
         self._conversations = defaultdict(Conversation, {k: copy(v) for k, v in conversations.items()})
         supposed = self._supposed = []
         try:
@@ -158,7 +158,7 @@ class Engine:
                 journal.rollback(Savepoint(0, counters["next_number"], counters["next_timer"]))
             has_ticked = state.tick != counters["tick"]
             state.position, state.tick = counters["position"], counters["tick"]
-            self._supposed, self._conversations = outer, conversations
+            state.chronicle, self._supposed, self._conversations = chronicle, outer, conversations
             if has_ticked:
                 self._schedule.rebuild()
 
@@ -266,6 +266,8 @@ class Engine:
             journal.writable = NOTHING
         if timer is not None and outcome != DONE and (outcome == ERROR or not timer.every):
             journal.drop_timer(timer)
+        if outcome != DONE and intention.otherwise is not None:
+            act._follow_ups.append(intention.otherwise)
         output.messages += act._messages
 
         cause = intention.cause

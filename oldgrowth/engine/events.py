@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from oldgrowth.engine.chronicle import STORY, Story, remember
 from oldgrowth.state.changes import Change
 from oldgrowth.state.state import State
 
@@ -85,6 +86,11 @@ def decode(body: bytes, words: bytes | None = None) -> Event:
     return Event(*fields, *(orjson.loads(words) if words else ()))
 
 
+def story_of(event: Sequence[Any]) -> Story | None:
+    is_told = event[7] == DONE and STORY in event[10]
+    return Story(event[1], event[2], *event[10][STORY]) if is_told else None
+
+
 def fold(state: State, event: Sequence[Any]) -> None:
     """Moves a state past one event."""
     for change in event[11]:
@@ -93,10 +99,12 @@ def fold(state: State, event: Sequence[Any]) -> None:
 
 
 def count(state: State, event: Sequence[Any]) -> None:
-    """Moves the counters past an event whose changes are in place."""
+    """Moves the counters and the chronicle past an event whose changes are in place."""
     state.position, state.tick = event[1], event[2]
     if event[4] != INPUT:
         if event[7] == DONE:
             state.count_act(event[5])
+            if STORY in event[10]:
+                remember(state, Story(event[1], event[2], *event[10][STORY]))
     elif event[6] == RULES:
         state.fingerprint = event[10]["fingerprint"]

@@ -28,6 +28,7 @@ class Intention:
     meant: str | None = None
     timer: Timer | None = None
     depth: int = 0  # how many notifications in a row led to it
+    otherwise: "Intention | None" = None  # follows it if it is refused, or crashes
 
 
 def may_use(actor: Entity, verb: Verb) -> bool:
@@ -54,7 +55,11 @@ def perform(act: "Act", verb: Verb, args: Mapping[str, Any]) -> None:
     if verb.name in act._scope.rulebook.offered_verbs:
         offer(act)
         args = {name: act.roles[name] for name in args}
-    verb.apply(act, **args)
+    witness = act._scope.rulebook.witnesses.get(verb.name)
+    if witness is None:
+        return verb.apply(act, **args)
+    with witness.watch(act):
+        verb.apply(act, **args)
 
 
 def offer(act: "Act") -> None:

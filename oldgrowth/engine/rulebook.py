@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from oldgrowth.engine.behaviour import Behaviour
 from oldgrowth.engine.rules import (
+    Contribution,
     Declaration,
     Handler,
     KindRule,
     Offer,
     Reaction,
+    Reader,
     System,
     TimerRule,
     Verb,
+    Witness,
     declared_rules,
 )
 from oldgrowth.engine.traits import Trait
@@ -76,15 +79,30 @@ class Rulebook:
         self._handlers: list[Reaction] = []
         self._kind_rules: dict[str, KindRule] = {}
         self._behaviours: dict[tuple[str, ...], Behaviour] = {}
-        self._gather(declared_rules(system))
-        self.offered_verbs = frozenset(offer.verb for offer in self._offers)
-        self.handled_verbs = frozenset(handler.verb for handler in self._handlers)
+        self.witnesses: dict[str, Witness] = {}  # by verb
+        self.data: dict[str, Any] = {}  # what each reader made of the files
+        self._rules = declared_rules(system)
+        self._gather(self._rules)
         # By first word. The most exacting pattern goes first; among equals, the world's own before stock.
         self.grammar: dict[str, list[tuple[Pattern, Verb]]] = {}
         patterns = [(pattern, verb) for verb in reversed(self.verbs.values()) for pattern in verb.patterns]
         for pattern, verb in sorted(patterns, key=lambda entry: -entry[0].fixed_words):
             for word in pattern.first_words:
                 self.grammar.setdefault(word, []).append((pattern, verb))
+        for rule, _ in self._rules:
+            if isinstance(rule, Reader):
+                self.data[rule.name] = rule.read(self)
+        self._behaviours.clear()  # a reader may have added to what they are made from
+        self.offered_verbs = frozenset(offer.verb for offer in self._offers)
+        self.handled_verbs = frozenset(handler.verb for handler in self._handlers)
+
+    def contributions(self, reader: str) -> list[tuple[object, str]]:
+        """What was contributed to a reader, each with its `file:line`."""
+        return [(r.value, at) for r, at in self._rules if isinstance(r, Contribution) and r.reader == reader]
+
+    def add(self, rule: Offer | Handler | Witness) -> None:
+        """For a reader: a rule that a file calls for."""
+        self._add(rule)
 
     def behaviour(self, names: tuple[str, ...]) -> Behaviour:
         """A trait that these rules no longer know does nothing."""
@@ -150,7 +168,9 @@ class Rulebook:
         elif isinstance(rule, Offer | Handler):
             self._add_trait(rule.trait)
             (self._offers if isinstance(rule, Offer) else self._handlers).append(rule)
-        else:
+        elif isinstance(rule, Witness):
+            _claim(self.witnesses, rule.verb, rule, "witness")
+        elif not isinstance(rule, Reader | Contribution):
             self._add_trait(rule)
 
     def _add_trait(self, trait: object) -> None:

@@ -1,7 +1,9 @@
 """Rules, as a system declares them: kinds, traits, verbs, timers, offers and handlers."""
 
+import inspect
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,6 +14,7 @@ from oldgrowth.language.grammar import Pattern, Slot
 
 if TYPE_CHECKING:
     from oldgrowth.engine.act import Act
+    from oldgrowth.engine.rulebook import Rulebook
 
 Rule = Callable[..., None]
 R = TypeVar("R", bound=Rule)
@@ -54,6 +57,11 @@ class Verb:
         self.check = rule
         return rule
 
+    def needs(self) -> list[str]:
+        """The arguments that its rule has no default for."""
+        _, *parameters = inspect.signature(self.apply).parameters.values()
+        return [p.name for p in parameters if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD]
+
 
 @dataclass(frozen=True, eq=False)
 class TimerRule:
@@ -80,6 +88,34 @@ class Offer(Reaction):
 
 class Handler(Reaction):
     pass
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Stands by while a verb is applied: `watch(act)` is a context manager, so it sees before and after."""
+
+    verb: str
+    watch: Callable[["Act"], AbstractContextManager[None]]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns a world's data files into rules, once all others are gathered.
+
+    `read(rulebook)` reports to `rulebook.mistakes`, may call `rulebook.add`, and its result is kept as
+    `rulebook.data[name]`.
+    """
+
+    name: str
+    read: Callable[["Rulebook"], object]
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """Something for the reader of that name to take into account, such as a new element of its format."""
+
+    reader: str
+    value: object
 
 
 @dataclass(frozen=True)
@@ -154,6 +190,11 @@ class System:
     def _react(self, reaction: Reaction, rule: R) -> R:
         self._add(reaction)
         return rule
+
+
+def declare(system: System, rule: Reader | Contribution) -> None:
+    """For the rules that only a system with a file format of its own has need of."""
+    system._add(rule)
 
 
 def declared_rules(system: System, seen: list[System] | None = None) -> list[tuple[object, str]]:

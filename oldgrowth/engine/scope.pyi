@@ -12,6 +12,8 @@ class Specimen(Idea):
     kind: Kind
     behaviour: Behaviour
 
+    def __init__(self, kind: Kind, behaviour: Behaviour) -> None: ...
+
 class Scope:
     state: State
     table: Table

@@ -104,7 +104,8 @@ class Thing(Slot):
 
     def validate(self, actor: Idea, value: object, verb: str) -> None:
         name = numbered(value.number) if isinstance(value, Entity) else Retriever()
-        if not any(path.target == value for path in self._found(actor, name)):
+        paths = search(actor, _joined(self._scope(actor), self.wanted, name))
+        if not any(path.target == value and self._admits(path) for path in paths):
             raise Refusal("You can't {verb} {thing}.", verb=verb, thing=value)
 
     def every(self, actor: Entity, phrase: str | None, holder: object) -> list[Idea]:

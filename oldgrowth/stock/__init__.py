@@ -1,6 +1,7 @@
 """Ready-made kinds, each a combination of the systems' traits. `world.use(stock.system)` brings in all."""
 
 from oldgrowth import Physical, Solid, System
+from oldgrowth.stock import townsfolk
 from oldgrowth.systems import (
     acoustics,
     building,
@@ -71,7 +72,7 @@ _BASICS = (
 )
 _SENSES = (light, glass, mirrors, acoustics, combat, fire, sanity)
 _OUTDOORS = (forestry, digging, rot, climbing, ranged, floating, meadows, wildlife)
-system.use(*(module.system for module in (*_BASICS, *_SENSES, *_OUTDOORS)))
+system.use(*(module.system for module in (*_BASICS, *_SENSES, *_OUTDOORS, townsfolk)))
 
 system.amend("room", Shade)
 system.amend("player", Mortal, Sane)

@@ -1,4 +1,4 @@
-"""Food and drink, which relieve harm of one nature or another."""
+"""Food and drink, which relieve hunger or thirst, and harm of one more nature besides."""
 
 from oldgrowth import Act, Entity, Harm, Refusal, System, Trait, within_reach
 
@@ -17,10 +17,14 @@ class _Nourishing(Trait):
 class Edible(_Nourishing):
     """It is gone with its last portion."""
 
+    nourishment: int = 30
+
 
 @system.trait
 class Drinkable(_Nourishing):
     """The vessel stays when it is empty."""
+
+    refreshment: int = 50
 
     def describe(self, entity: Entity) -> str | None:
         return None if entity.portions > 0 else "It is empty."
@@ -30,7 +34,7 @@ class Drinkable(_Nourishing):
 def eat(act: Act, food: Entity) -> None:
     """Eat something."""
     act.notify("{Actor} {eat} some of {food}." if food.portions > 1 else "{Actor} {eat} {food}.")
-    _consume(act, food)
+    _consume(act, food, Harm("hunger", -int(food.nourishment)))
     if food.portions <= 0:
         act.destroy(food)
 
@@ -41,9 +45,10 @@ def drink(act: Act, vessel: Entity) -> None:
     if vessel.portions <= 0:
         raise Refusal("{Vessel} {be} empty.")
     act.notify("{Actor} {drink} from {vessel}.")
-    _consume(act, vessel)
+    _consume(act, vessel, Harm("thirst", -int(vessel.refreshment)))
 
 
-def _consume(act: Act, thing: Entity) -> None:
+def _consume(act: Act, thing: Entity, sating: Harm) -> None:
     thing.portions -= 1
+    act.inflict(sating, act.actor)
     act.inflict(Harm(thing.relieves, -int(thing.relief)), act.actor)

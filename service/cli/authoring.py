@@ -12,6 +12,7 @@ from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.traits import Place
 from oldgrowth.limits import MAX_NAME_CHARS
 from oldgrowth.state.positions import ADMIN
+from oldgrowth.systems.jobs.catalogue import job_names
 from oldgrowth.worldfiles import loader
 from oldgrowth.worldfiles.source import MAIN_FILE, bundled_worlds, read_source
 from service.cli.context import Context
@@ -61,7 +62,7 @@ def check(context: Context, args: Namespace) -> None:
         "zones": [place.name for place in places if not place.has(Room)],
         "locations": [place.name for place in places if place.has(Room)],
         "kinds": list(engine.scope.rulebook.kinds),
-        "jobs": [],
+        "jobs": job_names(engine.scope.rulebook),
     }
     counts = ", ".join(f"{key}: {len(names)}" for key, names in record.items() if names)
     context.console.emit(record, f"{engine.scope.rulebook.name} is sound ({counts}).")

@@ -18,7 +18,7 @@ from oldgrowth.engine import events
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from oldgrowth.state.values import same
-from projections import audit
+from projections import audit, chronicle
 from projections.catalogue import catch_up_all
 from projections.sql import Stuck, cursor_of
 from projections.things import THINGS, Thing, things
@@ -142,6 +142,9 @@ def check_stretch(store: Store, after: int, upto: int, projected: int) -> Report
             )
         if projected > after:
             report.faults += _check_audit(store, after, min(upto, projected))
+            if wrong := chronicle.first_wrong(store.log, after, min(upto, projected)):
+                mend = "run `oldgrowth rebuild chronicle`"
+                report.faults.append(Fault(wrong, f"the chronicle's row of event {wrong} is wrong; {mend}"))
     except DamagedLog as damage:
         report.faults.append(Fault(damage.position, str(damage)))
     return report

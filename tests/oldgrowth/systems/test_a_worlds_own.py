@@ -243,10 +243,12 @@ def test_a_rule_can_ask_what_would_happen_and_what_would_happen_if():
     )
 
 
-@pytest.mark.parametrize("ticks", [0, 900_000])
-def test_supposing_leaves_no_trace_on_what_happens_next(ticks):
+@pytest.mark.parametrize(("ticks", "is_peopled"), [(0, False), (900_000, False), (1_500, True)])
+def test_supposing_leaves_no_trace_on_what_happens_next(ticks, is_peopled):
     def play(daydream):
         sim = Recorded("woodland")
+        for citizen in () if is_peopled else sim.all("citizen"):
+            sim.do("admin", f"@destroy {citizen.name}")
         sim.do("bubba", "fell tree")
         sim.do("alice", "examine stump")
         if daydream:
@@ -264,7 +266,7 @@ def test_supposing_leaves_no_trace_on_what_happens_next(ticks):
             del sim.events[count:]
         sim.do("bubba", "fell tree")
         sim.do("alice", "pull it")
-        sim.wait(900_000)
+        sim.wait(ticks or 900_000)
         return [event.body(0) for event in sim.events]
 
     assert play(True) == play(False)

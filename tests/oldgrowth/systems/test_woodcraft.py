@@ -80,6 +80,8 @@ def test_wood_rots_through_stages_that_can_be_seen(grove):
 @pytest.mark.parametrize("seed", range(5))
 def test_woodland_keeps_its_calendar_of_rot(seed):
     world = Simulation("woodland", seed)
+    for citizen in world.all("citizen"):  # they would leave stumps of their own
+        world.do("admin", f"@destroy {citizen.name}")
     for line in ("fell tree", "dig") * 5:
         world.do("bubba", line)
     felled = len(world.all("stump"))
