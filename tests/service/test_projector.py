@@ -23,6 +23,6 @@ def test_a_projector_that_starts_while_postgres_refuses_it_waits_and_then_catche
     try:
         assert b"projections are waiting" in projector._process.stderr.readline()
         allow(True)
-        eventually(lambda: cli.sql("SELECT FROM projection_cursors WHERE position > 0"))
+        eventually(lambda: cli.sql("SELECT 1 FROM projection_cursors WHERE position > 0"))
     finally:
         asyncio.run(projector.stop())
