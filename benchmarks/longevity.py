@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import uvloop
 
@@ -25,11 +25,11 @@ from benchmarks.harness import (
 )
 from eventstore.database import Address
 from eventstore.timelines import fork
-from oldgrowth.engine.events import COMMAND, DONE, Event
+from oldgrowth.engine.events import DONE, Event
 from oldgrowth.engine.inputs import Command
 from oldgrowth.worldfiles.source import bundled_worlds
 from projections.audit import AUDIT
-from projections.sql import cursor_of
+from projections.sql import catch_up
 from service.collector import calm_collector
 from service.live import Live, go_live
 from service.projector import Projector
@@ -37,7 +37,7 @@ from service.rules import Rules
 from service.store import Store, Target, open_store
 
 EARLY, LATE, WINDOW = (30_000, 100_000, 20_000) if IS_QUICK else (1_000_000, 10_000_000, 300_000)
-COUNTERS, PLAYERS = 2_000, 10
+COUNTERS, PLAYERS = 4_000, 10
 YEAR_S = 365 * 86_400
 TYPING_S = 10
 
@@ -72,12 +72,16 @@ class Health:
     rate: float
 
 
+def _size(event: Event) -> int:
+    return len(event.body(time.time_ns() // 1000)) + len(event.words() or b"")
+
+
 class _Run:
     def __init__(self, live: Live) -> None:
         self.live, self.writer = live, live.writer
-        self.typed: list[Event] = []  # in the last window
-        self.native: list[Event] = []  # and what the woodland did by itself
-        self.ticks = 0
+        # The sizes of the players' events, and of those that the woodland makes by itself.
+        self.typed: list[int] = []
+        self.native: list[int] = []
         self._lines = cycle(_ROUTINE)
         self._checkpoint = asyncio.ensure_future(asyncio.sleep(0))
         self._names = [f"bot{index}" for index in range(PLAYERS)]
@@ -87,19 +91,21 @@ class _Run:
             moved = self.writer.submit(Command("admin", f"@move {name} forest#{4900 + 20 * index},4860"))
             assert moved.outcome == DONE, moved.text
 
-    async def tick(self) -> tuple[float, list[Event]]:
+    async def tick(self) -> float:
+        """Gives the seconds that the tick itself took."""
         writer, line, began = self.writer, next(self._lines), time.perf_counter()
         events = writer.accept(writer.engine.advance(1)).events
         tick_s = time.perf_counter() - began
+        self.native += [_size(event) for event in events if event.verb != "count"]
         for name in self._names:
-            events += writer.submit(Command(name, line)).events
+            self.typed.append(sum(map(_size, writer.submit(Command(name, line)).events)))
         if self._checkpoint.done():
             self._checkpoint = asyncio.create_task(self.live.checkpointer.take_if_due())
         for _ in range(8):  # the turns of the loop that a server has between ticks
             await asyncio.sleep(0)
         if writer.is_behind:
             await writer.settled()
-        return tick_s, events
+        return tick_s
 
     async def health_at(self, position: int) -> Health:
         state, store = self.writer.state, self.live.store
@@ -109,18 +115,12 @@ class _Run:
                 await self.tick()
             await self.writer.settled()
             first, began, ticks_s = state.position, time.perf_counter(), []
-            self.typed, self.native = [], []
             while state.position < position:
-                tick_s, events = await self.tick()
-                ticks_s.append(tick_s)
-                for event in events:
-                    if event.verb != "count":
-                        (self.typed if event.actor in self._names else self.native).append(event)
+                ticks_s.append(await self.tick())
             await self.writer.settled()
             rate = (state.position - first) / (time.perf_counter() - began)
         finally:
             await projector.stop()
-        self.ticks = len(ticks_s)
         await self._checkpoint
         await self.live.checkpointer.take()
         start_s = await asyncio.to_thread(_start_s, store)
@@ -137,8 +137,7 @@ def _start_s(store: Store) -> float:
 def _disk_figures(store: Store, run: _Run) -> Iterator[Figure]:
     """An event costs its own bytes, and a share of the rest that is much the same for all."""
     head = store.log.head().position
-    with store.database.engine.connect() as connection:
-        projected = cursor_of(connection, AUDIT, store.timeline)
+    projected = catch_up(store.log, AUDIT, upto=EARLY)  # or as far as the projector has got
     with store.database.raw() as connection:
         log, audit, checkpoints, own = connection.execute(
             "SELECT pg_total_relation_size('events'), pg_total_relation_size('audit'), "
@@ -150,25 +149,21 @@ def _disk_figures(store: Store, run: _Run) -> Iterator[Figure]:
     yield Figure("on disk for each event of this run, with indexes", parts, "", each, unit=" bytes")
     yield Figure("all its checkpoints", "", "", checkpoints / 1e6, unit=" MB")
 
-    def cost(events: list[Event]) -> float:
-        return sum(
-            each - own + len(event.body(time.time_ns() // 1000)) + len(event.words() or b"")
-            for event in events
-        )
-
-    typed = [event for event in run.typed if event.origin == COMMAND]
+    ticks = run.writer.state.tick
+    a_tick = sum(each - own + size for size in run.native) / ticks
+    a_command = each - own + mean(run.typed)
     yield Figure(
         "a real year of the woodland by itself, at a tick a second",
-        f"{len(run.native) / run.ticks:,.2f} events a tick",
+        f"{len(run.native) / ticks:,.2f} events a tick",
         "",
-        cost(run.native) / run.ticks * YEAR_S / 1e9,
+        a_tick * YEAR_S / 1e9,
         unit=" GB",
     )
     yield Figure(
         f"a real year of a player who acts every {TYPING_S} seconds, day and night",
-        f"{cost(run.typed) / len(typed):,.0f} bytes a command",
+        f"{a_command:,.0f} bytes a command",
         "",
-        cost(run.typed) / len(typed) * YEAR_S / TYPING_S / 1e9,
+        a_command * YEAR_S / TYPING_S / 1e9,
         unit=" GB",
     )
 
