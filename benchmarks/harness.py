@@ -100,11 +100,17 @@ def oldgrowth(database: Database, *args: str, script: str | None = None) -> None
     subprocess.run(command(database, *args), input=script, text=True, check=True, stdout=subprocess.DEVNULL)
 
 
-def start_server(data: Path, *args: str) -> subprocess.Popen[bytes]:
-    """Its notes come on the same pipe as its output."""
+@contextmanager
+def start_server(data: Path, *args: str) -> Iterator[subprocess.Popen[bytes]]:
+    """It is killed at the end. Its projector shares the pipe, and so is waited for."""
     ports = ("--telnet-port", "0", "--http-port", "0", "--ssh-port", "0")
     serve = [OLDGROWTH, "serve", *args, *ports, "--data", data]
-    return subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    server = subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    try:
+        yield server
+    finally:
+        server.kill()
+        server.communicate()
 
 
 def wait_for(server: subprocess.Popen[bytes], word: bytes) -> None:
@@ -112,9 +118,7 @@ def wait_for(server: subprocess.Popen[bytes], word: bytes) -> None:
 
 
 def seconds_until_ready(data: Path, *args: str) -> float:
-    """Starts a server, and kills it once it is ready."""
     began = time.perf_counter()
     with start_server(data, *args) as server:
         wait_for(server, b"ready")
-        server.kill()
         return time.perf_counter() - began

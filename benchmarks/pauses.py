@@ -70,7 +70,6 @@ def _takeover_s(data: Path, blow: signal.Signals) -> float:
         servers = []
         for args, word in (((), b"ready"), (("--standby",), b"standing by")):
             servers.append(stack.enter_context(start_server(data, *args)))
-            stack.callback(servers[-1].kill)
             wait_for(servers[-1], word)
         time.sleep(1)
         began = time.perf_counter()
