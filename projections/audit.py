@@ -17,6 +17,7 @@ from sqlalchemy import (
     Text,
     cast,
     func,
+    literal,
     select,
     text,
 )
@@ -25,9 +26,9 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from eventstore.database import driver
 from eventstore.log import Log
 from eventstore.timelines import Timeline
-from oldgrowth.engine.events import DONE
+from oldgrowth.engine.events import CLOCK, DONE, JOIN
 from oldgrowth.state import changes
-from oldgrowth.state.positions import Position, parse_position
+from oldgrowth.state.positions import ADMIN, Position, parse_position
 from projections.sql import Projection
 
 metadata = MetaData()
@@ -106,6 +107,7 @@ class Filter:
     radius_m: float = 0
     failed: bool = False
     causes: tuple[int, ...] | None = None
+    by_people: bool = False  # and not by citizens, animals, timers or the clock
 
     def conditions(self) -> list[ColumnElement[bool]]:
         c = audit.c
@@ -118,6 +120,10 @@ class Filter:
             found.append(c.entities.contains([self.entity]))
         if self.failed:
             found.append(c.outcome != text(f"'{DONE}'"))
+        if self.by_people:
+            joined = audit.alias()
+            players = select(joined.c.actor).where(joined.c.verb == JOIN)
+            found += [c.actor.in_(players.union(select(literal(ADMIN)))), c.verb != CLOCK]
         if self.causes is not None:
             found.append(c.cause.in_(self.causes))
         if self.near is not None:

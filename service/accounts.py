@@ -7,44 +7,105 @@ import unicodedata
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
-from sqlalchemy import Column, DateTime, MetaData, Table, Text, func, select
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    DateTime,
+    ForeignKey,
+    Index,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    func,
+    select,
+)
 from sqlalchemy.dialects.postgresql import insert
 
 from eventstore.database import Database
+from oldgrowth.language.lookalikes import skeleton
 from service.errors import BadInput
 from service.limits import MAX_PASSWORD_CHARS
 
+metadata = MetaData()
+SSH_KEY = "key"
+
 accounts = Table(
     "accounts",
-    MetaData(),
+    metadata,
     Column("key", Text, primary_key=True),
     Column("name", Text, nullable=False),
+    Column("skeleton", Text, nullable=False, unique=True),
     Column("password_hash", Text, nullable=False),
     Column("created", DateTime(timezone=True), nullable=False, server_default=func.now()),
+)
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("account", Text, ForeignKey(accounts.c.key), primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("created", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    Column("expires", DateTime(timezone=True)),
+    Index("credentials_by_account", "account"),
+)
+# The uses of power that change no world, and so are not events: changing a credential, and reading history.
+access_log = Table(
+    "access_log",
+    metadata,
+    Column("time", DateTime(timezone=True), primary_key=True),
+    Column("actor", Text, primary_key=True),
+    Column("action", Text, primary_key=True),
+)
+host_keys = Table(
+    "host_keys",
+    metadata,
+    Column("algorithm", Text, primary_key=True),
+    Column("key", LargeBinary, nullable=False),
+)
+# The commands that came by the API with an idempotency key.
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("actor", Text, nullable=False),
+    Column("line_hash", Text),
+    Column("after", BigInteger, nullable=False),
+    Column("answer", LargeBinary),
+    Column("created", DateTime(timezone=True), nullable=False, server_default=func.now()),
+    Index("receipts_by_age", "created"),
 )
 
 # Argon2id with 19 MiB and two passes, on one thread so that a login leaves the other cores to the world.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
 
 
-def create(database: Database, name: str, password: str) -> None:
-    statement = insert(accounts).values(key=_key(name), name=name, password_hash=_hash(password))
+def create(database: Database, name: str, password: str, by: str | None = None) -> None:
+    row = {"key": key_of(name), "name": name, "skeleton": skeleton(name), "password_hash": _hash(password)}
+    statement = insert(accounts).values(row).on_conflict_do_nothing().returning(accounts.c.key)
     with database.engine.begin() as connection:
-        if connection.execute(statement.on_conflict_do_nothing().returning(accounts.c.key)).first() is None:
-            raise BadInput(f"the name {name!r} is taken; choose another")
+        if connection.execute(statement).first() is None:
+            raise BadInput(f"the name {name!r} is taken, or looks like one that is; choose another")
+        note(connection, by or name, f"created the account {name}")
 
 
-def set_password(database: Database, name: str, password: str) -> None:
-    statement = accounts.update().where(accounts.c.key == _key(name)).values(password_hash=_hash(password))
+def set_password(database: Database, name: str, password: str, by: str) -> None:
+    """Whatever the old password may have been exchanged for goes with it: every token, and every sign-in."""
+    hashed, key = _hash(password), key_of(name)
     with database.engine.begin() as connection:
-        if not connection.execute(statement).rowcount:
-            raise BadInput(f"there is no account {name!r}; `oldgrowth account create` makes one")
+        name = require(connection, name)
+        connection.execute(accounts.update().where(accounts.c.key == key).values(password_hash=hashed))
+        theirs = credentials.c.account == key
+        connection.execute(credentials.delete().where(theirs, credentials.c.kind != SSH_KEY))
+        note(connection, by, f"set the password of {name}")
 
 
 def authenticate(database: Database, name: str, password: str) -> str | None:
     """The account's name as it was first written, if the password is right."""
     with database.engine.connect() as connection:
-        row = connection.execute(select(accounts).where(accounts.c.key == _key(name))).first()
+        row = connection.execute(select(accounts).where(accounts.c.key == key_of(name))).first()
     try:
         return row.name if row and _hasher.verify(row.password_hash, _normal(password)) else None
     except (VerificationError, InvalidHashError):
@@ -56,7 +117,25 @@ def names(database: Database) -> list[str]:
         return list(connection.scalars(select(accounts.c.name).order_by(accounts.c.key)))
 
 
-def _key(name: str) -> str:
+def find(connection: Connection, name: str) -> str | None:
+    """The account's name as it was first written."""
+    found: str | None = connection.scalar(select(accounts.c.name).where(accounts.c.key == key_of(name)))
+    return found
+
+
+def require(connection: Connection, name: str) -> str:
+    if (found := find(connection, name)) is None:
+        raise BadInput(f"there is no account {name!r}; `oldgrowth account create` makes one")
+    return found
+
+
+def note(connection: Connection, actor: str, action: str, each: str = "microsecond") -> None:
+    """Adds to the access log, once in `each` unit of time at most."""
+    row = {"time": func.date_trunc(each, func.now()), "actor": actor, "action": action}
+    connection.execute(insert(access_log).values(row).on_conflict_do_nothing())
+
+
+def key_of(name: str) -> str:
     return _normal(name).casefold()
 
 

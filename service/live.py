@@ -13,7 +13,7 @@ from eventstore.succession import Vigil, pulse
 from oldgrowth.engine import events
 from oldgrowth.engine.adoption import world_seed
 from oldgrowth.engine.engine import Engine
-from oldgrowth.engine.inputs import Disconnect, Join, check_new_player, players
+from oldgrowth.engine.inputs import Disconnect, Join, check_new_name, players
 from oldgrowth.engine.traits import Player
 from oldgrowth.errors import StateError
 from oldgrowth.state.positions import ADMIN
@@ -47,7 +47,7 @@ class Live:
         entity = engine.find(name)
         if entity is None:
             try:
-                check_new_player(engine.scope, name)
+                check_new_name(engine.scope, name)
             except StateError as error:
                 raise BadInput(str(error)) from None
         elif name != ADMIN and not entity.has(Player):

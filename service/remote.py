@@ -76,7 +76,9 @@ class Line:
             while True:
                 await self.send(await outgoing.get())
 
+        calls: dict[str, Callable[[str], None]]
         calls = {"reply": terminal.reply, "show": terminal.show, "close": terminal.close}
+        calls["ask"] = lambda text: terminal.reply(text, secret=True)
         forwarding = asyncio.create_task(forward())
         try:
             while not terminal.closed.is_set():

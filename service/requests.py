@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from oldgrowth.engine.engine import Output
 from oldgrowth.engine.events import DONE
@@ -20,6 +20,8 @@ from service.rules import Rules
 from service.scripts import result_of
 
 Json = Mapping[str, Any]
+# In a request, and then among the arguments of its events: how to tell later whether it was done.
+RECEIPT = "$receipt"
 
 
 def _do(live: Live, request: Json) -> Json | Awaitable[Json]:
@@ -28,7 +30,12 @@ def _do(live: Live, request: Json) -> Json | Awaitable[Json]:
         live.ensure_actor(command.actor)
         answers: list[Output] = []
         with _reading(engine.state, command.actor):
-            output = live.writer.submit(command, answers.append)
+            output = engine.submit(command)
+            for event in output.events if request.get(RECEIPT) else ():
+                cast(dict[str, Any], event.args)[RECEIPT] = request[RECEIPT]
+            live.writer.submit(command, answers.append) if output.request == RELOAD else live.writer.accept(
+                output
+            )
 
         async def reloaded() -> Json:
             await live.reloader.finished()
@@ -76,10 +83,17 @@ def _check_actor(live: Live, request: Json) -> Json:
     return {}
 
 
+def _ensure_actor(live: Live, request: Json) -> Json:
+    live.ensure_actor(request["name"])
+    return {}
+
+
 def _undo(live: Live, request: Json) -> Json:
     conflicts = []
     for positions, steps, place in request["undos"]:
-        undo = Undo(positions, [Step(Change(*change), *rest) for change, *rest in steps], place)
+        undo = Undo(
+            positions, [Step(Change(*change), *rest) for change, *rest in steps], place, request["by"]
+        )
         output = live.writer.submit(undo)
         conflicts.append(None if output.outcome == DONE else output.text)
     return {"conflicts": conflicts}
@@ -90,6 +104,7 @@ _HANDLERS: Mapping[str, Callable[[Live, Json], Json | Awaitable[Json]]] = {
     "reload": _reload,
     "role": _role,
     "check_actor": _check_actor,
+    "ensure_actor": _ensure_actor,
     "undo": _undo,
 }
 

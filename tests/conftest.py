@@ -85,6 +85,15 @@ def serve(cli):
 
 
 @pytest.fixture
+def server(serve):
+    """The sandbox, served. It must come through the test with nothing to complain of."""
+    started = serve("sandbox")
+    yield started
+    assert started.process.poll() is None
+    assert started.complaints == ""
+
+
+@pytest.fixture
 def field():
     """The sandbox, with Bubba and Alice side by side."""
     world = Simulation("sandbox")

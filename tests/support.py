@@ -20,6 +20,7 @@ from service.cli import main
 
 OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
 PATIENCE_S = 30
+PROBE = b"\xff\xfd\x18"  # the one question that a line ending in CR earns
 ANY_PORTS = ("--telnet-port", 0, "--http-port", 0, "--ssh-port", 0)
 
 
@@ -155,13 +156,19 @@ class Cli:
 class Server:
     def __init__(self, cli, *args, throttle=False):
         self.errors = cli.folder / f"server-{time.monotonic_ns()}.log"
-        command = cli.command("serve", *args, *ANY_PORTS, *["--no-throttle"] * (not throttle))
+        command = cli.command("serve", *ANY_PORTS, *args, *["--no-throttle"] * (not throttle))
         with self.errors.open("w") as errors:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
         self.ready = self.process.stdout.readline()
         assert "ready" in self.ready, self.errors.read_text()
         self.port = int(re.search(r"telnet://127\.0\.0\.1:(\d+)", self.ready)[1])
+        self.ports = {scheme: int(port) for scheme, port in re.findall(r"(\w+)://[\d.]+:(\d+)", self.ready)}
+        self.url = f"http://127.0.0.1:{self.ports.get('http')}"
         self._clients = []
+
+    @property
+    def complaints(self):
+        return re.sub(r"This world has no admin.*\n", "", self.errors.read_text())
 
     def connect(self):
         self._clients.append(Telnet(self.port))
@@ -185,8 +192,10 @@ class Server:
 
 
 class Telnet:
-    def __init__(self, port):
+    def __init__(self, port, tls=None):
         self.socket = socket.create_connection(("127.0.0.1", port), timeout=PATIENCE_S)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
         self._unread = b""
         self.greeting = self.reply()
 
@@ -202,7 +211,7 @@ class Telnet:
         return read + end
 
     def reply(self):
-        return self.read_until(b"> ").decode(errors="replace")
+        return self.read_until(b"> ").removeprefix(PROBE).decode(errors="replace")
 
     def ask(self, line):
         self.send(line)

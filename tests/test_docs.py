@@ -75,5 +75,5 @@ def test_every_command_and_option_is_documented():
 
 def test_every_link_between_pages_leads_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", BLOCK.sub("", page.read_text())):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -13,7 +13,7 @@ from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.engine.rules import Verb
 from oldgrowth.engine.slots import Ambiguous, Thing
 from oldgrowth.errors import Refusal
-from oldgrowth.language.english import listed, suggestion
+from oldgrowth.language.english import indefinite, listed, suggestion
 from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS
 
@@ -107,7 +107,7 @@ def _intention(
 
 def _arguments(actor: Entity, verb: Verb, match: re.Match[str]) -> dict[str, object]:
     if verb.role is not None and not may_use(actor, verb):
-        raise Refusal("Only a {role} can do that.", role=verb.role)
+        raise Refusal("Only {role} can do that.", role=indefinite(verb.role))
     typed = match.groupdict()
     args: dict[str, object] = dict.fromkeys(typed)
     # A slot that looks inside another waits for that one.

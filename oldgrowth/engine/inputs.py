@@ -10,11 +10,12 @@ from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.scope import Scope
 from oldgrowth.engine.traits import Player
 from oldgrowth.errors import Refusal, StateError
+from oldgrowth.language.lookalikes import skeleton
 from oldgrowth.limits import MAX_PLAYER_NAME_CHARS
-from oldgrowth.state.positions import check_name, parse_position
+from oldgrowth.state.positions import ADMIN, check_name, parse_position
 from oldgrowth.state.undo import Conflict, Step, take_back
 
-ROLES = ("builder", "admin")
+ROLES = ("builder", "auditor", "admin")
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,7 @@ class Role(Input):
     def run(self, act: Act) -> None:
         player = _player(act, self.name)
         act.involve(player=player)
-        others = [role for role in player.roles if role != self.role]
-        player.roles = sorted([*others, self.role] if self.granted else others)
+        set_role(player, self.role, self.granted)
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,7 @@ class Undo(Input):
     positions: Sequence[int]  # the event, then its consequences
     steps: Sequence[Step]
     place: str | None
+    by: str = ADMIN
 
     def args(self) -> Mapping[str, Any]:
         return {"events": self.positions}
@@ -116,11 +117,17 @@ class Undo(Input):
         return self.positions[0]
 
     def run(self, act: Act) -> None:
+        act._actor_name = self.by
         act._place = None if self.place is None else parse_position(self.place)
         try:
             take_back(act._scope.journal, self.steps)
         except Conflict as conflict:
             raise Refusal("{conflict}", conflict=str(conflict)) from None
+
+
+def set_role(player: Entity, role: str, granted: bool) -> None:
+    others = [other for other in player.roles if other != role]
+    player.roles = sorted([*others, role] if granted else others)
 
 
 def _player(act: Act, name: str) -> Entity:
@@ -152,6 +159,16 @@ def check_new_player(scope: Scope, name: str) -> None:
         raise StateError(f"the name {name!r} is taken; choose another")
     if other := player_named(scope, name):
         raise StateError(f"there is already a player {other.name!r}; names may not differ by case alone")
+
+
+def check_new_name(scope: Scope, name: str) -> None:
+    """As `check_new_player`, and nobody may pass for another. A re-run does not ask this: Unicode's lists grow."""
+    check_new_player(scope, name)
+    state, shape = scope.state, skeleton(name)
+    for number in state.given:
+        other = state.extras[number].name
+        if skeleton(other) == shape and (other == ADMIN or Player in scope.behaviour(number).classes):
+            raise StateError(f"the name {name!r} looks too like {other!r}; choose another")
 
 
 def players(scope: Scope) -> list[Entity]:

@@ -3,6 +3,7 @@
 import inspect
 
 from oldgrowth.calendar import date_of
+from oldgrowth.engine import moderation
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.intentions import may_use
 from oldgrowth.engine.rules import System
@@ -11,6 +12,7 @@ from oldgrowth.language.grammar import Text
 from oldgrowth.state.positions import ADMIN
 
 system = System("session")
+system.use(moderation.system)
 QUIT, RELOAD = "quit", "reload"
 _MAX_LISTED = 200
 
@@ -58,6 +60,22 @@ def quit_(act: Act) -> None:
     """Leave the game. Your character stays where it is."""
     act._request = QUIT
     act.tell("Goodbye. The world will remember.")
+
+
+def _at_the_door(words: str, about: str) -> None:
+    """The service answers these itself, since they may hold secrets. They are here for `help`, and for scripts."""
+
+    def rule(act: Act, how: str = "") -> None:
+        act.tell("That works only when you are connected. The operator has `oldgrowth account`.")
+
+    rule.__doc__ = about
+    system.verb(words, f"{words} {{how}}", name=f"@{words.partition('|')[0]}", how=Text())(rule)
+
+
+_at_the_door("password|@password", "Change your password. It asks for the old one and the new.")
+_at_the_door("token|@token", "List your API tokens; or token new LABEL, or token remove ID.")
+_at_the_door("sshkey|@sshkey", "List your SSH keys; or sshkey add PUBLIC-KEY, or sshkey remove ID.")
+_at_the_door("colour|color", "Set colour on, off or auto, for this session.")
 
 
 @system.verb("@reload", role="builder")

@@ -55,3 +55,12 @@ def emote(act: Act, words: str) -> None:
     words += "." * words[-1].isalnum()
     act.notify("{Actor} {words}", unless=[act.actor], words=words)
     act.tell("{name} {words}", name=capitalise(act.actor.label), words=words)
+
+
+def _unless_muted(act: Act, **_: object) -> None:
+    if act.actor.get("muted"):
+        raise Refusal("You have been muted, so nobody would hear.")
+
+
+for verb in (say, shout, whisper, tell, emote):
+    verb.validate(_unless_muted)

@@ -13,7 +13,17 @@ from oldgrowth.engine.events import NewerFormat
 from oldgrowth.errors import WorldError
 from oldgrowth.language.plain import plain_text
 from projections.sql import Stuck
-from service.cli import auditing, authoring, gazette, inspecting, managing, playing, replaying, serving
+from service.cli import (
+    accounts,
+    auditing,
+    authoring,
+    gazette,
+    inspecting,
+    managing,
+    playing,
+    replaying,
+    serving,
+)
 from service.cli.context import Context
 from service.cli.parser import Commands
 from service.errors import BadInput
@@ -23,7 +33,7 @@ NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 def build_commands() -> Commands:
     commands = Commands()
-    for module in (serving, playing, authoring, inspecting, auditing, replaying, gazette, managing):
+    for module in (serving, playing, authoring, inspecting, auditing, replaying, gazette, managing, accounts):
         module.declare(commands)
     return commands
 

@@ -10,23 +10,16 @@ from itertools import chain
 
 import uvloop
 
-from oldgrowth.engine.events import CLOCK, INPUT, UNDO, Event
-from oldgrowth.engine.inputs import Undo
+from oldgrowth.engine.events import CLOCK, INPUT, Event
 from oldgrowth.language.english import suggestion
-from projections.audit import Filter
 from service.cli.console import Console, to_json
 from service.cli.context import Context, radius_of
 from service.cli.display import audit_lines, audit_record, headline
 from service.cli.parser import Commands, add_near, text, whole
 from service.errors import BadInput
-from service.history import entities
-from service.history.reading import events_at
 from service.history.redact import redact as redact_words
-from service.history.trail import Trail
-from service.history.undo import Undoing, Verdict, as_request, can_be_undone, rehearsal
-from service.history.when import Calendar
-from service.remote import reach_writer
-from service.store import Store
+from service.history.trail import Selection, Trail
+from service.history.undo import Verdict, choose, undo_all
 
 _CSV_COLUMNS = ("position", "tick", "time", "actor", "verb", "command", "outcome", "place", "changes")
 _ANY_POSITION = whole(1, 10**18)
@@ -66,18 +59,16 @@ def _with_filters(parser: ArgumentParser) -> ArgumentParser:
     return parser
 
 
-def _selection(context: Context, store: Store, args: Namespace) -> tuple[Trail, Filter, int, int]:
-    radius_m, calendar = radius_of(args), Calendar(store)
-    after, upto = calendar.span(args.since, args.until)
-    trail, near = Trail(store), None if args.near is None else entities.read_position(args.near)
-    if near is not None and near.point is None and (world := store.state_at(calendar.head)).find(near.holder):
-        near = entities.centre_of(world, args.near)
-    verb = None if args.verb is None else args.verb.removeprefix("@")
-    wanted = Filter(args.actor, args.entity, verb, near, radius_m, getattr(args, "refused", False))
-    trail.check_names(wanted)
-    if verb is not None and verb not in (verbs := trail.verbs()):
-        context.console.note(f"No event so far has the verb {verb!r}.{suggestion(verb, verbs)}")
-    return trail, wanted, after, upto
+def _selection(args: Namespace) -> Selection:
+    refused = getattr(args, "refused", False)
+    return Selection(
+        args.actor, args.entity, args.verb, args.near, radius_of(args), args.since, args.until, refused
+    )
+
+
+def _check_verb(console: Console, trail: Trail, typed: str | None) -> None:
+    if typed is not None and (verb := typed.removeprefix("@")) not in (verbs := trail.verbs()):
+        console.note(f"No event so far has the verb {verb!r}.{suggestion(verb, verbs)}")
 
 
 def audit(context: Context, args: Namespace) -> None:
@@ -89,7 +80,8 @@ def audit(context: Context, args: Namespace) -> None:
         raise BadInput("--follow has no end, so it cannot go with --until; choose one")
     hides_clock = not (args.csv or console.as_json or args.verb)
     with context.open() as store, suppress(*[KeyboardInterrupt] * args.follow):
-        trail, wanted, after, upto = _selection(context, store, args)
+        trail, wanted, after, upto = _selection(args).resolve(store)
+        _check_verb(console, trail, args.verb)
         show = _csv_writer(console) if args.csv else lambda event: _show(console, event)
         left = -1 if args.limit is None else args.limit
         for event in chain(
@@ -143,24 +135,10 @@ def undo(context: Context, args: Namespace) -> None:
     """
     console, tally = context.console, Counter[str]()
     console.must_finish = args.apply
-    has_filter = any(
-        getattr(args, name) is not None for name in ("actor", "entity", "verb", "near", "since", "until")
-    )
-    if has_filter == bool(args.event):
-        raise BadInput(
-            "say what to undo: either --event N, or a filter (--actor, --entity, --verb, --near, --since, --until)"
-        )
 
     def report(verdict: Verdict) -> None:
-        event, consequences, conflict = verdict
-        result = "conflict" if conflict else "undone"
-        tally[result] += 1
-        record = {
-            "position": event.position,
-            "result": result,
-            "conflict": conflict,
-            "consequences": consequences,
-        }
+        (event, consequences, conflict), record = verdict, verdict.record()
+        tally[result := record["result"]] += 1
         detail = conflict or (
             consequences and f"with what followed from it: {', '.join(map(str, consequences))}"
         )
@@ -169,28 +147,10 @@ def undo(context: Context, args: Namespace) -> None:
             f"{event.position:>6}  {result:<8}  {headline(event)}" + (f"\n{'':18}{detail}" if detail else ""),
         )
 
-    async def main(store: Store) -> int:
-        trail, wanted, after, upto = _selection(context, store, args)
-        # An undo is itself undone only when it is asked for, or else undoing twice would redo.
-        found = (
-            e for e in trail.events(wanted, after, upto, newest_first=True) if e.verb != UNDO or args.verb
-        )
-        chosen = _named_events(store, trail, args.event) if args.event else found
-        if not args.apply:
-            undoing = Undoing(trail, rehearsal(store.state_at(trail.head)), report)
-            await undoing.run(chosen)
-            return undoing.already_undone
-        async with reach_writer(store, "undo") as ask:
-
-            async def attempt(undos: list[Undo]) -> list[str | None]:
-                return list((await ask(as_request(undos)))["conflicts"])
-
-            undoing = Undoing(trail, attempt, report)
-            await undoing.run(chosen)
-        return undoing.already_undone
-
     with context.open() as store:
-        already = uvloop.run(main(store))
+        trail, chosen = choose(store, args.event or [], _selection(args))
+        _check_verb(console, trail, args.verb)
+        already = uvloop.run(undo_all(store, trail, chosen, args.apply, report))
     counts = (
         f"{tally['undone']} {'undone' if args.apply else 'would be undone'}, {tally['conflict']} in conflict"
     )
@@ -199,17 +159,6 @@ def undo(context: Context, args: Namespace) -> None:
         + f", {already} undone already" * bool(already)
         + ("." if args.apply else ". Add --apply to do it.")
     )
-
-
-def _named_events(store: Store, trail: Trail, positions: list[int]) -> list[Event]:
-    if max(positions) > trail.head:
-        raise BadInput(f"event {max(positions)} is beyond the head; the last event is {trail.head}")
-    named = list(events_at(store.log, sorted(set(positions), reverse=True)))
-    for event in named:
-        if not can_be_undone(event):
-            reason = "is not a deed in the world" if event.origin == INPUT else "changed nothing"
-            raise BadInput(f"event {event.position} ({event.verb}) {reason}, so it cannot be undone")
-    return named
 
 
 def redact(context: Context, args: Namespace) -> None:

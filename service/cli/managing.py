@@ -1,37 +1,26 @@
-"""Commands that look after a world's storage: checkpoints, projections, forks, exports and accounts."""
+"""Commands that look after a world's storage: checkpoints, projections, forks and exports."""
 
-import getpass
 import re
-import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
-
-import uvloop
 
 from eventstore.checkpoints import Checkpoint
 from eventstore.log import Log
 from eventstore.timelines import MAIN, all_timelines
 from eventstore.timelines import fork as fork_timeline
-from oldgrowth.engine.inputs import ROLES
 from oldgrowth.errors import StateError
-from oldgrowth.language.plain import plain_line
-from oldgrowth.state.positions import ADMIN, check_name
+from oldgrowth.state.positions import check_name
 from projections import sql
 from projections.catalogue import PROJECTIONS
 from projections.world import capture, restore, retake_checkpoints
-from service import accounts
 from service.cli.context import Context
 from service.cli.parser import Commands, text
 from service.errors import BadInput
 from service.history import archive
 from service.history.when import Calendar
-from service.remote import reach_writer
 from service.store import Store
-from service.text import decode_line
 
 _CHECKPOINTS = "checkpoints"
 
@@ -51,17 +40,14 @@ def declare(commands: Commands) -> None:
 
     parser = commands.add("export", export)
     parser.add_argument("file", metavar="FILE", type=Path, help="compressed if it ends in .zst")
-    parser.add_argument("--with-accounts", action="store_true", help="include names and password hashes")
+    parser.add_argument(
+        "--with-accounts", action="store_true", help="include the hashes of passwords, tokens and keys"
+    )
     parser = commands.add("import", import_, runs_rules=True)
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.add_argument(
         "--with-accounts", action="store_true", help="expect accounts, and warn if there are none"
     )
-
-    parser = commands.add("account", account, runs_rules=True)
-    parser.add_argument("action", choices=["list", "create", "password", "grant", "revoke"])
-    parser.add_argument("name", metavar="NAME", nargs="?", type=text)
-    parser.add_argument("role", metavar="ROLE", nargs="?", choices=ROLES, help=" or ".join(ROLES))
 
 
 def _check_label(name: str) -> None:
@@ -185,41 +171,3 @@ def import_(context: Context, args: Namespace) -> None:
     if args.with_accounts and not counts["account"]:
         context.console.note(f"{args.file} has no accounts; they are exported only with --with-accounts.")
     _emit_counts(context, "Imported", args.file, counts)
-
-
-def account(context: Context, args: Namespace) -> None:
-    """List accounts, create one, set a password, or grant or revoke a role.
-
-    A password is asked for, or read from standard input.
-    """
-    needs = {"list": (False, False), "create": (True, False), "password": (True, False)}.get(
-        args.action, (True, True)
-    )
-    if (args.name is not None, args.role is not None) != needs:
-        raise BadInput(f"write `oldgrowth account {args.action}{' NAME' * needs[0]}{' ROLE' * needs[1]}`")
-
-    async def ask(store: Store, request: Mapping[str, Any]) -> None:
-        async with reach_writer(store, "account") as ask_writer:
-            await ask_writer(request)
-
-    with context.open() as store:
-        if args.action == "list":
-            for name in accounts.names(store.database):
-                context.console.emit({"name": name}, name)
-            return
-        if args.action == "password":
-            accounts.set_password(store.database, args.name, _read_password())
-        elif args.action == "create":
-            if args.name == ADMIN:
-                raise BadInput(f"the name {ADMIN!r} is reserved; choose another")
-            uvloop.run(ask(store, {"op": "check_actor", "name": args.name}))
-            accounts.create(store.database, args.name, _read_password())
-        else:
-            granted = args.action == "grant"
-            uvloop.run(ask(store, {"op": "role", "name": args.name, "role": args.role, "granted": granted}))
-    context.console.emit({"name": args.name, "action": args.action}, "Done.")
-
-
-def _read_password() -> str:
-    typed = getpass.getpass() if sys.stdin.isatty() else decode_line(sys.stdin.buffer.readline())
-    return plain_line(typed).strip()

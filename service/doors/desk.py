@@ -32,7 +32,7 @@ class _Caller:
         self._desk, self._address = desk, address
 
     def reply(self, text: str, secret: bool = False) -> None:
-        self._desk.post(self._address, {"call": "reply", "text": text})
+        self._desk.post(self._address, {"call": "ask" if secret else "reply", "text": text})
 
     def show(self, text: str) -> None:
         self._desk.post(self._address, {"call": "show", "text": text})

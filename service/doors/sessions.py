@@ -2,19 +2,31 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Protocol
 
+from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Output
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
-from oldgrowth.engine.session import QUIT
+from oldgrowth.engine.moderation import Dismissal
+from oldgrowth.engine.session import QUIT, RELOAD
 from oldgrowth.state.positions import ADMIN
-from service.doors.login import Login
-from service.limits import COMMAND_BURST, COMMANDS_PER_SECOND, LOGIN_TIMEOUT_S
+from service.doors.login import HOW, Answer, Login
+from service.doors.porter import Porter
+from service.doors.scenes import Scene, mark_of, scene_of
+from service.doors.screen import Screen
+from service.doors.settings import Settings, is_setting
+from service.limits import LOGIN_TIMEOUT_S
 from service.live import Live
 
 log = logging.getLogger("oldgrowth")
+
+_ROUND_S = 0.25
+_REST_PER_WORK = 4
+_ROUNDS_PER_TIDY = 40
 
 
 class Client(Protocol):
@@ -39,10 +51,12 @@ class Hub:
         self.live = live
         self.writer = live.writer
         self.throttle = throttle
+        self.porter = Porter(live, throttle)
         self.sessions: set[Session] = set()
         self.playing: dict[str, Session] = {}
-        self.password_threads = ThreadPoolExecutor(2, "passwords")
+        self.is_closing = False
         self.writer.on_messages = self._deliver
+        self._rounds = asyncio.create_task(self._go_round())
 
     def announce(self, text: str) -> None:
         for session in list(self.playing.values()):
@@ -50,6 +64,8 @@ class Hub:
 
     async def close(self, farewell: str) -> None:
         """Answers what is under way, and then sends everyone off."""
+        self.is_closing = True
+        self._rounds.cancel()
         sessions = list(self.sessions)
         for session in sessions:
             session.end()
@@ -58,51 +74,92 @@ class Hub:
         finally:
             for session in sessions:
                 session.client.close(farewell)
-            self.password_threads.shutdown(wait=False, cancel_futures=True)
+            self.porter.close()
 
     def _deliver(self, messages: list[tuple[str, str]]) -> None:
         playing = self.playing
         for name, text in messages:
             if session := playing.get(name):
-                session.client.show(text)
+                if type(text) is Dismissal:
+                    session.leave(text)
+                else:
+                    session.has_news = True
+                    session.client.show(text)
+
+    async def _go_round(self) -> None:
+        """Brings scenes up to date with what others have done, in a fifth of the loop's time at most."""
+        while True:
+            for _ in range(_ROUNDS_PER_TIDY):
+                await asyncio.sleep(_ROUND_S)
+                for session in [session for session in self.playing.values() if session.on_scene]:
+                    began = time.perf_counter()
+                    if not self.writer.is_paused and session.refresh():
+                        await asyncio.sleep((time.perf_counter() - began) * _REST_PER_WORK)
+            self.porter.tidy()
 
 
 class Session:
-    def __init__(self, hub: Hub, client: Client) -> None:
+    def __init__(self, hub: Hub, client: Client, address: str = "", screen: Screen | None = None) -> None:
         self.client = client
         self.name: str | None = None
         self.lines: deque[str] = deque()
-        self._hub = hub
+        self.on_scene: Callable[[Scene], None] | None = None
+        self.has_news = False
+        self._hub, self._address, self._screen = hub, address, screen or Screen()
         self._loop = asyncio.get_running_loop()
-        self._login = Login(hub.live, hub.password_threads)
+        self._login = Login(hub.porter, address, self.enter)
+        self._settings: Settings | None = None  # while it is asking for passwords
         self._pending: asyncio.Task[None] | asyncio.TimerHandle | None = None
         self._login_deadline: asyncio.TimerHandle | None = None
-        self._is_busy = self._is_ended = self._is_finishing = False
-        self._allowance, self._allowed_at = float(COMMAND_BURST), self._loop.time()
+        self._is_busy = self._is_ended = self._is_finishing = self._wants_full_scenes = False
+        self._mark: object = None
         hub.sessions.add(self)
 
     def greet(self) -> None:
         self._login_deadline = self._loop.call_later(
-            LOGIN_TIMEOUT_S, self._leave, "You took too long to log in."
+            LOGIN_TIMEOUT_S, self.leave, "You took too long to log in."
         )
-        self.client.reply(self._login.greeting())
+        self.client.reply(
+            f"Welcome to {world_name(self._hub.writer.state)}, a world that never forgets.\n{HOW}"
+        )
 
     def enter(self, name: str) -> None:
         """Takes up a character, from whoever had it. Raises BadInput if the name cannot be a player's."""
         hub, writer = self._hub, self._hub.writer
-        hub.live.ensure_actor(name)
+        if self._is_ended:
+            return
+        hub.live.ensure_actor(hub.porter.unless_banned(name))
         if self._login_deadline is not None:
             self._login_deadline.cancel()
         if name != ADMIN:
             if other := hub.playing.get(name):
                 other.name = None
-                other._leave("Your character has been taken over by another login.")
+                other.leave("Your character has been taken over by another login.")
             else:
                 writer.state.set_reader(name, True)
                 writer.submit(Connect(name))
             hub.playing[name] = self
         self.name, self._is_busy = name, True
-        writer.submit(Command(name, "look"), self._answer)
+        self._submit(Command(name, "look"))
+
+    def watch(self, on_scene: Callable[[Scene], None] | None, in_full: bool = False) -> None:
+        """Has the scene sent before each reply, and soon after anything else may have changed it."""
+        self.on_scene, self._wants_full_scenes, self.has_news = on_scene, in_full, True
+
+    def refresh(self, regardless: bool = False) -> bool:
+        """Whether there was cause to. The scene is of this moment, and is sent once this moment is durable."""
+        player = None if self.name is None else self._hub.writer.engine.find(self.name)
+        if player is None or self.on_scene is None:
+            return False
+        mark = mark_of(player)
+        if not (regardless or self.has_news or mark != self._mark):
+            return False
+        self._mark, self.has_news = mark, False
+        try:
+            self._hub.writer.when_settled(partial(self.on_scene, scene_of(player, self._wants_full_scenes)))
+        except Exception:
+            log.exception("a rule failed while the surroundings of %s were gathered", self.name)
+        return True
 
     def feed(self, lines: list[str]) -> None:
         self.lines.extend(lines)
@@ -121,15 +178,16 @@ class Session:
         self._is_ended = True
         self.lines.clear()
         self._hub.sessions.discard(self)
-        for pending in (self._pending, self._login_deadline):
-            if pending is not None:
-                pending.cancel()
+        # A password that is being checked is left to finish, or hanging up would be a way to guess uncounted.
+        for timer in (self._pending, self._login_deadline):
+            if timer is not None and not isinstance(timer, asyncio.Task):
+                timer.cancel()
         if self.name is not None and self.name in self._hub.playing:
             del self._hub.playing[self.name]
             self._hub.writer.state.set_reader(self.name, False)
             self._hub.writer.submit(Disconnect(self.name))
 
-    def _leave(self, farewell: str) -> None:
+    def leave(self, farewell: str) -> None:
         """The farewell waits its turn behind any reply that is still owed."""
         self.end()
         self._hub.writer.when_settled(lambda: self.client.close(farewell))
@@ -139,17 +197,30 @@ class Session:
         if self._is_ended:
             return
         if not self.lines:
-            self._leave("") if self._is_finishing else self.client.wants_lines()
+            self.leave("") if self._is_finishing else self.client.wants_lines()
         elif self._hub.throttle and (wait_s := self._throttle()):
-            self._pending = self._loop.call_later(wait_s, self._next)
+            self._pending = self._loop.call_later(wait_s + 0.001, self._next)
         elif self.name is None:
-            self._pending = asyncio.create_task(self._log_in(self.lines.popleft()))
+            self._pending = asyncio.create_task(self._converse(self._login.answer(self.lines.popleft())))
+        elif self._settings is not None or is_setting(self.lines[0]):
+            self._pending = asyncio.create_task(self._converse(self._set(self.name, self.lines.popleft())))
         else:
-            self._hub.writer.submit(Command(self.name, self.lines.popleft()), self._answer)
+            self._submit(Command(self.name, self.lines.popleft()))
+
+    def _submit(self, command: Command) -> None:
+        writer = self._hub.writer
+        if self.on_scene is None:
+            writer.submit(command, self._answer)
+        elif (output := writer.engine.submit(command)).request == RELOAD:
+            writer.submit(command, self._answer)  # which so far has only been asked for
+        else:
+            writer.accept(output)
+            self.refresh(regardless=bool(output.events) or output.seen is not None)
+            writer.when_settled(partial(self._answer, output))
 
     def _answer(self, output: Output) -> None:
         if output.request == QUIT:
-            self._leave(output.text)
+            self.leave(output.text)
             return
         self.client.reply(output.text)
         if self.lines or self._is_finishing:
@@ -158,21 +229,24 @@ class Session:
             self._next()
 
     def _throttle(self) -> float:
-        now = self._loop.time()
-        self._allowance = min(COMMAND_BURST, self._allowance + (now - self._allowed_at) * COMMANDS_PER_SECOND)
-        self._allowed_at = now
-        if self._allowance < 1:
-            return (1 - self._allowance) / COMMANDS_PER_SECOND + 0.001
-        self._allowance -= 1
-        return 0
+        """A player has one allowance, whatever doors they use. No name has a space in it."""
+        commands, key = self._hub.porter.commands, self.name or f"at {self._address}"
+        if not (wait_s := commands.wait_s(key)):
+            commands.use(key)
+        return wait_s
 
-    async def _log_in(self, line: str) -> None:
-        answer = await self._login.answer(line, self.enter)
-        self._pending = None
-        if answer is None:
+    async def _set(self, name: str, line: str) -> Answer:
+        settings = self._settings or Settings(self._hub.porter, self._address, name, self._screen)
+        answer = await settings.answer(line)
+        self._settings = settings if answer.is_secret else None
+        return answer
+
+    async def _converse(self, answering: Awaitable[Answer | None]) -> None:
+        answer = await answering
+        if answer is None or self._is_ended:
             return
         if answer.is_last:
-            self._leave(answer.text)
+            self.leave(answer.text)
         else:
             self.client.reply(answer.text, answer.is_secret)
             self._next()

@@ -1,73 +1,69 @@
 """The telnet door."""
 
 import asyncio
-import socket
+from collections.abc import Callable, Mapping
 
+from oldgrowth.language.compass import DIRECTION_WORDS
+from service.doors.porter import peer_of
+from service.doors.scenes import Scene
 from service.doors.sessions import Hub, Session
-from service.doors.telnet_codec import TelnetCodec
-from service.errors import BadInput
-from service.limits import MAX_CONNECTIONS, MAX_QUEUED_LINES, MAX_UNSENT_BYTES
+from service.doors.telnet_codec import IAC, NOP, TelnetCodec
+from service.limits import KEEP_ALIVE_S, MAX_QUEUED_LINES, MAX_UNSENT_BYTES
 
-
-def bind(host: str, port: int, option: str) -> socket.socket:
-    """Takes the port before any slow work begins, so that a clash is reported at once."""
-    try:
-        family = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)[0][
-            0
-        ]
-        return socket.create_server((host, port), family=family, backlog=1024)
-    except (OSError, UnicodeError) as error:
-        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0].lower()
-        raise BadInput(
-            f"cannot listen on {host} port {port}: {reason}; check --host, stop what is using the port, "
-            f"or give another with {option} (0 for any)"
-        ) from None
-
-
-def url_of(scheme: str, listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+_SHORT_WAYS = {DIRECTION_WORDS[word]: word for word in sorted(DIRECTION_WORDS, key=len, reverse=True)}
+_GMCP_VITALS = {"health": "hp", "max_health": "maxhp", "sanity": "sanity", "max_sanity": "maxsanity"}
 
 
 class TelnetClient(asyncio.Protocol):
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
-        self._codec = TelnetCodec()
+    def __init__(self, hub: Hub, status: Callable[[], Mapping[str, object]], speaks_first: bool) -> None:
+        self._hub, self._status = hub, status
+        self._codec = TelnetCodec(status)
+        if speaks_first:
+            self._codec.offer_all()
         self._session: Session | None = None
         self._shown: list[str] = []
-        self._at_prompt = self._is_holding_back = False
+        self._reported: dict[str, object] = {}
+        self._keep_alive: asyncio.TimerHandle | None = None
+        self._at_prompt = self._is_holding_back = self._has_gmcp = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport: asyncio.Transport = transport  # type: ignore[assignment]
-        if len(self._hub.sessions) >= MAX_CONNECTIONS:
-            self.close(f"The world is full: it has {MAX_CONNECTIONS:,} connections. Try again later.")
+        if refusal := self._hub.porter.admit(self._transport):
+            self.close(refusal)
             return
-        peer = transport.get_extra_info("socket")
-        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        peer.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         self._transport.set_write_buffer_limits(MAX_UNSENT_BYTES)
-        self._session = Session(self._hub, self)
+        self._session = Session(self._hub, self, peer_of(transport), self._codec.screen)
+        self._negotiate()
         self._session.greet()
 
     def data_received(self, data: bytes) -> None:
-        assert self._session is not None
-        lines = self._codec.receive(data)
-        if self._codec.to_send:
-            self._write(bytes(self._codec.to_send))
-            self._codec.to_send.clear()
+        session, codec = self._session, self._codec
+        if session is None:
+            return
+        lines = codec.receive(data)
+        if session.name is None:
+            if lines == ["MSSP-REQUEST"]:  # how a crawler asks a server that has offered it nothing
+                pairs = [f"{name}\t{value}" for name, value in self._status().items()]
+                self.close("\n".join(["MSSP-REPLY-START", *pairs, "MSSP-REPLY-END"]))
+                return
+            codec.probe()
+        if codec.to_send or codec.speaks_telnet:
+            self._negotiate()
         if lines:
             self._at_prompt = False
-            self._session.feed(lines)
-            if len(self._session.lines) > MAX_QUEUED_LINES and not self._transport.is_closing():
+            session.feed(lines)
+            if len(session.lines) > MAX_QUEUED_LINES and not self._transport.is_closing():
                 self._is_holding_back = True
                 self._transport.pause_reading()
 
     def eof_received(self) -> bool:
-        assert self._session is not None
-        self._session.finish()
-        return True
+        if self._session is not None:
+            self._session.finish()
+        return self._transport.get_extra_info("ssl_object") is None  # TLS cannot be half closed
 
     def connection_lost(self, exc: Exception | None) -> None:
+        if self._keep_alive is not None:
+            self._keep_alive.cancel()
         if self._session is not None:
             self._session.end()
 
@@ -85,8 +81,7 @@ class TelnetClient(asyncio.Protocol):
         self._shown.append(text)
 
     def close(self, farewell: str) -> None:
-        self._shown += [farewell] * bool(farewell)
-        self._write(self._take_shown())
+        self._write(self._take_shown() + b"\r\n" * self._at_prompt + self._codec.encode(farewell))
         self._transport.close()
 
     def wants_lines(self) -> None:
@@ -94,10 +89,35 @@ class TelnetClient(asyncio.Protocol):
             self._is_holding_back = False
             self._transport.resume_reading()
 
+    def _negotiate(self) -> None:
+        codec = self._codec
+        self._write(bytes(codec.to_send))
+        codec.to_send.clear()
+        if codec.speaks_telnet and self._keep_alive is None:
+            self._keep_alive = asyncio.get_running_loop().call_later(KEEP_ALIVE_S, self._nudge)
+        if self._session is not None and codec.has_gmcp != self._has_gmcp:
+            self._has_gmcp, self._reported = codec.has_gmcp, {}
+            self._session.watch(self._report if codec.has_gmcp else None)
+
+    def _nudge(self) -> None:
+        self._write(bytes((IAC, NOP)))
+        self._keep_alive = asyncio.get_running_loop().call_later(KEEP_ALIVE_S, self._nudge)
+
+    def _report(self, scene: Scene) -> None:
+        exits = {_SHORT_WAYS.get(way, way): number for way, number in scene.exits}
+        room = {"num": scene.number, "name": scene.title, "area": scene.zone, "exits": exits}
+        if scene.point is not None:
+            room["coords"] = dict(zip("xy", scene.point, strict=True))
+        vitals = {_GMCP_VITALS[key]: value for key, value in scene.vitals.items()}
+        for package, value in (("Room.Info", room), ("Char.Vitals", vitals)):
+            if value and self._has_gmcp and self._reported.get(package) != value:
+                self._reported[package] = value
+                self._write(self._codec.gmcp(package, value))
+
     def _take_shown(self) -> bytes:
         if not self._shown:
             return b""
-        data = b"\r\n" * self._at_prompt + self._codec.encode("\n".join(self._shown))
+        data = b"\r\n" * self._at_prompt + self._codec.encode("\n".join(self._shown), is_overheard=True)
         self._shown, self._at_prompt = [], False
         return data
 

@@ -1,61 +1,95 @@
-"""Telnet with no I/O: bytes in, lines and answers out. It declines every option, once."""
+"""Telnet with no I/O: bytes in, lines and answers out.
+
+A program like `nc` shows negotiation as junk, and most MUD clients never begin one. So the server sends no
+command until it has a sign that it will be understood. A line that ends in CR, as telnet's do, earns one
+question; and any command from the client, such as the answer to that, earns all the offers.
+
+Nothing loops: only a change is acknowledged, an option that the client drops stays off, and a refusal is sent once.
+"""
 
 import re
+from collections.abc import Callable, Mapping
 
-from oldgrowth.limits import MAX_LINE_CHARS
+import orjson
+
+from service.doors.lines import Lines
+from service.doors.screen import Screen
 from service.limits import MAX_SUBNEGOTIATION_BYTES
-from service.text import decode_line
 
-IAC, DONT, DO, WONT, WILL, SB, GA, SE = 255, 254, 253, 252, 251, 250, 249, 240
-ECHO, TIMING_MARK = 1, 6
+IAC, DONT, DO, WONT, WILL, SB, GA, NOP, SE, END_OF_RECORD = 255, 254, 253, 252, 251, 250, 249, 241, 240, 239
+ECHO, SUPPRESS_GA, TIMING_MARK, TTYPE, EOR, NAWS, CHARSET, MSSP, GMCP = 1, 3, 6, 24, 25, 31, 42, 70, 201
 
-_MAX_LINE_BYTES = 4 * MAX_LINE_CHARS
-_LINE_END = re.compile(rb"\r[\n\0]?|\n")
-_RUBBED_OUT = re.compile(r"[\b\x7f]")
+# Each is what the server says to turn an option on.
+_OFFERS = ((DO, TTYPE), (DO, NAWS), (WILL, EOR), (WILL, CHARSET), (WILL, GMCP), (WILL, MSSP))
+_AGREEABLE = (*_OFFERS, (DO, CHARSET))
+_REFUSAL = {DO: DONT, WILL: WONT}
+_ASKED, _ON, _OFF, _DROPPED, _REFUSED = range(5)
 _DATA, _COMMAND, _OPTION, _SUBNEGOTIATION, _SUBNEGOTIATION_COMMAND = range(5)
+
+_IS, _SEND = b"\0", b"\1"
+_REQUEST, _ACCEPTED, _REJECTED = b"\1", b"\2", b"\3"
+_MTTS_ANSI, _MTTS_UTF_8, _MTTS_SCREEN_READER = 1, 4, 64
+_MAX_TERMINAL_TYPES = 4
+_COLOURED = re.compile(
+    rb"ANSI|XTERM|COLOR|LINUX|SCREEN|TMUX|RXVT|MUDLET|MUSHCLIENT|[CZ]MUD|TINTIN|KITTY|ALACRITTY"
+)
+_CHARSETS = {b"UTF-8": "utf-8", b"ISO-8859-1": "latin-1", b"LATIN1": "latin-1", b"US-ASCII": "ascii"}
+_TYPEWRITTEN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
 class TelnetCodec:
-    def __init__(self) -> None:
-        self.to_send = bytearray()  # answers to the client's negotiation, for the caller to take
-        self._mode = _DATA
-        self._verb = 0
-        self._skipped = 0
-        self._line = b""
-        self._is_overlong = self._after_cr = False
-        self._declined: set[tuple[int, int]] = set()
-        self._speaks_telnet = self._is_hiding = False
+    def __init__(self, status: Callable[[], Mapping[str, object]] = dict) -> None:
+        """`status` gives what MSSP tells of the server."""
+        self.to_send = bytearray()  # negotiation, for the caller to take
+        self.screen = Screen()
+        self.speaks_telnet = False
+        self._status = status
+        self._lines = Lines()
+        self._mode, self._verb, self._payload = _DATA, 0, bytearray()
+        self._options: dict[tuple[int, int], int] = {}
+        self._terminal_types: list[bytes] = []
+        self._encoding, self._is_charset_agreed = "utf-8", False
+        self._prompt = b"> "
+        self._may_speak_telnet = self._is_hiding = False
+
+    @property
+    def has_gmcp(self) -> bool:
+        return self._options.get((WILL, GMCP)) == _ON
 
     def receive(self, data: bytes) -> list[str]:
-        """The lines that these bytes complete. One that is too long comes once, cut but still too long."""
         if self._mode != _DATA or IAC in data:
             data = self._strip_commands(data)
-        if self._after_cr and data:
-            self._after_cr, data = False, data[data[0] in b"\n\0" :]
-        if not data:
-            return []
-        self._after_cr = data.endswith(b"\r")
-        *whole, self._line = _LINE_END.split(self._line + data)
-        if self._is_overlong:
-            self._is_overlong = not whole
-            whole = whole[1:]
-        lines = [_edited(decode_line(line)) if len(line) <= _MAX_LINE_BYTES else _TOO_LONG for line in whole]
-        if self._is_overlong or len(self._line) > _MAX_LINE_BYTES:
-            lines += [_TOO_LONG] * (not self._is_overlong)
-            self._is_overlong, self._line = True, b""
-        return lines
+        self._may_speak_telnet = self._may_speak_telnet or b"\r" in data
+        return self._lines.receive(data)
 
-    def encode(self, text: str) -> bytes:
-        """UTF-8 has no byte 255, so nothing in text can be taken for a command."""
-        return text.replace("\n", "\r\n").encode() + b"\r\n" if text else b""
+    def probe(self) -> None:
+        """Asks its one question, if the client has earned that."""
+        if self._may_speak_telnet and not self._options:
+            self._offer(_OFFERS[:1])
+
+    def offer_all(self) -> None:
+        self._offer(_OFFERS)
+
+    def encode(self, text: str, is_overheard: bool = False) -> bytes:
+        if not text:
+            return b""
+        text = self.screen.lay_out(text, is_overheard).replace("\n", "\r\n") + "\r\n"
+        if self._encoding == "utf-8":
+            return text.encode()  # which has no byte 255
+        return _escaped(text.translate(_TYPEWRITTEN).encode(self._encoding, errors="replace"))
 
     def reply(self, text: str, secret: bool) -> bytes:
         data = self.encode(text)
-        if secret != self._is_hiding:
+        if self._is_hiding:
+            data = b"\r\n" + data  # in place of the line end that was not echoed
+        if secret != self._is_hiding and (self.speaks_telnet or self._may_speak_telnet):
             # Offering to echo, and then not doing so, is how a telnet server hides a password.
             self._is_hiding = secret
-            data = bytes((IAC, WILL, ECHO)) + data if secret else bytes((IAC, WONT, ECHO)) + b"\r\n" + data
-        return data + (b"> " + bytes((IAC, GA)) if self._speaks_telnet else b"> ")
+            data = bytes((IAC, WILL if secret else WONT, ECHO)) + data
+        return data + self._prompt
+
+    def gmcp(self, package: str, value: object) -> bytes:
+        return _subnegotiation(GMCP, package.encode() + b" " + orjson.dumps(value))
 
     def _strip_commands(self, data: bytes) -> bytes:
         kept = bytearray()
@@ -67,38 +101,101 @@ class TelnetCodec:
                 else:
                     kept.append(byte)
             elif mode == _COMMAND:
-                self._verb, self._skipped = byte, 0
+                self._verb, self._payload = byte, bytearray()
                 self._mode = _OPTION if WILL <= byte <= DONT else _SUBNEGOTIATION if byte == SB else _DATA
                 if byte == IAC:
                     kept.append(byte)
             elif mode == _OPTION:
                 self._negotiate(self._verb, byte)
-            elif (mode, byte) != (_SUBNEGOTIATION_COMMAND, SE) and self._skipped < MAX_SUBNEGOTIATION_BYTES:
-                self._skipped += 1
-                escaping = mode == _SUBNEGOTIATION and byte == IAC
-                self._mode = _SUBNEGOTIATION_COMMAND if escaping else _SUBNEGOTIATION
+            elif (mode, byte) == (_SUBNEGOTIATION_COMMAND, SE):
+                self._subnegotiate(bytes(self._payload))
+            elif (mode, byte) == (_SUBNEGOTIATION, IAC):
+                self._mode = _SUBNEGOTIATION_COMMAND
+            elif len(self._payload) < MAX_SUBNEGOTIATION_BYTES:
+                self._payload.append(byte)
+                self._mode = _SUBNEGOTIATION
         return bytes(kept)
 
+    def _offer(self, offers: tuple[tuple[int, int], ...]) -> None:
+        for offer in offers:
+            if offer not in self._options:
+                self._options[offer] = _ASKED
+                self.to_send += bytes((IAC, *offer))
+
     def _negotiate(self, verb: int, option: int) -> None:
-        if option == ECHO and verb in (DO, DONT):
-            return  # its answer to our own offer
-        self._speaks_telnet = True
+        yes = DO if verb in (WILL, WONT) else WILL
+        key, is_wanted = (yes, option), verb in (WILL, DO)
+        was = self._options.get(key)
+        if key == (WILL, ECHO) and (self._is_hiding or not is_wanted):
+            pass  # its answer to our own offer
+        elif key in _AGREEABLE and was not in (_DROPPED, _REFUSED):
+            self._options[key] = _ON if is_wanted else _DROPPED if was == _ON else _OFF
+            if was != _ASKED and is_wanted != (was == _ON):
+                self.to_send += bytes((IAC, yes if is_wanted else _REFUSAL[yes], option))
+            if is_wanted and was != _ON:
+                self._begin(key)
         # A client that sends a timing mark (for Ctrl-C) shows nothing more until it has its answer.
-        if verb in (WILL, DO) and (
-            (verb, option) not in self._declined or (verb, option) == (DO, TIMING_MARK)
-        ):
-            self._declined.add((verb, option))
-            self.to_send += bytes((IAC, DONT if verb == WILL else WONT, option))
+        elif is_wanted and (was != _REFUSED or key == (WILL, TIMING_MARK)):
+            self._options[key] = _REFUSED
+            self.to_send += bytes((IAC, _REFUSAL[yes], option))
+        self.speaks_telnet = True
+        self.offer_all()
+        if self._options[WILL, EOR] == _ON:
+            self._prompt = b"> " + bytes((IAC, END_OF_RECORD))
+        else:
+            self._prompt = b"> " if (WILL, SUPPRESS_GA) in self._options else b"> " + bytes((IAC, GA))
+
+    def _begin(self, option: tuple[int, int]) -> None:
+        if option == (DO, TTYPE):
+            self.to_send += _subnegotiation(TTYPE, _SEND)
+        elif option == (WILL, CHARSET):
+            self.to_send += _subnegotiation(CHARSET, _REQUEST + b";UTF-8;ISO-8859-1")
+        elif option == (WILL, MSSP):
+            pairs = "".join(f"\1{name}\2{value}" for name, value in self._status().items())
+            self.to_send += _subnegotiation(MSSP, pairs.encode())
+
+    def _subnegotiate(self, payload: bytes) -> None:
+        option, first, rest = payload[0] if payload else None, payload[1:2], payload[2:].upper()
+        if option == NAWS and len(payload) == 5:
+            self.screen.width = int.from_bytes(payload[1:3])
+        elif option == TTYPE and first == _IS:
+            self._learn_terminal(rest)
+        elif option == CHARSET:
+            self._agree_charset(first, rest)
+        elif option == GMCP and self.has_gmcp and (first + rest).upper().split()[:1] == [b"CORE.PING"]:
+            self.to_send += _subnegotiation(GMCP, b"Core.Ping")
+
+    def _learn_terminal(self, name: bytes) -> None:
+        """Asked again and again, a MUD client gives its name, its terminal's, and then its abilities (MTTS)."""
+        if abilities := re.fullmatch(rb"MTTS ([0-9]{1,9})", name):
+            bits = int(abilities[1])
+            self.screen.has_colour = bool(bits & _MTTS_ANSI)
+            self.screen.is_read_aloud = bool(bits & _MTTS_SCREEN_READER)
+            if not self._is_charset_agreed:
+                self._encoding = "utf-8" if bits & _MTTS_UTF_8 else "latin-1"
+        elif name[:40] not in self._terminal_types and len(self._terminal_types) < _MAX_TERMINAL_TYPES:
+            self._terminal_types.append(name[:40])
+            self.screen.has_colour = self.screen.has_colour or has_colour(name)
+            self.to_send += _subnegotiation(TTYPE, _SEND)
+
+    def _agree_charset(self, verb: bytes, names: bytes) -> None:
+        if verb == _REQUEST:
+            offered = names[1:].split(names[:1]) if names else []
+            names = next((name for name in _CHARSETS if name in offered), b"")
+            self.to_send += _subnegotiation(CHARSET, _ACCEPTED + names if names else _REJECTED)
+        if verb in (_REQUEST, _ACCEPTED) and names in _CHARSETS:
+            self._encoding, self._is_charset_agreed = _CHARSETS[names], True
+        elif verb == _REJECTED and not self._is_charset_agreed:
+            self._encoding = "latin-1"
 
 
-_TOO_LONG = "?" * (MAX_LINE_CHARS + 1)
+def has_colour(terminal_type: bytes) -> bool:
+    return bool(_COLOURED.search(terminal_type.upper()))
 
 
-def _edited(line: str) -> str:
-    """Applies the backspaces of a client that sends each key as it is pressed."""
-    if line.isprintable():
-        return line
-    edited, *rest = _RUBBED_OUT.split(line)
-    for typed in rest:
-        edited = edited[:-1] + typed
-    return edited
+def _subnegotiation(option: int, payload: bytes) -> bytes:
+    return bytes((IAC, SB, option)) + _escaped(payload) + bytes((IAC, SE))
+
+
+def _escaped(data: bytes) -> bytes:
+    return data.replace(b"\xff", b"\xff\xff")

@@ -3,10 +3,11 @@
 import asyncio
 import os
 import sys
+import termios
 import threading
 from collections.abc import Callable
 
-from service.doors.telnet_codec import TelnetCodec
+from service.doors.lines import Lines
 
 
 class Terminal:
@@ -17,27 +18,25 @@ class Terminal:
         self._print_line = print_line
         self.closed = asyncio.Event()
         self._is_interactive = print_line is None and sys.stdin.isatty() and sys.stdout.isatty()
-        self._at_prompt = False
+        self._at_prompt = self._is_hiding = False
         self._may_read = threading.Event()
 
     def read(self, feed: Callable[[list[str]], None], finish: Callable[[], None]) -> None:
         """Passes on what is typed, from a thread, since the loop cannot wait on a file."""
-        loop, codec = asyncio.get_running_loop(), TelnetCodec()
+        loop, reader = asyncio.get_running_loop(), Lines()
 
         def deliver(lines: list[str]) -> None:
             self._at_prompt = False
             feed(lines)
 
         def pump() -> None:
-            ends_in_line = True
             try:
                 while self._may_read.wait() and (data := os.read(sys.stdin.fileno(), 65_536)):
-                    ends_in_line = data.endswith((b"\n", b"\r"))
-                    if lines := codec.receive(data):
+                    if lines := reader.receive(data):
                         self._may_read.clear()
                         loop.call_soon_threadsafe(deliver, lines)
-                if not ends_in_line:
-                    loop.call_soon_threadsafe(deliver, codec.receive(b"\n"))
+                if lines := reader.finish():
+                    loop.call_soon_threadsafe(deliver, lines)
                 loop.call_soon_threadsafe(finish)
             except (OSError, RuntimeError):
                 pass  # the terminal or the loop has closed
@@ -45,17 +44,27 @@ class Terminal:
         threading.Thread(target=pump, daemon=True).start()
 
     def reply(self, text: str, secret: bool = False) -> None:
+        if self._is_interactive and secret != self._is_hiding:
+            self._hide(secret)
         self._write(text, prompt=True)
 
     def show(self, text: str) -> None:
         self._write(text, prompt=self._at_prompt)
 
     def close(self, farewell: str) -> None:
+        if self._is_hiding:
+            self._hide(False)
         self._write(farewell, prompt=False)
         self.closed.set()
 
     def wants_lines(self) -> None:
         self._may_read.set()
+
+    def _hide(self, is_hiding: bool) -> None:
+        modes = termios.tcgetattr(sys.stdin)
+        modes[3] = modes[3] & ~termios.ECHO | termios.ECHONL if is_hiding else modes[3] | termios.ECHO
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
+        self._is_hiding = is_hiding
 
     def _write(self, text: str, prompt: bool) -> None:
         prompt = prompt and self._is_interactive

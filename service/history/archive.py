@@ -30,12 +30,13 @@ from eventstore.errors import DamagedLog
 from eventstore.log import Log
 from eventstore.timelines import MAIN, all_timelines
 from oldgrowth.engine import events
+from oldgrowth.language.lookalikes import skeleton
 from oldgrowth.worldfiles.source import bundled_worlds, read_source
 from projections.catalogue import catch_up_all
 from projections.progress import Meter
 from projections.sql import Stuck
 from projections.world import MALFORMED, fold_to, retake_checkpoints
-from service.accounts import accounts
+from service.accounts import accounts, credentials
 from service.errors import BadInput
 
 FORMAT = 1
@@ -116,7 +117,11 @@ def _records(database: Database, with_accounts: bool, meter: Meter) -> Iterator[
         ):
             yield {"type": "source", "data": source.data.decode()}
         for account in connection.execute(select(accounts).order_by("key")) if with_accounts else ():
-            yield {"type": "account", **{str(key): value for key, value in account._asdict().items()}}
+            columns = ("key", "name", "password_hash", "created")
+            yield {"type": "account", **{column: getattr(account, column) for column in columns}}
+        lasting = select(credentials).where(credentials.c.expires.is_(None)).order_by("account", "digest")
+        for credential in connection.execute(lasting) if with_accounts else ():
+            yield {"type": "credential", **{str(key): value for key, value in credential._asdict().items()}}
     yield {"type": "end"}
 
 
@@ -246,9 +251,15 @@ class _Importer:
                     self._connection.execute(insert(schema.sources).values(row))
                 elif type == "account":
                     row = {column: record[column] for column in ("key", "name", "password_hash")}
-                    self._connection.execute(
-                        insert(accounts).values(**row, created=datetime.fromisoformat(record["created"]))
-                    )
+                    row |= {
+                        "skeleton": skeleton(row["name"]),
+                        "created": datetime.fromisoformat(record["created"]),
+                    }
+                    self._connection.execute(insert(accounts).values(row))
+                elif type == "credential":
+                    row = {column: record[column] for column in ("digest", "account", "kind", "label")}
+                    row["created"] = datetime.fromisoformat(record["created"])
+                    self._connection.execute(insert(credentials).values(row))
                 else:
                     raise ValueError(type)
         if not self.counts["event"]:

@@ -9,7 +9,7 @@ from oldgrowth.language.english import suggestion
 from oldgrowth.state.positions import Position, parse_position
 from oldgrowth.state.state import State
 from oldgrowth.state.values import same
-from service.errors import BadInput
+from service.errors import BadInput, NotFound
 
 DEFAULT_RADIUS_M = 10.0
 
@@ -28,7 +28,7 @@ def number_of(state: State, name: str) -> int:
     if number := state.find(name):
         return number
     hint = suggestion(name, map(state.name_of, state.given))
-    raise BadInput(
+    raise NotFound(
         f"there is no entity {name!r} at event {state.position}; `oldgrowth state` lists them.{hint}"
     )
 

@@ -6,6 +6,7 @@ from itertools import islice
 from eventstore.log import Log
 from eventstore.timelines import all_timelines
 from projections.audit import Filter, matching
+from service.accounts import receipts
 from service.errors import BadInput
 from service.history.trail import Trail
 from service.store import Store
@@ -35,9 +36,13 @@ def redact(store: Store, actor: str, apply: bool) -> Iterator[tuple[str, int]]:
                 each.log.erase_words(positions)
             yield from ((each.timeline.name, position) for position in positions)
     if apply:
+        with store.database.engine.begin() as connection:
+            connection.execute(
+                receipts.update().where(receipts.c.actor == actor).values(answer=None, line_hash=None)
+            )
         # Until a vacuum, the old versions of the rows are still in the table's files.
         with store.database.connect(autocommit=True) as connection:
-            connection.execute("VACUUM events")
+            connection.execute("VACUUM events, receipts")
 
 
 def _with_words(log: Log, group: list[int], head: int) -> list[int]:

@@ -201,7 +201,7 @@ class Rerun:
             )
         if event.verb == events.UNDO:
             steps = [Step(change.inverse()) for change in reversed(event.changes)]
-            return Undo(event.args["events"], steps, event.place)
+            return Undo(event.args["events"], steps, event.place, event.actor)
         return _PLAIN_INPUTS[event.verb](
             **{key: value for key, value in event.args.items() if key not in ("player", TURN)}
         )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from sqlalchemy import select, text
@@ -12,8 +13,10 @@ from oldgrowth.state import changes
 from projections.audit import AUDIT, Filter, matching
 from projections.sql import catch_up
 from projections.things import THINGS, things
-from service.errors import BadInput
+from service.errors import BadInput, NotFound
+from service.history import entities
 from service.history.reading import events_at, events_between
+from service.history.when import Calendar
 from service.limits import MAX_CAUSES
 from service.store import Store
 
@@ -38,8 +41,12 @@ class Trail:
         self, wanted: Filter, after: int = 0, upto: int | None = None, newest_first: bool = False
     ) -> Iterator[Event]:
         upto = self.head if upto is None else upto
-        if wanted == Filter() and not newest_first:
-            return events_between(self._log, after, upto)
+        if wanted == Filter():
+            return (
+                events_at(self._log, range(upto, after, -1))
+                if newest_first
+                else events_between(self._log, after, upto)
+            )
         return events_at(self._log, matching(self._log, wanted, after, upto, newest_first))
 
     def follow(self, wanted: Filter, after: int) -> Iterator[Event | None]:
@@ -62,7 +69,7 @@ class Trail:
             probes.append(("place", wanted.near.holder, Filter(entity=wanted.near.holder)))
         for what, name, probe in probes:
             if name is not None and not self._any(probe) and not self._is_entity(name):
-                raise BadInput(
+                raise NotFound(
                     f"there is no {what} {name!r} in this history.{suggestion(name, self._names())}"
                 )
 
@@ -151,3 +158,35 @@ class Trail:
     def _distinct(self, column: str) -> list[str]:
         with self._log.database.engine.connect() as connection:
             return list(connection.scalars(text(_DISTINCT.format(column, _MAX_SUGGESTIONS_TRIED))))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some events, as an operator asks for them."""
+
+    actor: str | None = None
+    entity: str | None = None
+    verb: str | None = None
+    near: str | None = None
+    radius_m: float = entities.DEFAULT_RADIUS_M
+    since: str | None = None
+    until: str | None = None
+    refused: bool = False
+    by_people: bool = False
+
+    def resolve(self, store: Store) -> tuple[Trail, Filter, int, int]:
+        """With the positions that they are above, and up to."""
+        calendar = Calendar(store)
+        after, upto = calendar.span(self.since, self.until)
+        trail, near = Trail(store), None if self.near is None else entities.read_position(self.near)
+        if (
+            near is not None
+            and near.point is None
+            and (world := store.state_at(calendar.head)).find(near.holder)
+        ):
+            near = entities.centre_of(world, str(self.near))
+        verb = None if self.verb is None else self.verb.removeprefix("@")
+        radius_m = 0 if near is None else self.radius_m
+        wanted = Filter(self.actor, self.entity, verb, near, radius_m, self.refused, by_people=self.by_people)
+        trail.check_names(wanted)
+        return trail, wanted, after, upto

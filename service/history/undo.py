@@ -12,10 +12,15 @@ from oldgrowth.limits import MAX_NAME_CHARS
 from oldgrowth.state import changes
 from oldgrowth.state.changes import Change
 from oldgrowth.state.journal import ANYTHING, Journal
+from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import State
 from oldgrowth.state.undo import Conflict, Step, references, take_back
 from projections.audit import Filter, naming_of
-from service.history.trail import Trail
+from service.errors import BadInput
+from service.history.reading import events_at
+from service.history.trail import Selection, Trail
+from service.remote import reach_writer
+from service.store import Store
 
 # Tries some undos, in order, and gives the conflict of each, or None.
 Attempt = Callable[[list[Undo]], Awaitable[list[str | None]]]
@@ -27,6 +32,15 @@ class Verdict(NamedTuple):
     event: Event
     consequences: list[int]
     conflict: str | None
+
+    def record(self) -> dict[str, Any]:
+        result = "conflict" if self.conflict else "undone"
+        return {
+            "position": self.event.position,
+            "result": result,
+            "conflict": self.conflict,
+            "consequences": self.consequences,
+        }
 
 
 def can_be_undone(event: Event) -> bool:
@@ -55,8 +69,52 @@ def rehearsal(state: State) -> Attempt:
     return attempt
 
 
-def as_request(undos: list[Undo]) -> dict[str, Any]:
-    return {"op": "undo", "undos": [(undo.positions, undo.steps, undo.place) for undo in undos]}
+def choose(store: Store, positions: list[int], selection: Selection) -> tuple[Trail, Iterable[Event]]:
+    """The events to undo, newest first: either those at some positions, or a selection."""
+    if (selection != Selection(radius_m=selection.radius_m)) == bool(positions):
+        raise BadInput(
+            "say what to undo: either --event N, or a filter (--actor, --entity, --verb, --near, --since, --until)"
+        )
+    trail, wanted, after, upto = selection.resolve(store)
+    if not positions:
+        # An undo is itself undone only when it is asked for, or else undoing twice would redo.
+        found = trail.events(wanted, after, upto, newest_first=True)
+        return trail, (event for event in found if event.verb != events.UNDO or selection.verb)
+    if max(positions) > trail.head:
+        raise BadInput(f"event {max(positions)} is beyond the head; the last event is {trail.head}")
+    named = list(events_at(store.log, sorted(set(positions), reverse=True)))
+    for event in named:
+        if not can_be_undone(event):
+            reason = "is not a deed in the world" if event.origin == events.INPUT else "changed nothing"
+            raise BadInput(f"event {event.position} ({event.verb}) {reason}, so it cannot be undone")
+    return trail, named
+
+
+async def undo_all(
+    store: Store,
+    trail: Trail,
+    chosen: Iterable[Event],
+    apply: bool,
+    report: Callable[[Verdict], None],
+    by: str = ADMIN,
+) -> int:
+    """Previews, unless told to `apply`. It returns how many had been undone already."""
+
+    async def attempt(undos: list[Undo]) -> list[str | None]:
+        request = {
+            "op": "undo",
+            "by": by,
+            "undos": [(undo.positions, undo.steps, undo.place) for undo in undos],
+        }
+        return list((await ask(request))["conflicts"])
+
+    undoing = Undoing(trail, attempt if apply else rehearsal(store.state_at(trail.head)), report)
+    if apply:
+        async with reach_writer(store, "undo") as ask:
+            await undoing.run(chosen)
+    else:
+        await undoing.run(chosen)
+    return undoing.already_undone
 
 
 class Undoing:

@@ -170,7 +170,7 @@ def test_a_signal_stops_the_server_cleanly_and_time_then_stands_still(cli, serve
     eventually(lambda: "08:00" not in bubba.ask("time"))
     assert server.stop(how) == 0
     assert "The server is stopping" in bubba.rest()
-    assert server.errors.read_text() == ""
+    assert server.complaints == ""
     status = cli.last("status")
     assert status["tick"] > 0
     assert cli.last("checkpoints")["position"] == status["position"]

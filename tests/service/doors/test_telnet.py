@@ -1,30 +1,34 @@
 import json
-import os
-import pty
 import random
 import re
-import shutil
 import socket
-import subprocess
+import ssl
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
+import httpx
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
+from service.doors.telnet_codec import DO, GMCP, IAC, MSSP, SB, SE
 from service.limits import MAX_LOGIN_FAILURES
-from tests.support import eventually
+from tests.support import Telnet, eventually
+from tests.terminals import Terminal, needs, program
 
 
-@pytest.fixture
-def server(serve):
-    started = serve("sandbox")
-    yield started
-    assert started.process.poll() is None
-    assert started.errors.read_text() == ""
-
-
-def test_the_ready_line_as_json(serve):
-    server = serve("--json")
-    assert json.loads(server.ready) == {"ready": True, "urls": [f"telnet://127.0.0.1:{server.port}"]}
+def test_the_ready_line_as_json_and_the_way_to_an_admin(cli, serve):
+    server = serve("sandbox", "--json")
+    urls = [f"{door}://127.0.0.1:{server.ports[door]}" for door in ("telnet", "http", "ssh")]
+    assert json.loads(server.ready) == {"ready": True, "urls": urls}
+    assert "Only a builder" in server.player("first").ask("@spawn ball")
+    assert "`oldgrowth account grant NAME admin`" in server.errors.read_text()
+    cli.rows("account", "grant", "first", "admin")
+    server.stop()
+    again = serve()
+    again.player("first", "connect")
+    assert again.errors.read_text() == ""
 
 
 def test_logging_in(cli, server):
@@ -143,22 +147,106 @@ def test_a_client_that_stops_reading_is_dropped(cli, server):
     )
 
 
-@pytest.mark.skipif(not shutil.which("telnet"), reason="needs the telnet client")
-def test_the_real_telnet_client_plays_and_does_not_show_the_password(server):
-    screen, terminal = pty.openpty()
-    shown = b""
-    command = ["telnet", "127.0.0.1", str(server.port)]
-    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal) as client:
-        for awaited, typed in (
-            (b"> ", b"create bubba"),
-            (b"Password:", b"hunter2"),
-            (b"The Field", b"say hi"),
-            (b"You say", b"quit"),
-        ):
-            while awaited not in shown:
-                shown += os.read(screen, 4096)
-            os.write(screen, typed + b"\n")
-        client.wait(30)
-    for fd in (screen, terminal):
-        os.close(fd)
-    assert (b"create bubba" in shown, b"hunter2" in shown, b"\xff" in shown) == (True, False, False)
+def test_a_client_like_nc_sees_nothing_but_text(server):
+    client = server.connect()
+    client.send(b"create bubba\nhunter2\nlook\nsay caf\xc3\xa9\npassword\nx\ny\nz\nquit\n")
+    seen = client.greeting + client.rest()
+    assert 'You say, "café"' in seen
+    assert seen.replace("\r\n", "").isprintable()
+    assert "\ufffd" not in seen
+
+
+def test_gmcp_tells_of_the_place_and_of_a_wound(cli, server):
+    build = "@spawn room as hall", "@spawn room as attic", "@exit hall north attic"
+    for line in build:
+        cli("do", "--as", "admin", line)
+    bubba = server.connect()
+    bubba.send(bytes([IAC, DO, GMCP]))
+
+    def next_one(package):
+        bubba.read_until(bytes([IAC, SB, GMCP]) + package + b" ")
+        return json.loads(bubba.read_until(bytes([IAC, SE]))[:-2])
+
+    bubba.send("create bubba hunter2")
+    assert next_one(b"Room.Info")["coords"] == {"x": 1000, "y": 1000}
+    assert next_one(b"Char.Vitals")["hp"] == 100
+    cli("do", "--as", "admin", "@move bubba hall")
+    hall = next_one(b"Room.Info")
+    bubba.send("north")
+    assert (hall["name"], hall["exits"]) == ("Hall", {"n": next_one(b"Room.Info")["num"]})
+    cli("do", "--as", "admin", "@set bubba health=40")
+    assert next_one(b"Char.Vitals")["hp"] == 40
+
+
+def test_a_crawler_gets_mssp_either_way(serve):
+    server = serve("sandbox", "--negotiate-first")
+    server.player("bubba")
+    crawler, plain = server.connect(), server.connect()
+    crawler.send(bytes([IAC, DO, MSSP]))
+    assert b"\1NAME\2sandbox\1PLAYERS\0021\1UPTIME" in crawler.read_until(bytes([IAC, SE]))
+    assert plain.greeting.index("Welcome") == 5 * 3  # the offers, after the one that `reply` drops
+    plain.send("MSSP-REQUEST")
+    assert "MSSP-REPLY-START\r\nNAME\tsandbox\r\nPLAYERS\t1\r\n" in plain.rest()
+
+
+def test_tls_covers_telnet_and_the_web(cli, serve, tmp_path):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=localhost")
+    now = datetime.now(UTC)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), False)
+        .sign(key, hashes.SHA256())
+    )
+    pem, chain, secret = serialization.Encoding.PEM, tmp_path / "chain.pem", tmp_path / "key.pem"
+    chain.write_bytes(certificate.public_bytes(pem))
+    secret.write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    )
+    assert "a PEM certificate and its key" in cli.complaint("serve", "--tls-cert", chain)
+    assert "No such file" in cli.complaint("serve", "--tls-cert", tmp_path / "missing")
+    server = serve("sandbox", "--tls-cert", chain, "--tls-key", secret, "--tls-port", 0)
+    trust = ssl.create_default_context(cafile=chain)
+    bubba = Telnet(server.ports["telnets"], trust)
+    with bubba.socket:
+        assert "The Field" in bubba.ask("create bubba hunter2")
+    assert httpx.get(f"https://localhost:{server.ports['https']}/healthz", verify=trust).json()["ok"]
+
+
+@needs("telnet")
+def test_the_real_telnet_client_plays_in_colour_at_its_width_and_does_not_show_the_password(server):
+    with Terminal("telnet", "127.0.0.1", server.port, columns=40) as telnet:
+        telnet.type("create bubba", after="> ")
+        telnet.type("hunter2", after="Password:")
+        telnet.type("say " + "many words " * 8, after="\x1b[1;32mThe Field")
+        telnet.type("quit", after="You say")
+        telnet.wait_for("Goodbye")
+    assert '\x1b[33mYou say, "many words many words many\x1b[0m\r\n' in telnet.shown
+    assert ("create bubba" in telnet.shown, "hunter2" in telnet.shown, "\ufffd" in telnet.shown) == (
+        True,
+        False,
+        False,
+    )
+
+
+@needs("tt++")
+def test_tintin_gets_colour_utf_8_wrapping_and_gmcp(server, tmp_path):
+    script = tmp_path / "play.tin"
+    script.write_text(
+        r"""#config charset utf-8
+        #event {IAC WILL GMCP} {#send {\xFF\xFD\xC9\}}
+        #event {IAC SB GMCP Room.Info IAC SE} {#var room {%0}; #show {GMCP puts me in $room[name]}}
+        #event {IAC SB GMCP Char.Vitals IAC SE} {#var body {%0}; #show {GMCP gives me $body[hp] health}}
+        """
+        + f"#session oldgrowth 127.0.0.1 {server.port}\n"
+    )
+    alice = server.player("alice")
+    with Terminal(program("tt++"), "-G", script, columns=60, HOME=tmp_path) as tintin:
+        tintin.type("create bubba", after="Welcome")
+        tintin.type("hunter2", after="Password:")
+        tintin.wait_for("GMCP puts me in The Field")
+        tintin.type("say naïve", after="GMCP gives me 100 health")
+        alice.read_until('Bubba says, "naïve"'.encode())
+        alice.ask("say ☃ " + "snow " * 12 + "falls")
+        tintin.wait_for('  snow snow snow falls"')
+    assert '\x1b[33mAlice says, "☃ snow' in tintin.shown
+    assert "hunter2" not in tintin.shown

@@ -1,40 +1,155 @@
+import re
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
 from oldgrowth.limits import MAX_LINE_CHARS
-from service.doors.telnet_codec import DO, DONT, ECHO, GA, IAC, SB, SE, WILL, WONT, TelnetCodec
+from service.doors.screen import Screen
+from service.doors.telnet_codec import (
+    CHARSET,
+    DO,
+    DONT,
+    ECHO,
+    END_OF_RECORD,
+    EOR,
+    GA,
+    IAC,
+    NAWS,
+    SB,
+    SE,
+    SUPPRESS_GA,
+    TTYPE,
+    WILL,
+    WONT,
+    TelnetCodec,
+)
 
-NAWS = 31
+
+def sub(option, payload):
+    return bytes([IAC, SB, option]) + payload + bytes([IAC, SE])
+
+
+def told(*terminal_types):
+    codec = TelnetCodec()
+    codec.receive(bytes([IAC, WILL, TTYPE]) + b"".join(sub(TTYPE, b"\0" + name) for name in terminal_types))
+    return codec
 
 
 def test_lines_end_in_lf_or_cr_lf_or_cr_nul():
     assert TelnetCodec().receive(b"a\nb\r\nc\r\0d\r\n\r\n") == ["a", "b", "c", "d", ""]
 
 
-def test_an_option_offered_five_times_is_declined_once():
+def test_an_option_offered_five_times_is_answered_once():
     codec = TelnetCodec()
-    codec.receive(bytes([IAC, WILL, NAWS]) * 5 + bytes([IAC, WONT, NAWS, IAC, DONT, 3]))
-    assert codec.to_send == bytes([IAC, DONT, NAWS])
+    codec.receive(bytes([IAC, WILL, NAWS, IAC, WILL, 99]) * 5 + bytes([IAC, DONT, 3]))
+    assert [codec.to_send.count(bytes([IAC, *each])) for each in ((DO, NAWS), (DONT, 99), (WONT, 3))] == [
+        1,
+        1,
+        0,
+    ]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from([WILL, WONT, DO, DONT]), st.sampled_from([1, 3, 24, 25, 31, 42, 99, 201]))
+    ),
+    st.booleans(),
+)
+def test_negotiation_ends_even_with_a_client_that_answers_everything(openings, agrees):
+    codec, answers = (
+        TelnetCodec(),
+        {WILL: DO if agrees else DONT, DO: WILL if agrees else WONT, WONT: DONT, DONT: WONT},
+    )
+    said = openings
+    for _ in range(len(openings) + 5):
+        codec.to_send.clear()
+        codec.receive(b"".join(bytes([IAC, *each]) for each in said))
+        said = [
+            (answers[verb], option) for verb, option in re.findall(rb"(?s)\xff([\xfb-\xfe].)", codec.to_send)
+        ]
+    assert said == []
+
+
+def test_nothing_is_offered_until_a_line_ends_as_telnets_do():
+    codec = TelnetCodec()
+    for typed, sent in ((b"help\n", b""), (b"help\r\n", bytes([IAC, DO, TTYPE])), (b"help\r\n", b"")):
+        codec.to_send.clear()
+        codec.receive(typed)
+        codec.probe()
+        assert codec.to_send == sent
+
+
+def test_text_is_wrapped_to_the_window_and_what_is_overheard_cannot_start_a_line():
+    codec = TelnetCodec()
+    codec.receive(sub(NAWS, bytes([0, 21, 0, 24])))
+    assert codec.encode("one two three four five six") == b"one two three four\r\nfive six\r\n"
+    assert (
+        codec.encode("Mal waves." + " " * 30 + "Bo dies.", is_overheard=True)
+        == b"Mal waves.\r\n  Bo dies.\r\n"
+    )
+    assert codec.encode("森" * 11).decode() == "森" * 10 + "\r\n森\r\n"
+
+
+@given(st.text("ab 森\n", max_size=200), st.integers(20, 60), st.booleans())
+def test_wrapping_loses_no_word_and_overflows_no_row(text, width, is_overheard):
+    wrapped = Screen(width).lay_out(text, is_overheard)
+    assert "".join(wrapped.split()) == "".join(text.split())
+    assert max(map(cell_len, wrapped.split("\n"))) < width
+
+
+@pytest.mark.parametrize(
+    ("types", "has_colour"),
+    [
+        ([], False),
+        ([b"DUMB", b"DUMB"], False),
+        ([b"xterm-256color"], True),
+        ([b"SOMEMUD", b"DUMB", b"MTTS 5"], True),
+        ([b"TINTIN++", b"XTERM", b"MTTS 4"], False),
+        ([b"TINTIN++", b"XTERM", b"MTTS 69"], False),  # a screen reader
+    ],
+)
+def test_colour_goes_only_where_it_is_wanted(types, has_colour):
+    assert (b"\x1b[" in told(*types).encode("Exits: north.")) == has_colour
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (sub(CHARSET, b"\2UTF-8"), "ÿ☃".encode()),
+        (sub(CHARSET, b"\2iso-8859-1"), b"\xff\xff?"),
+        (sub(CHARSET, b"\3"), b"\xff\xff?"),
+        (sub(CHARSET, b"\1 KOI8-R ISO-8859-1"), b"\xff\xff?"),
+        (sub(TTYPE, b"\0MTTS 1"), b"\xff\xff?"),
+        (sub(CHARSET, b"\2UTF-8") + sub(TTYPE, b"\0MTTS 1"), "ÿ☃".encode()),
+    ],
+)
+def test_a_client_without_utf_8_gets_latin_1_in_which_no_letter_is_a_command(answer, expected):
+    codec = TelnetCodec()
+    codec.receive(bytes([IAC, DO, CHARSET]) + answer)
+    assert codec.encode("ÿ☃") == expected + b"\r\n"
 
 
 def test_negotiation_in_the_middle_of_a_line_is_taken_out():
-    sub = bytes([IAC, SB, NAWS, 0, 10, IAC, IAC, 13, IAC, SE])
-    assert TelnetCodec().receive(b"lo" + sub + b"ok\r\n") == ["look"]
+    assert TelnetCodec().receive(b"lo" + sub(NAWS, bytes([0, 10, IAC, IAC, 13])) + b"ok\r\n") == ["look"]
 
 
 def test_latin_1_and_utf_8_are_both_understood_and_backspace_rubs_out():
     assert TelnetCodec().receive(b"caf\xe9\ncaf\xc3\xa9\nlooj\x7fk\n") == ["café", "café", "look"]
 
 
-def test_only_a_client_that_speaks_telnet_gets_a_go_ahead():
+def test_only_a_client_that_speaks_telnet_gets_a_mark_after_the_prompt():
     codec = TelnetCodec()
     assert codec.reply("a\nb", False) == b"a\r\nb\r\n> "
-    codec.receive(bytes([IAC, DO, 25]))
-    assert codec.reply("", False) == b"> " + bytes([IAC, GA])
+    for said, end in (((WILL, NAWS), [IAC, GA]), ((DO, SUPPRESS_GA), []), ((DO, EOR), [IAC, END_OF_RECORD])):
+        codec.receive(bytes([IAC, *said]))
+        assert codec.reply("", False) == b"> " + bytes(end)
 
 
 def test_echo_is_turned_off_for_a_password_and_back_on_after():
-    codec = TelnetCodec()
+    codec = told()
+    codec.to_send.clear()
     assert codec.reply("Password:", True).startswith(bytes([IAC, WILL, ECHO]))
     codec.receive(bytes([IAC, DO, ECHO]))
     assert (codec.to_send, codec.reply("Hello", False)[:3]) == (b"", bytes([IAC, WONT, ECHO]))
@@ -44,7 +159,7 @@ def test_a_line_with_no_end_is_refused_once_and_not_kept():
     codec = TelnetCodec()
     lines = [line for _ in range(100) for line in codec.receive(b"x" * 10_000)]
     assert [len(line) > MAX_LINE_CHARS for line in lines] == [True]
-    assert len(codec._line) == 0
+    assert len(codec._lines._line) == 0
     assert codec.receive(b"xx\r\nlook\r\n") == ["look"]
 
 

@@ -1,0 +1,167 @@
+"""The `account` command: the operator's way to passwords, roles, tokens, keys and bans."""
+
+import getpass
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import uvloop
+from sqlalchemy import select
+
+from oldgrowth.engine.events import DONE
+from oldgrowth.engine.inputs import ROLES
+from oldgrowth.language.english import listed
+from oldgrowth.language.plain import plain_line
+from oldgrowth.state.positions import ADMIN
+from service import accounts, credentials
+from service.cli.console import Console
+from service.cli.context import Context
+from service.cli.parser import Commands, text
+from service.doors.porter import NEWCOMER
+from service.errors import BadInput
+from service.remote import reach_writer
+from service.store import Store
+from service.text import decode_file, decode_line
+
+_MAX_KEY_FILE_BYTES = 1 << 16
+
+
+def declare(commands: Commands) -> None:
+    parser = commands.add("account", account, runs_rules=True)
+    usages = "; ".join(f"{action} {usage}".strip() for action, (usage, _) in _ACTIONS.items())
+    parser.add_argument("action", metavar="ACTION", choices=_ACTIONS, help=usages)
+    parser.add_argument("words", metavar="ARGUMENT", nargs="*", type=text)
+
+
+def account(context: Context, args: Namespace) -> None:
+    """Look after accounts: passwords, roles, bans, API tokens and SSH keys.
+
+    A password is asked for, or read from standard input. The roles are builder, auditor and admin.
+    """
+    usage, act = _ACTIONS[args.action]
+    if not len(usage.split()) - usage.count("[") <= len(args.words) <= len(usage.split()):
+        raise BadInput(f"write `{f'oldgrowth account {args.action} {usage}'.strip()}`")
+    with context.open() as store:
+        is_silent = act(store, context.console, args.action, *args.words)
+    if is_silent:
+        context.console.emit({"name": args.words[0], "action": args.action}, "Done.")
+
+
+def _list(store: Store, console: Console, _: str) -> bool:
+    names = accounts.names(store.database)
+    world = store.state_at(store.log.head().position)
+    for name in names:
+        values = world.values_of(number) if (number := world.find(name)) else {}
+        marks = {key: bool(values.get(key)) for key in ("banned", "muted")}
+        roles = list(values.get("roles", ()))
+        shown = " ".join([*roles, *(key for key, is_on in marks.items() if is_on)])
+        console.emit({"name": name, "roles": roles, **marks}, f"{name:<24} {shown}".rstrip())
+    return False
+
+
+def _create(store: Store, console: Console, _: str, name: str) -> bool:
+    if name.casefold() in (ADMIN, NEWCOMER):
+        raise BadInput(f"the name {name!r} is reserved; choose another")
+    _ask(store, {"op": "check_actor", "name": name})
+    accounts.create(store.database, name, _read_password(), ADMIN)
+    return True
+
+
+def _password(store: Store, console: Console, _: str, name: str) -> bool:
+    accounts.set_password(store.database, name, _read_password(), ADMIN)
+    return True
+
+
+def _role(store: Store, console: Console, action: str, name: str, role: str) -> bool:
+    if role not in ROLES:
+        raise BadInput(f"there is no role {role!r} to {action}, only {listed(list(ROLES))}")
+    _ask(store, {"op": "role", "name": _player(store, name), "role": role, "granted": action == "grant"})
+    return True
+
+
+def _moderate(store: Store, console: Console, action: str, name: str, reason: str = "") -> bool:
+    line = f"@{action} {_player(store, name)} {reason}"
+    result = _ask(store, {"op": "do", "actor": ADMIN, "line": line, "dry_run": False})
+    if result["outcome"] != DONE:
+        raise BadInput(result["text"])
+    return True
+
+
+def _token(store: Store, console: Console, _: str, name: str, label: str = "") -> bool:
+    secret = credentials.issue(store.database, name, credentials.TOKEN, ADMIN, label)
+    console.emit({"name": name, "token": secret}, secret)
+    return False
+
+
+def _key(store: Store, console: Console, _: str, name: str, file: str) -> bool:
+    try:
+        with sys.stdin.buffer if file == "-" else Path(file).expanduser().open("rb") as source:
+            lines = decode_file(source.read(_MAX_KEY_FILE_BYTES)).splitlines()
+    except OSError as error:
+        raise BadInput(f"cannot read {file}: {error.strerror}") from None
+    for line in [line for line in lines if line.strip() and not line.startswith("#")] or [""]:
+        id = credentials.add_key(store.database, name, plain_line(line), ADMIN)
+        console.emit({"name": name, "id": id}, f"Added the key {id}.")
+    return False
+
+
+def _credentials(store: Store, console: Console, _: str, name: str) -> bool:
+    for each in credentials.listed(store.database, name):
+        console.emit({**each._asdict(), "created": each.created.isoformat()}, str(each))
+    return False
+
+
+def _remove(store: Store, console: Console, _: str, name: str, id: str) -> bool:
+    credentials.remove(store.database, name, id, ADMIN)
+    return True
+
+
+def _log(store: Store, console: Console, _: str) -> bool:
+    query = select(accounts.access_log).order_by(accounts.access_log.c.time)
+    with store.database.engine.connect() as connection:
+        for time, actor, action in connection.execution_options(yield_per=1_000).execute(query):
+            shown = time.astimezone().isoformat(timespec="seconds")
+            console.emit({"time": shown, "actor": actor, "action": action}, f"{shown}  {actor} {action}")
+    return False
+
+
+def _player(store: Store, name: str) -> str:
+    """Someone who has an account, and has not played yet, joins the world."""
+    with store.database.engine.connect() as connection:
+        found = accounts.find(connection, name)
+    if found is not None:
+        _ask(store, {"op": "ensure_actor", "name": found})
+    elif " " in name:
+        raise BadInput(f"there is no player named {name!r}")
+    return found or name
+
+
+def _ask(store: Store, request: Mapping[str, Any]) -> Mapping[str, Any]:
+    async def ask() -> Mapping[str, Any]:
+        async with reach_writer(store, "account") as ask_writer:
+            return await ask_writer(request)
+
+    return uvloop.run(ask())
+
+
+def _read_password() -> str:
+    typed = getpass.getpass() if sys.stdin.isatty() else decode_line(sys.stdin.buffer.readline())
+    return plain_line(typed).strip()
+
+
+# Each gives whether it has printed nothing of its own.
+_ACTIONS: Mapping[str, tuple[str, Callable[..., bool]]] = {
+    "list": ("", _list),
+    "create": ("NAME", _create),
+    "password": ("NAME", _password),
+    **dict.fromkeys(("grant", "revoke"), ("NAME ROLE", _role)),
+    **dict.fromkeys(("ban", "mute", "boot"), ("NAME [REASON]", _moderate)),
+    **dict.fromkeys(("unban", "unmute"), ("NAME", _moderate)),
+    "token": ("NAME [LABEL]", _token),
+    "key": ("NAME FILE", _key),
+    "credentials": ("NAME", _credentials),
+    "remove": ("NAME ID", _remove),
+    "log": ("", _log),
+}

@@ -1,0 +1,74 @@
+"""A player's own account and screen. These lines may hold secrets, so they never reach the engine or its log."""
+
+import re
+
+from oldgrowth.engine.commands import TOO_LONG
+from oldgrowth.language.plain import plain_line
+from oldgrowth.limits import MAX_LINE_CHARS
+from service import accounts, credentials
+from service.doors.login import Answer, sentence
+from service.doors.porter import Porter, Wrong
+from service.doors.screen import Screen
+from service.errors import BadInput
+
+is_setting = re.compile(r"\s*@?(?:password|token|sshkey|colou?r)(?:\s|$)", re.IGNORECASE).match
+
+_QUESTIONS = ("Your password as it is now:", "The new password:", "The new password again:")
+_WAYS = {"on": True, "off": False, "auto": None}
+
+
+class Settings:
+    def __init__(self, porter: Porter, address: str, name: str, screen: Screen) -> None:
+        self._porter, self._address, self._name, self._screen = porter, address, name, screen
+        self._passwords: list[str] | None = None  # those typed so far, while it is asking for more
+
+    async def answer(self, line: str) -> Answer:
+        typed, self._passwords = self._passwords, None
+        if len(line) > MAX_LINE_CHARS:
+            return Answer(TOO_LONG)
+        line = plain_line(line).strip()
+        try:
+            if typed is not None:
+                return await self._password([*typed, line])
+            word, action, rest, *_ = [*line.removeprefix("@").split(maxsplit=2), "", "", ""]
+            word = word.lower()
+            if word == "password":
+                return await self._password([action, rest, rest] if rest else [])
+            if word in ("token", "sshkey"):
+                return Answer(await self._credentials(word, action.lower(), rest))
+        except BadInput as error:
+            return Answer(sentence(error))
+        if action.lower() not in _WAYS:
+            return Answer("Try 'colour on', 'colour off' or 'colour auto'.")
+        self._screen.wants_colour = _WAYS[action.lower()]
+        return Answer(f"Colour is set to {action.lower()}, for this session.")
+
+    async def _password(self, typed: list[str]) -> Answer:
+        if len(typed) < len(_QUESTIONS):
+            self._passwords = typed
+            return Answer(_QUESTIONS[len(typed)], is_secret=True)
+        old, new, again = typed
+        if new != again:
+            return Answer("The two differ, so your password stays as it was.")
+        try:
+            await self._porter.connect(self._address, self._name, old)
+        except Wrong:
+            return Answer("That is not your password, so it stays as it was.")
+        await self._porter.ask(accounts.set_password, self._name, new, self._name)
+        return Answer("Your password is changed. Your tokens and sign-ins have ended; your SSH keys stay.")
+
+    async def _credentials(self, word: str, action: str, rest: str) -> str:
+        ask, name = self._porter.ask, self._name
+        if (word, action) == ("token", "new"):
+            secret = await ask(credentials.issue, name, credentials.TOKEN, name, rest)
+            return f"Here is your token. It is not kept, so copy it now.\n{secret}"
+        if (word, action) == ("sshkey", "add"):
+            return f"Added the key {await ask(credentials.add_key, name, rest, name)}."
+        if action == "remove":
+            await ask(credentials.remove, name, rest, name)
+            return "Removed."
+        kind, making = (credentials.TOKEN, "new LABEL") if word == "token" else (accounts.SSH_KEY, "add KEY")
+        lines = [str(each) for each in await ask(credentials.listed, name) if each.kind == kind]
+        return "\n".join(
+            [*(lines or [f"You have no {kind}s."]), f"Try '{word} {making}' or '{word} remove ID'."]
+        )

@@ -1,0 +1,40 @@
+"""One copy of the world that slides along history, for questions that come close together."""
+
+from oldgrowth.state.state import State
+from projections.world import fold_to
+from service.history.reading import events_between
+from service.store import Store
+
+_MAX_SLIDE_EVENTS = 10_000
+
+
+class Cursor:
+    """Every change has an inverse, so a short way back is as cheap as a short way on.
+
+    Entities, kinds, timers and ground are exact. Counters are not wound back, so no rule may run on this state.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._state: State | None = None
+
+    def at(self, position: int) -> State:
+        """It is good until the next call."""
+        state, self._state, log = (
+            self._state,
+            None,
+            self._store.log,
+        )  # a failure half-way leaves nothing behind
+        if state is None or abs(position - state.position) > _MAX_SLIDE_EVENTS:
+            del state
+            state = self._store.state_at(position)
+        elif position > state.position:
+            fold_to(state, log, position)
+        elif position < state.position:
+            last, *later = events_between(log, position - 1, state.position)
+            for event in reversed(later):
+                for change in reversed(event.changes):
+                    state.apply(change.inverse())
+            state.position, state.tick = position, last.tick
+        self._state = state
+        return state

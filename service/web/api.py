@@ -1,0 +1,203 @@
+"""The routes of `/api/v1` that read history or change the world. Each checks, passes on, and answers."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated, Any, Literal
+
+import orjson
+from fastapi import APIRouter, Header, HTTPException, Path, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from oldgrowth.limits import WORLD_SIZE_M
+from service.doors.porter import Paused, TooOften
+from service.doors.settings import is_setting
+from service.errors import BadInput
+from service.history.entities import DEFAULT_RADIUS_M
+from service.limits import MAX_PAGE_ROWS, MAX_STREAMS
+from service.web import shapes
+from service.web.access import READERS, Admin, Anyone, Credential, OurSite, Reader, Site, holder_of
+from service.web.historian import Reply
+from service.web.shapes import Radius, When, Word
+
+router = APIRouter(tags=["world"])
+
+Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_ROWS)]
+Name = Annotated[Word, Path()]
+Metres = Annotated[int, Query(ge=0, lt=WORLD_SIZE_M)]
+_ROWS = 100
+_POLL_S = 0.1
+_POLLS_PER_COMMENT = 100
+_STREAM = "text/event-stream"
+
+
+class AuditWanted(shapes.Filters):
+    refused: bool = Field(False, description="Only refusals and errors.")
+    people: bool = Field(False, description="Only what players and the operator did.")
+    order: Literal["oldest", "newest"] = "oldest"
+    cursor: str | None = Field(None, pattern=r"^[0-9]{1,18}$", description="The `next` of the page before.")
+    limit: Limit = _ROWS
+
+
+def _sent(reply: Reply) -> Response:
+    return Response(reply.body, reply.status, media_type="application/json")
+
+
+@router.get("/status", response_model=shapes.Status)
+async def status(site: OurSite, reader: Reader, at: When = None) -> Response:
+    """Where the world had got to, and its digest."""
+    return _sent(await site.states.ask(reader, "status", at=at))
+
+
+@router.get("/state", response_model=shapes.Things)
+async def state(
+    site: OurSite,
+    reader: Reader,
+    at: When = None,
+    kind: Word | None = None,
+    near: Word | None = None,
+    radius: Radius = DEFAULT_RADIUS_M,
+    cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,18}\.[0-9]{1,10}$")] = None,
+    limit: Limit = _ROWS,
+) -> Response:
+    """Entities, a page at a time. Every page is of the first one's moment."""
+    wanted = {"at": at, "kind": kind, "near": near, "radius": radius, "cursor": cursor, "limit": limit}
+    return _sent(await site.states.ask(reader, "state", **wanted))
+
+
+@router.get("/state/{name}", response_model=shapes.Detail)
+async def entity(site: OurSite, reader: Reader, name: Name, at: When = None) -> Response:
+    """One entity, in full."""
+    return _sent(await site.states.ask(reader, "entity", name=name, at=at))
+
+
+@router.get("/outline", response_model=shapes.Outline)
+async def outline(site: OurSite, reader: Reader, at: When = None) -> Response:
+    """The zones, and where the players are."""
+    return _sent(await site.states.ask(reader, "outline", at=at))
+
+
+@router.get("/map/{name}", response_model=shapes.Map)
+async def map_of_zone(
+    site: OurSite,
+    reader: Reader,
+    name: Name,
+    at: When = None,
+    west: Metres = 0,
+    south: Metres = 0,
+    east: Metres = WORLD_SIZE_M - 1,
+    north: Metres = WORLD_SIZE_M - 1,
+) -> Response:
+    """What the console draws of a zone."""
+    return _sent(await site.states.ask(reader, "map", zone=name, at=at, area=(west, south, east, north)))
+
+
+@router.get("/audit", response_model=shapes.Events)
+async def audit(site: OurSite, reader: Reader, wanted: Annotated[AuditWanted, Query()]) -> Response:
+    """Events, a page at a time. Filters combine."""
+    paging = {"newest_first": wanted.order == "newest", "cursor": wanted.cursor, "limit": wanted.limit}
+    selection = wanted.selection(wanted.refused, wanted.people)
+    return _sent(await site.trails.ask(reader, "audit", selection=selection, **paging))
+
+
+@router.get("/why/{name}", response_model=shapes.Reasons)
+async def why(
+    site: OurSite, reader: Reader, name: Name, key: Word | None = None, at: When = None
+) -> Response:
+    """The events that made an entity as it was, and their causes."""
+    return _sent(await site.trails.ask(reader, "why", name=name, key=key, at=at))
+
+
+@router.get("/path/{name}", response_model=shapes.Path)
+async def path(site: OurSite, reader: Reader, name: Name, since: When = None, until: When = None) -> Response:
+    """The last places that an entity moved to."""
+    return _sent(await site.trails.ask(reader, "path", name=name, since=since, until=until))
+
+
+@router.get("/gazette", response_model=shapes.Gazette)
+async def gazette(site: OurSite, reader: Reader, at: When = None) -> Response:
+    """The newspaper's front page."""
+    return _sent(await site.trails.ask(reader, "gazette", at=at))
+
+
+@router.get(
+    "/events",
+    response_class=StreamingResponse,
+    responses={
+        200: {"content": {_STREAM: {}}, "description": "Each `id` is a position, and each `data` an event."}
+    },
+)
+async def events(
+    site: OurSite,
+    reader: Reader,
+    credential: Credential,
+    after: Annotated[int | None, Query(ge=0, description="By default, the head.")] = None,
+    last_event_id: Annotated[int | None, Header(ge=0, description="It outranks `after`.")] = None,
+    follow: Annotated[bool, Query(description="If false, the stream ends at the head.")] = True,
+) -> Response:
+    """Events as they are committed, as server-sent events."""
+    head = site.hub.writer.committed
+    start = next(position for position in (last_event_id, after, head) if position is not None)
+    if start > site.hub.writer.state.position:
+        raise BadInput(f"event {start} is beyond the head; the last event is {head}")
+    if site.streams >= MAX_STREAMS:
+        raise HTTPException(429, f"there are {MAX_STREAMS} streams open already; close one first")
+    return StreamingResponse(_stream(site, credential, start, None if follow else head), media_type=_STREAM)
+
+
+async def _stream(
+    site: Site, credential: tuple[str, str], after: int, end: int | None
+) -> AsyncIterator[bytes]:
+    """It ends when its reader may no longer read, or history is out of reach. A client then asks again."""
+    writer = site.hub.writer
+    site.streams += 1
+    try:
+        while site.streams <= MAX_STREAMS and (end is None or after < end):
+            yield b": at %d\n\n" % after
+            for _ in range(_POLLS_PER_COMMENT):
+                await asyncio.sleep(_POLL_S if end is None else 0)
+                if writer.committed > after:
+                    break
+            reader = await holder_of(site, credential, READERS)
+            if writer.committed > after:
+                reply = await site.trails.ask(reader, "events", after=after, upto=end or writer.committed)
+                if reply.status != 200:
+                    return
+                after, text = orjson.loads(reply.body)
+                yield text.encode()
+    except (BadInput, HTTPException):
+        return
+    finally:
+        site.streams -= 1
+
+
+@router.post("/undo", response_model=shapes.Undone)
+async def undo(site: OurSite, admin: Admin, wanted: shapes.UndoWanted) -> Response:
+    """Takes back `events`, or those that the filters match, newest first."""
+    choice = {"positions": wanted.events, "selection": wanted.selection()}
+    return _sent(await site.trails.ask(admin, "undo", **choice, apply=wanted.apply, by=admin))
+
+
+@router.post("/commands", response_model=shapes.Result)
+async def command(
+    site: OurSite,
+    name: Anyone,
+    wanted: shapes.CommandWanted,
+    response: Response,
+    idempotency_key: Annotated[
+        Word | None, Header(description="A repeat gets the first one's answer.")
+    ] = None,
+) -> Any:
+    """One command, as the token's holder. A refusal is an answer, with the status 200."""
+    hub = site.hub
+    if is_setting(wanted.command):
+        raise BadInput("that works only in a session: telnet, SSH or the web client")
+    if hub.writer.is_paused or hub.is_closing:
+        raise Paused
+    if hub.throttle:
+        if wait_s := hub.porter.commands.wait_s(name):
+            raise TooOften("commands", wait_s)
+        hub.porter.commands.use(name)
+    result, is_repeat = await site.receipts.command(name, wanted.command, idempotency_key or None)
+    response.headers["Idempotent-Replayed"] = str(is_repeat).lower()
+    return result

@@ -1,0 +1,86 @@
+"""What every request passes first: where it came from, how large it is, and the headers of its answer."""
+
+import ipaddress
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from service.doors.sessions import Hub
+from service.limits import MAX_REQUEST_BYTES
+from service.web.playing import WebClient
+
+SOCKET_PATH = "/ws"
+_HEADERS = {
+    b"content-security-policy": b"default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cache-control": b"no-store",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, hub: Hub, origins: Sequence[str], is_private: bool) -> None:
+        """It `is_private` if it listens on this machine alone."""
+        self._app, self._hub, self._origins, self._is_private = app, hub, origins, is_private
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(Headers(scope=scope), scope.get("method") in ("GET", "HEAD"))
+        if scope["type"] == "http":
+            await self._request(scope, receive, send, refusal)
+        elif refusal or scope["path"] != SOCKET_PATH or self._hub.is_closing:
+            await send({"type": "websocket.close"})
+        else:
+            await WebClient(self._hub, scope, send).run(receive)
+
+    def _refusal(self, headers: Headers, only_reads: bool) -> str | None:
+        """Only browsers send an origin, and only they can be made to ask for someone else."""
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        # A stranger's name that has been pointed at this machine would otherwise be its own origin.
+        if (
+            self._is_private
+            and not _is_local(host)
+            and all(host != o.partition("://")[2] for o in self._origins)
+        ):
+            return "this server does not go by that name; behind a proxy, give `serve` its --origin"
+        if (
+            only_reads
+            or origin is None
+            or origin.lower() in (f"http://{host}", f"https://{host}", *self._origins)
+        ):
+            return None
+        return "requests from other sites are refused; behind a proxy, give `serve` its --origin"
+
+    async def _request(self, scope: Scope, receive: Receive, send: Send, refusal: str | None) -> None:
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                own = {name for name, _ in message["headers"]}
+                message["headers"] = [*message["headers"], *(h for h in _HEADERS.items() if h[0] not in own)]
+            await send(message)
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        body, has_more = b"", refusal is None
+        while has_more and len(body) <= MAX_REQUEST_BYTES:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return
+            body, has_more = body + message.get("body", b""), message.get("more_body", False)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+        app = self._app
+        if refusal is not None:
+            app = JSONResponse({"detail": refusal}, 403)
+        elif len(body) > MAX_REQUEST_BYTES:
+            app = JSONResponse({"detail": f"a request may have {MAX_REQUEST_BYTES:,} bytes at most"}, 413)
+        await app(scope, receive_again, send_safely)
+
+
+def _is_local(host: str) -> bool:
+    try:
+        name = urlsplit(f"//{host}").hostname or "localhost"
+        return name.rpartition(".")[2] == "localhost" or bool(ipaddress.ip_address(name))
+    except ValueError:
+        return False

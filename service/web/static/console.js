@@ -1,0 +1,161 @@
+// Signing in, the header, and the time slider.
+import { about, call, coalesced, get } from "./api.js";
+import { byId, fill, make } from "./dom.js";
+import { goTo, setPath, setZone } from "./map.js";
+import { reveal, startPanels } from "./panels.js";
+import { change, moment, urlOf, view, watch } from "./view.js";
+
+const POLL_MS = 1500, FRAME_MS = 120, FRAMES = 150;
+const slider = byId("slider");
+let outline, playing, hiding;
+
+function notify(text) {
+  Object.assign(byId("notice"), { textContent: text, hidden: false });
+  clearTimeout(hiding);
+  hiding = setTimeout(() => (byId("notice").hidden = true), 5000);
+}
+
+function complain(error) {
+  if (error?.status === 401 || error?.status === 403) askToSignIn(error.status === 403 ? error.message : "");
+  else notify(error?.status ? error.message : "The server is out of reach.");
+}
+
+addEventListener("error", ({ error }) => error && complain(error));
+addEventListener("unhandledrejection", ({ reason }) => complain(reason));
+
+function askToSignIn(reason) {
+  [byId("sign-in").hidden, byId("console").hidden] = [false, true];
+  byId("refusal").textContent = reason;
+}
+
+byId("sign-in").onsubmit = async (event) => {
+  event.preventDefault();
+  try {
+    await call("POST", "session", Object.fromEntries(new FormData(event.target)));
+    event.target.reset();
+    await start();
+  } catch (error) {
+    askToSignIn(error.message);
+  }
+};
+
+byId("sign-out").onclick = async () => {
+  await call("DELETE", "session");
+  location.reload();
+};
+
+async function start() {
+  const person = await get("session");
+  outline = await get("outline");
+  [byId("sign-in").hidden, byId("console").hidden] = [true, false];
+  byId("world").textContent = outline.world;
+  byId("sign-out").textContent = `Sign out ${person.name}`;
+  change({ seen: outline.head, at: view.at && Math.max(1, Math.min(Math.round(view.at), outline.head)) });
+  if (!outline.zones.some(({ name }) => name === view.zone) && outline.zones.length) {
+    enter(outline.players.find(({ zone }) => zone)?.zone ?? outline.zones[0].name);
+  }
+  showOutline();
+  startPanels(person, outline.world);
+  loadPath();
+}
+
+function enter(name) {
+  const zone = outline.zones.find((each) => each.name === name);
+  const point = zone.shape === "rooms" ? null : zone.middle;
+  goTo(outline.players.find((player) => player.zone === name) ?? { zone: name, point });
+  if (zone.shape === "tiles") change({ x: point[0], y: point[1], scale: Math.min(40, 600 / Math.max(...zone.size)) });
+}
+
+function offer(id, chosen, choices) {
+  const select = byId(id), key = JSON.stringify(choices);
+  if (select.dataset.key !== key) fill(select, choices.map(([value, text]) => make("option", { value }, text)));
+  select.dataset.key = key;
+  select.value = chosen ?? "";
+}
+
+function showOutline() {
+  const names = new Set([view.follow, ...outline.players.map(({ name }) => name)].filter(Boolean).sort());
+  offer("zone", view.zone, outline.zones.map(({ name, title }) => [name, title]));
+  offer("follow", view.follow, [["", "Follow nobody"], ...[...names].map((name) => [name, `Follow ${name}`])]);
+  setZone(outline.zones.find(({ name }) => name === view.zone));
+  byId("date").textContent = slider.ariaValueText = outline.date;
+  const time = new Date(outline.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  byId("position").textContent =
+    `event ${outline.position.toLocaleString()} of ${view.seen.toLocaleString()} · tick ${outline.tick.toLocaleString()} · ${time}`;
+  showSlider();
+}
+
+function showSlider() {
+  Object.assign(slider, { max: view.seen, value: moment() });
+  byId("live").ariaPressed = !view.at;
+}
+
+let followed;
+const loadOutline = coalesced(async () => {
+  if (byId("console").hidden) return;
+  outline = await get("outline", { at: view.at });
+  change({ seen: outline.head });
+  showOutline();
+  const player = outline.players.find(({ name }) => name === view.follow), key = JSON.stringify(player);
+  if (player && key !== followed) goTo(player);
+  followed = key;
+}, 60);
+
+const loadPath = coalesced(async () => setPath(view.follow ? (await about("path", view.follow)).steps : []), POLL_MS / 3);
+
+const slideTo = (position) => change({ at: position >= view.seen ? null : Math.max(1, position) });
+
+function play(isOn) {
+  clearInterval(playing);
+  playing = null;
+  byId("play").textContent = isOn ? "Pause" : "Play";
+  if (!isOn) return;
+  if (!view.at) slideTo(1);
+  const stride = Math.ceil((view.seen - moment()) / FRAMES);
+  playing = setInterval(() => (view.at ? slideTo(view.at + stride) : play(false)), FRAME_MS);
+}
+
+slider.oninput = () => {
+  play(false);
+  slideTo(+slider.value);
+};
+byId("back").onclick = () => slideTo(moment() - 1);
+byId("on").onclick = () => slideTo(moment() + 1);
+byId("live").onclick = () => change({ at: null });
+byId("play").onclick = () => play(!playing);
+byId("zone").onchange = ({ target }) => enter(target.value);
+byId("follow").onchange = ({ target }) => change({ follow: target.value || null, actor: target.value || null });
+
+byId("jump").onsubmit = async (event) => {
+  event.preventDefault();
+  const { position, head } = await get("outline", { at: event.target.when.value });
+  change({ seen: head });
+  slideTo(position);
+};
+
+byId("find").onsubmit = async (event) => {
+  event.preventDefault();
+  const name = new FormData(event.target).get("name").trim();
+  const [, zone, x, y] = /^(?:(.+)#)?(\d+), ?(\d+)$/.exec(name) ?? [];
+  if (x) return goTo({ zone: zone ?? view.zone, point: [+x, +y] });
+  if (!name) return;
+  change({ thing: name, tab: "thing" });
+  await reveal(name);
+};
+
+byId("share").onclick = async () => {
+  change({ at: moment() });
+  try {
+    await navigator.clipboard.writeText(urlOf(view));
+    notify("Copied a link to this moment.");
+  } catch {
+    notify("The address bar now holds a link to this moment.");
+  }
+};
+
+watch(["at"], showSlider);
+watch(["at", "follow"], loadOutline);
+watch(["zone"], () => outline && showOutline());
+watch(["follow", "seen"], loadPath);
+setInterval(() => document.hidden || loadOutline(), POLL_MS);
+start().catch(complain);

@@ -1,0 +1,24 @@
+import random
+
+from service.history.cursor import Cursor
+
+
+def test_sliding_to_and_fro_gives_the_state_that_a_restore_gives(cli, store):
+    cli.play(
+        """
+        admin: @scatter tree 50 over field#995,995 field#1005,1005
+        admin: @paint road over field#990,990 field#999,1010
+        admin: @spawn axe at field#1000,1000
+        bubba: get axe
+        bubba: fell tree
+        admin: @paint sand over field#995,995 field#1000,1000
+        admin: @destroy bubba
+        wait 900000
+        """,
+        "sandbox",
+    )
+    cursor, positions = Cursor(store), list(range(1, cli.head() + 1)) * 3
+    random.Random(1).shuffle(positions)
+    for position in positions:
+        slid, restored = cursor.at(position), store.state_at(position)
+        assert (slid.position, slid.tick, slid.digest()) == (position, restored.tick, restored.digest())
