@@ -23,7 +23,9 @@ def nearest(mind: "Mind", wanted: "Resource", most: int, around: Entity | None =
     if around is None:
         search.inside(citizen.number, -1)
     if around is None and not wanted.at:
-        for position, way_m in mind._entrances:
+        for position, way_m in mind._entrances():
+            if way_m > search.reach_m():
+                break
             search.place(position, way_m)
         mind._distances_m.update((number, max(0, distance_m)) for distance_m, number in search.found)
         return [Entity(citizen._scope, number) for _, number in search.found]
@@ -53,8 +55,6 @@ class _Search:
         self._keep(found)
 
     def place(self, position: Position, way_m: int) -> None:
-        if way_m > self._reach_m():
-            return
         holder, near = self._scope.state.find(position.holder), self._scope.table.near
         if position.point is None:
             return self.inside(holder, way_m)
@@ -64,7 +64,7 @@ class _Search:
                 0,
                 list[tuple[int, int]](),
             )
-            radius_m = self._reach_m() - way_m + 1
+            radius_m = self.reach_m() - way_m + 1
             while True:
                 hits = near(holder, position.point, radius_m, limit, touched, self._sieve, OWN_TRAITS)
                 for distance_m, number in hits[seen:]:
@@ -78,7 +78,7 @@ class _Search:
                 break
             self._keep(found)
 
-    def _reach_m(self) -> int:
+    def reach_m(self) -> int:
         return self.found[-1][0] if len(self.found) == self._most else self._wanted.within
 
     def _keep(self, more: list[tuple[int, int]]) -> None:

@@ -1,14 +1,15 @@
 """What a citizen knows as it decides."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import count
 from math import isqrt
 
 from oldgrowth import Entity, Place, Position
 from oldgrowth.calendar import minute_of_day
 from oldgrowth.engine.adoption import world_seed
 from oldgrowth.engine.randomness import Dice
-from oldgrowth.space.ways import entrances, way_m
+from oldgrowth.space.ways import Arrival, arrivals, way_m
 from oldgrowth.systems.jobs.needs import need_of
 
 
@@ -20,6 +21,7 @@ class Mind:
         self.tick: int = citizen._scope.state.tick
         self._distances_m: dict[int, int | None] = {}
         self._places: dict[int, Position | None] = {}
+        self._ways_in: list[tuple[Position, int]] = []
         # The jobs and things that it has lately done, or failed with.
         self._avoided = {name for name, until in citizen.get("avoids").items() if until > self.tick}
 
@@ -45,10 +47,16 @@ class Mind:
         here, there = places[one.number], places[other.number]
         if here is None or there is None:
             return None
+        gone_m = 0
         if here.holder != there.holder:
-            return way_m(other, one) if one.has(Place) and not other.has(Place) else way_m(one, other)
+            if one != self.citizen:
+                return way_m(other, one) if one.has(Place) and not other.has(Place) else way_m(one, other)
+            way_in = next((way for way in self._entrances() if way[0].holder == there.holder), None)
+            if way_in is None:
+                return None
+            here, gone_m = way_in
         a, b = here.point, there.point
-        return isqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2) if a and b else 0
+        return gone_m + (isqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2) if a and b else 0)
 
     def _luck_of_the_day(self, about: str) -> Dice:
         midnight = self.tick - minute_of_day(self.tick)
@@ -61,6 +69,18 @@ class Mind:
         strengths = words if isinstance(words, Mapping) else dict.fromkeys(words, 1)
         return {word.casefold(): strength for word, strength in strengths.items()}
 
+    def _entrances(self) -> Iterator[tuple[Position, int]]:
+        """Where it would first come into each place, and after how far. They are found only as they are needed."""
+        known = self._ways_in
+        for index in count():
+            while index == len(known):
+                if (found := next(self._arrivals, None)) is None:
+                    return
+                if all(position.holder != found[1].name for position, _ in known):
+                    known.append((found[0].position, found[0].metres))
+            yield known[index]
+
     @cached_property
-    def _entrances(self) -> list[tuple[Position, int]]:
-        return sorted(entrances(self.citizen), key=lambda entrance: entrance[1])
+    def _arrivals(self) -> Iterator[tuple[Arrival, Entity]]:
+        here = self.citizen.place
+        return arrivals(self.citizen, here, is_exact=False) if here else iter(())

@@ -67,7 +67,7 @@ class Event(elements.Element):
             return [filled(getattr(part, key, ""), citizen, labels) for key in keys]
 
         news = [part for part in self._parts if isinstance(part, Newspaper)]
-        for earlier in newest(act._scope.state, topic):
+        for earlier in newest(act._scope.state, topic) if len(news) > 1 else ():
             news = [part for part in news if not part.wrote(earlier.headline)] or news
         texts = one(news, "headline", "subline", "norton")
         for form in (Poem, Art):

@@ -4,7 +4,7 @@
   <job name="Write a Poem" display_name="Waiting for the Muse" cooldown="120">
     <requires_time from="9" until="17"/>
     <requires_memory form="poem" importance="3"/>
-    <requires_stockpile type="poem" tag="shelf"/>
+    <requires_stockpile type="poem" at="institute" tag="shelf"/>
     <utility>
       <base_job_utility weight="35"/>
     </utility>
@@ -34,7 +34,7 @@
   <job name="Make Art" display_name="Suffering for art" cooldown="90">
     <requires_time from="9" until="16"/>
     <requires_memory form="art" importance="3"/>
-    <requires_stockpile type="art" tag="gallery"/>
+    <requires_stockpile type="art" at="institute" tag="gallery"/>
     <utility>
       <base_job_utility weight="35"/>
     </utility>
@@ -60,7 +60,7 @@
   </job>
 
   <job name="Thin the Shelf" display_name="Posting verses to the capital">
-    <requires_stockpile type="poem" above="40" amount="0" tag="shelf"/>
+    <requires_stockpile type="poem" at="institute" above="40" amount="0" tag="shelf"/>
     <utility>
       <base_job_utility weight="20"/>
     </utility>
@@ -71,7 +71,7 @@
   </job>
 
   <job name="Thin the Gallery" display_name="Crating a masterpiece">
-    <requires_stockpile type="art" above="40" amount="0" tag="gallery"/>
+    <requires_stockpile type="art" at="institute" above="40" amount="0" tag="gallery"/>
     <utility>
       <base_job_utility weight="20"/>
     </utility>

@@ -3,7 +3,7 @@
 <jobs>
   <job name="Eat" display_name="Having a bite" personal="1" mandatory_eval="1">
     <requires_need name="hunger" at_least="50"/>
-    <requires_item type="food" tag="meal" within="500"/>
+    <requires_item type="food" tag="meal" within="60"/>
     <utility>
       <base_job_utility weight="-15"/>
       <need name="hunger"/>
@@ -53,7 +53,7 @@
   <!-- The gin is nearer, and the whisky better. -->
   <job name="Visit the Pub" display_name="Putting the world to rights" personal="1" cooldown="30">
     <requires_time from="18" until="21"/>
-    <requires_item kind="cask" having="portions" shared="1" tag="cask" within="200"/>
+    <requires_item kind="cask" having="portions" shared="1" tag="cask" within="80"/>
     <utility>
       <base_job_utility weight="20"/>
       <need name="thirst" weight="0.3"/>
@@ -91,11 +91,11 @@
     </utility>
     <fsm>
       <walk_to tag="square"/>
-      <wait ticks="90"/>
+      <wait ticks="150"/>
     </fsm>
   </job>
 
-  <job name="Gossip" display_name="Not being one to gossip" personal="1" cooldown="26">
+  <job name="Gossip" display_name="Not being one to gossip" personal="1" cooldown="70">
     <requires_time from="9" until="18"/>
     <requires_item kind="citizen" shared="1" tag="crony" within="5"/>
     <utility>

@@ -39,7 +39,7 @@
   <job name="Reap Barley" display_name="Reaping" cooldown="24">
     <requires_time from="7" until="15"/>
     <requires_season name="summer autumn"/>
-    <requires_stockpile type="grain" amount="4" below="60" tag="bin"/>
+    <requires_stockpile type="grain" at="bakehouse" amount="4" below="60" tag="bin"/>
     <requires_resource_source flag="BARLEY" amount="4" tag="strip"/>
     <utility>
       <base_job_utility weight="33"/>
@@ -71,7 +71,7 @@
     <requires_time from="5" until="15"/>
     <requires_stockpile type="food" at="bakehouse" amount="3" below="4" tag="rack"/>
     <requires_item kind="log" at="timber-yard" tag="fuel"/>
-    <requires_item kind="sheaf" tag="grain" within="300"/>
+    <requires_item kind="sheaf" tag="grain" within="80"/>
     <utility>
       <base_job_utility weight="35"/>
       <shortage tag="rack" weight="15"/>
@@ -134,7 +134,7 @@
 
   <job name="Cut Timber" display_name="Woodcutting" cooldown="24">
     <requires_time from="7" until="14"/>
-    <requires_stockpile type="timber" amount="3" below="3" tag="woodpile"/>
+    <requires_stockpile type="timber" at="timber-yard" amount="3" below="3" tag="woodpile"/>
     <requires_item trait="chops" at="timber-yard" tag="axe"/>
     <requires_item kind="tree" at="woodlot" within="40" tag="tree"/>
     <utility>
@@ -191,8 +191,8 @@
 
   <job name="Distil Gin" display_name="Making gin">
     <requires_time from="7" until="16"/>
-    <requires_low_cask made_from="berries" tag="cask" within="300"/>
-    <requires_item kind="berries" tag="fruit" within="300"/>
+    <requires_low_cask made_from="berries" tag="cask" within="80"/>
+    <requires_item kind="berries" tag="fruit" within="80"/>
     <utility>
       <base_job_utility weight="48"/>
     </utility>
@@ -217,8 +217,8 @@
 
   <job name="Distil Whisky" display_name="Making whisky">
     <requires_time from="7" until="16"/>
-    <requires_low_cask made_from="sheaf" tag="cask" within="300"/>
-    <requires_item kind="sheaf" tag="grain" within="300"/>
+    <requires_low_cask made_from="sheaf" tag="cask" within="80"/>
+    <requires_item kind="sheaf" tag="grain" within="80"/>
     <utility>
       <base_job_utility weight="48"/>
     </utility>
