@@ -22,7 +22,7 @@ def test_the_town_feeds_itself_for_a_year_and_neither_strips_the_forest_nor_pile
         hungriest = max(hungriest, *(need_of(citizen, "hunger") for citizen in citizens))
 
     assert len(citizens) == 12 and all(citizen.exists for citizen in citizens)
-    assert hungriest < 85
+    assert hungriest < 80
     assert failures == []
     never = {
         name

@@ -15,6 +15,19 @@
     </fsm>
   </job>
 
+  <!-- Bed would otherwise win, and the night is long. -->
+  <job name="Have Supper" display_name="Having a little something" personal="1">
+    <requires_time from="21" until="4"/>
+    <requires_need name="hunger" at_least="50"/>
+    <requires_item type="food" tag="meal" within="60"/>
+    <utility>
+      <base_job_utility weight="110"/>
+    </utility>
+    <fsm>
+      <eat tag="meal"/>
+    </fsm>
+  </job>
+
   <job name="Forage" display_name="Eating straight off the bush" personal="1" mandatory_eval="1">
     <requires_need name="hunger" at_least="85"/>
     <requires_resource_source flag="BERRIES" amount="2" tag="bush"/>
