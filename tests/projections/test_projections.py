@@ -34,7 +34,7 @@ def test_plain_sql_finds_all_stumps_as_the_world_has_them(cli):
     cli.play(STORY, "woodland")
     stumps = cli.sql("SELECT name, kind, position, state FROM things WHERE kind = 'stump' ORDER BY number")
     assert stumps == [tuple(row.values()) for row in cli.rows("state", "--kind", "stump")]
-    assert len(stumps) == 2
+    assert len(stumps) == len(cli.rows("audit", "--verb", "fell")) >= 2
 
 
 def test_things_holds_what_was_touched_and_not_the_untouched_forest(cli):

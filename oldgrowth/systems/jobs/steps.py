@@ -1,5 +1,6 @@
 """The stock steps. Whatever they do to the world, they do by the verbs that players use."""
 
+import re
 from typing import Any
 
 from oldgrowth import Entity, Harm, Refusal, System, hours
@@ -224,8 +225,7 @@ class Use(_Timed):
 
     def effect(self, work: Work) -> None:
         if self.line:
-            line = PLACEHOLDER.sub(lambda m: f"#{work.thing(m[1]).number}" if m[1] else m[0], self.line)
-            return work.type(work.filled(line), self.makes)
+            return work.type(_as_typed(work, self.line), self.makes)
         verb, args, tag = work.citizen._scope.rulebook.verbs[self.verb], dict[str, Any](), self.tag
         for key, slot in verb.slots.items():
             value = vars(self).get(key)
@@ -237,6 +237,20 @@ class Use(_Timed):
             elif value is not None:
                 args[key] = value
         work.do(verb, self.makes, **args)
+
+
+def _as_typed(work: Work, line: str) -> str:
+    """A tag is the number of its thing, which names it exactly; but within speech, what it is called."""
+    masked = PLACEHOLDER.sub(lambda found: "#".ljust(len(found[0]), "1"), line)
+    verb, match = _readings(work.citizen._scope.rulebook, masked)[0]
+    speech = [range(*match.span(key)) for key in match.groupdict() if verb.slots[key].is_writing]
+
+    def fill(found: re.Match[str]) -> str:
+        if any(found.start() in span for span in speech):
+            return work.filled(found[0])
+        return f"#{(work.thing(found[1]) if found[1] else work.citizen).number}"
+
+    return PLACEHOLDER.sub(fill, line)
 
 
 def _check_line(rulebook: Rulebook, line: str) -> None:

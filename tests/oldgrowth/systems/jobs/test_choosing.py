@@ -218,3 +218,14 @@ def test_a_builder_cannot_give_a_citizen_state_that_makes_no_sense(village, stat
     town = village(GATHER, ANN)
     assert town.do("admin", f"@set ann {state}").outcome == "refused"
     assert town.do("admin", f"@spawn citizen at field#1,1 {state}").outcome == "refused"
+
+
+def test_a_patient_citizen_looks_round_less_often_but_sees_a_posting_as_soon(village):
+    town = village(GATHER + BELL, f"{ANN} patience=600", "citizen as bob at field#5,5 patience=600", FARM[1])
+    town.wait(10)
+    town.spawn(FARM[0])
+    town.build("@set bob jobs=Ring Bell")
+    assert town.job_after(500) == ""
+    assert town.job_after(130) == "Gather"
+    town.build("@post Ring Bell")
+    assert town.job_after(30, "bob") == "Ring Bell"

@@ -173,3 +173,27 @@ def test_a_job_of_many_verbs_and_no_waits_is_spread_over_ticks(village):
     town = village(job("Mint", steps='<make kind="ball"/>' * 40, heading='cooldown="9"'), ANN)
     town.wait(20)
     assert (len(town.all("ball")), town.verbs("error")) == (40, [])
+
+
+def test_a_citizen_walks_round_a_wall_and_passes_over_what_it_cannot_reach(village):
+    town = village(GATHER, *FARM, ANN, "berry_bush as far at field#1100,1000")
+    town.build("@paint lake over field#1012,992 field#1028,1008")
+    town.spawn("wall at field#1050,1000 width=1 depth=60")
+    town.wait(250)
+    assert (town.find("bush").stock, town.find("far").stock) == (5, 4)
+    assert town.kinds_in("barn") == ["berries"]
+
+
+@pytest.mark.parametrize(
+    ("step", "seen"),
+    [
+        ('<use verb="say" words="I am [CITIZEN]"/>', '"I am Ann"'),
+        ('<use line="emote waves at the #TAG it#"/>', "Ann waves at the ball"),
+        ('<use line="get #TAG it#"/>', "Ann picks up the ball"),
+    ],
+)
+def test_use_fills_in_words_and_things(village, step, seen):
+    xml = job("Act", '<requires_item kind="ball" tag="it"/>', steps=step, heading='cooldown="1"')
+    town = village(xml, ANN, "ball at field#1001,1000")
+    town.do("bubba", "look")
+    assert seen in town.wait(2).heard["bubba"]
