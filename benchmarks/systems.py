@@ -28,7 +28,7 @@ def _things(count: int) -> tuple[str, ...]:
     return tuple(f"{kinds[i % 4]} colour={colours[i % 5]} adjectives=no{i // 20}" for i in range(count))
 
 
-def _room_of(count: int) -> Simulation:
+def room_of(count: int) -> Simulation:
     world = Simulation("sandbox")
     world.do("bubba", "i")
     lines = ["@spawn room as hall", "@move bubba hall"]
@@ -69,9 +69,7 @@ def measure() -> Iterator[Figure]:
         work, f"{latency * 1e3:.2f} ms", "6.5 ms, Evennia (recorded)", EVENNIA_LOOK_S / latency, at_least=12
     )
 
-    many, few = best_seconds(
-        *(partial(_room_of(count).do, "bubba", "look") for count in (200, 20)), calls=200
-    )
+    many, few = best_seconds(*(partial(room_of(count).do, "bubba", "look") for count in (200, 20)), calls=200)
     yield Figure(
         "`look` among 200 things, in the engine", micros(many), f"{micros(few)} among 20", many / few, 12
     )

@@ -173,6 +173,9 @@ cdef class Entity(Idea):
                     return None
         return Guise(self, looks)
 
+    cdef bint is_active(self, key) except -1:
+        return key is None or bool(self._scope.table.load(self.boxed) if key == CONTENTS else self.get(key))
+
     cpdef links(self, path, retriever):
         cdef Scope scope = self._scope
         cdef Link arrival = (<Path?>path).link
@@ -193,7 +196,7 @@ cdef class Entity(Idea):
             for held in table.inside(number, sieve, retriever.marks | OWN_TRAITS):
                 links.append(make_link(self, handle(scope, held), CONTENTS, 0))
         for key, linker in <list>behaviour.linkers:
-            if key is None or self.get(key):
+            if self.is_active(key):
                 links.extend(linker(self, path, retriever))
         if retriever.outward and scope.state.facing:
             for watcher in sorted(scope.state.facing.get(self.name, ())):
@@ -206,7 +209,7 @@ cdef class Entity(Idea):
         cdef tuple found = ()
         behaviour = scope.behaviour(self.boxed)
         for key, annotate in <list>behaviour.annotators:
-            if (key is None or self.get(key)) and (annotation := annotate(self, link, path, retriever)) is not None:
+            if self.is_active(key) and (annotation := annotate(self, link, path, retriever)) is not None:
                 found += (annotation,)
         if behaviour.wears:
             for held in <list>scope.table.inside(self.boxed, scope.worn_sieve, OWN_TRAITS):

@@ -40,7 +40,7 @@ class Trait:
     may_disguise: ClassVar[bool] = False
     # True if its links matter only to searches that start from the entity itself.
     links_are_private: ClassVar[bool] = False
-    # A key of state. While it is false or empty, searches save the cost of calling `links` and `annotate`.
+    # A key of state, or `contents`. While it is false or empty, searches skip `links` and `annotate`.
     active_while: ClassVar[str | None] = None
     # For a zone that is a painted plane: 1 if its second coordinate grows northward, and -1 if southward.
     _north: ClassVar[int] = 0

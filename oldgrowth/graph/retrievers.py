@@ -1,5 +1,6 @@
 """Retrievers: what a search wants, and how far it will go for it."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from math import inf
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import REACH, SIGHT, SOUND
+from oldgrowth.limits import MAX_ENTITY_NUMBER
 from oldgrowth.state.state import GIVEN_NAME, OWN_STATE, TOUCHED
 
 
@@ -25,6 +27,7 @@ class Retriever(NamedTuple):
     outward: bool = False
     decibels: int = 0  # of a sound that is leaving
     way: str = ""  # an exit to look or go through
+    number: int = 0  # of the one entity that it wants, so that a zone need not offer the rest
 
     def __and__(self, other: "Retriever") -> "Retriever":
         return Retriever(
@@ -35,6 +38,7 @@ class Retriever(NamedTuple):
             self.outward or other.outward,
             self.decibels or other.decibels,
             self.way or other.way,
+            self.number or other.number,
         )
 
 
@@ -64,12 +68,17 @@ def _having(trait: type) -> Callable[[Idea], bool]:
 def named(phrase: str) -> Retriever:
     """Keeps the ideas that answer to every word of the phrase."""
     words = frozenset(phrase.casefold().split())
-    # No kind answers to `tree:55`, so for that it looks among all that are near.
-    marks = TOUCHED if ":" in phrase else OWN_STATE | GIVEN_NAME
-    return Retriever(tests=(lambda idea: idea.answers_to(words),), marks=marks)
+    wanted = Retriever(tests=(lambda idea: idea.answers_to(words),), marks=OWN_STATE | GIVEN_NAME)
+    # No kind answers to `tree:55`.
+    exact = re.search(r":([0-9]{1,10})(?!\S)", phrase)
+    return wanted & numbered(int(exact[1])) if exact else wanted
 
 
 @lru_cache(maxsize=1024)
 def numbered(number: int) -> Retriever:
     """Keeps one entity."""
-    return Retriever(tests=(lambda idea: idea.number == number,), marks=TOUCHED)
+    return Retriever(
+        tests=(lambda idea: idea.number == number,),
+        marks=TOUCHED,
+        number=min(number, MAX_ENTITY_NUMBER),
+    )

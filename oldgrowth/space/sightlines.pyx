@@ -12,6 +12,7 @@ from oldgrowth import limits
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.traits import Living
 from oldgrowth.graph import senses
+from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.space.nature import visibility
 from oldgrowth.state.painting import BLANK, CEILINGS, SURFACES
 from oldgrowth.state.state import OWN_TRAITS, TOUCHED
@@ -20,6 +21,7 @@ cdef uint32_t WALL = SURFACES.index("wall"), CAVE = CEILINGS.index("cave")
 cdef double STOREY_M = limits.STOREY_M, MAX_SIZE_M = limits.MAX_SIZE_M
 cdef double LAMPLIGHT_M = limits.LAMPLIGHT_M, STANDING_EYE_M = 1.7
 cdef str CONTENTS = senses.CONTENTS
+cdef object NOBODY = Retriever(tests=(lambda idea: False,))
 
 cdef struct Body:
     uint32_t number
@@ -250,15 +252,20 @@ cdef class Lookout:
         cdef double distance_m, x = self.point[0], y = self.point[1], z = self.point[2], east, north
         cdef list links = [], found = []
         table, zone, retriever = scope.table, self.zone.number, self.retriever
-        sieve, marks = scope.sieve(retriever), retriever.marks | OWN_TRAITS
+        wanted = NOBODY if retriever.marks & TOUCHED else retriever
+        sieve, marks = scope.sieve(wanted), wanted.marks | OWN_TRAITS
         # The index knows things by their middles, and a thing is as near as its nearest part.
         cdef double radius_m = range_m + (scope.widest_m / 2 if range_m > 0 else 0)
-        most = limits.MAX_NEARBY_TOUCHED if marks & TOUCHED else limits.MAX_NEARBY_UNTOUCHED  # one is wanted by name
         near = table.near(zone, self.point, radius_m, limits.MAX_NEARBY_TOUCHED, True, sieve, marks)
-        if scope.state.bulky and range_m > 0:
-            near = [hit for hit in near if hit[1] not in scope.state.bulky]
-            near += [(0.0, n) for n in scope.state.bulky if table.holder(n) == zone and table.point(n)]
-        for distance_m, number in near + table.near(zone, self.point, radius_m, most, False, sieve, marks):
+        near += table.near(zone, self.point, radius_m, limits.MAX_NEARBY_UNTOUCHED, False, sieve, marks)
+        more = [number for number in scope.state.bulky if range_m > 0]
+        if retriever.number and table.kind(retriever.number) and self.locate(retriever.number, &body):
+            more.append(body.top)
+        more = {number: at for number in more if table.holder(number) == zone and (at := table.point(number))}
+        if more:
+            near = [hit for hit in near if hit[1] not in more]
+            near += [(sqrt((at[0] - x) ** 2 + (at[1] - y) ** 2 + (at[2] - z) ** 2), n) for n, at in more.items()]
+        for distance_m, number in near:
             self.size(number, &body)
             if body.width >= 2 or body.depth >= 2:
                 body.x, body.y, body.z = <tuple>table.point(number)

@@ -61,7 +61,7 @@ def _show(
     view = to_place.target
     place, position = (view.place, view.position) if isinstance(view, View) else (view, act.actor.place)
     assert isinstance(place, Entity)
-    found = visible_things(path for path in paths if not (path.annotations and path.of(Gripped)))
+    found = visible_things([path for path in paths if not (path.annotations and path.of(Gripped))])
     act.saw(list(found))
     point = position.point if position is not None and place.has(Ground) else None
     if point is None:

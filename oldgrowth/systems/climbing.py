@@ -45,6 +45,8 @@ class Overhead(Aloft):
 class Footholds(Climbable):
     """One climbs part of the way up a thing that is higher than a hand can reach, and onto the top of any other."""
 
+    active_while = CONTENTS
+
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:
         if link.relation == HOLDER and link.target is entity:
             return Aloft(entity) if entity.get("height", 0) > REACH_M else Perched(entity)
