@@ -196,9 +196,24 @@ def _phrase(sight: Sight) -> str:
         return f"{_one(sight.path)}{_riders(sight)}"
     commonest = sorted(sight.kinds.values(), key=len, reverse=True)[:_MAX_RIDERS]
     if sight.spread or sight.collective:
-        names = listed([_plural(alike[0]) for alike in commonest])
+        # Where some are plain trees, oaks are trees too.
+        plain = next(
+            (kind for kind in sight.kinds if all(_goes_by(alike[0], kind) for alike in commonest)), ""
+        )
+        names = listed(
+            [
+                _plural(alike[0])
+                for label, alike in sight.kinds.items()
+                if alike in commonest and plain in label
+            ]
+        )
+        names = names or _plural(sight.kinds[plain][0])
         return names if not sight.collective else f"{counted(1, sight.collective, '')} of {names}"
     return listed([_several(alike) for alike in commonest])
+
+
+def _goes_by(path: Path, label: str) -> bool:
+    return path.seen.answers_to(frozenset(label.casefold().split()))
 
 
 def _riders(sight: Sight) -> str:

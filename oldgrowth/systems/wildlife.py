@@ -31,7 +31,7 @@ system = System("wildlife")
 _MOVES = 4  # that it makes before it lies still, if nobody is watching
 _WATCHED_M = 100
 _STARTLING_DB = 70
-_STIRRING = ("join", "connect", "go", "walk", "approach", "enter", "shout", "fell", "shoot", "throw", "toss")
+_STIRRING = ("go", "walk", "approach", "shout", "fell", "shoot", "throw")
 _PLAYERS = Retriever(HEAT, _WATCHED_M) & provides(Player)
 _TREES = Retriever(HEAT, APPROACH_M) & provides(Climbable)
 
@@ -78,15 +78,12 @@ def _timers(act: Act, beast: Entity) -> set[str]:
 
 def notice(act: Act, beast: Entity, notification: Notification) -> None:
     other, sound = notification.roles["actor"], notification.sound
-    away = offset(beast, other)
-    if away is None:
+    if (away := offset(beast, other)) is None:
         return
-    is_close = notification.sight is not None and distance_m(ORIGIN, away) <= beast.wary
-    if is_close or (
-        sound is not None and sound.decibels >= _STARTLING_DB and distance_m(ORIGIN, away) <= beast.wary * 8
-    ):
+    metres, is_loud = distance_m(ORIGIN, away), sound is not None and sound.decibels >= _STARTLING_DB
+    if metres <= (4 * beast.wary if is_loud else beast.wary if notification.sight else -1):
         _take_fright(act, beast, other)
-    elif not _timers(act, beast) & {wander.name, flee.name}:
+    elif metres <= _WATCHED_M and other.has(Player) and not _timers(act, beast) & {wander.name, flee.name}:
         _rest(act, beast, _MOVES)
 
 

@@ -167,10 +167,11 @@ class World(System):
         self, kind: str, name: str, at: str | None, traits: Traits, state: Mapping[str, Any], is_place: bool
     ) -> str:
         entity = self._entities.get(name)
+        plain = ("zone",) if entity and entity.kind in ("ground", "tiles") else ("zone", "room")
         if entity is None:
             entity = self._entities[name] = _Entity(kind, name, caller(), is_place)
             self._declare(name, entity.make)
-        elif not (is_place and entity.is_place and kind in (entity.kind, "room", "zone")):
+        elif not (is_place and entity.is_place and kind in (entity.kind, *plain)):
             self._mistake(f"{name!r} is already declared at {entity.where}; rename one")
             return name
         said = {**entity.state, "at": entity.at}

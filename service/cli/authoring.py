@@ -11,6 +11,7 @@ from oldgrowth import Room
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.traits import Place
 from oldgrowth.limits import MAX_NAME_CHARS
+from oldgrowth.space.ground import Tiles
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.systems.jobs.catalogue import job_names
 from oldgrowth.worldfiles import loader
@@ -59,8 +60,8 @@ def check(context: Context, args: Namespace) -> None:
     engine = loader.check(read_source(args.world))
     places = [e for number in sorted(engine.state.extras) if (e := Entity(engine.scope, number)).has(Place)]
     record = {
-        "zones": [place.name for place in places if not place.has(Room)],
-        "locations": [place.name for place in places if place.has(Room)],
+        "zones": [place.name for place in places if not (place.has(Room) or place.has(Tiles))],
+        "locations": [place.name for place in places if place.has(Room) or place.has(Tiles)],
         "kinds": list(engine.scope.rulebook.kinds),
         "jobs": job_names(engine.scope.rulebook),
     }

@@ -12,4 +12,4 @@ def test_a_hole_outlasts_the_years() -> None:
     world.do("admin", "@spawn shovel at bubba")
     assert world.do("bubba", "dig").outcome == "done"
     world.wait(years(10))
-    assert "a hole" in world.do("bubba", "look").text
+    assert "a hole" in world.do("bubba", "look").text.lower()

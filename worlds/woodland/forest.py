@@ -69,9 +69,12 @@ def _strew(area: Area, clearings: Sequence[Area], **per_hectare: float) -> None:
 
 
 _strew((0, 0, 6399, 4649), _OPEN, oak=40, birch=65, deer=0.2, squirrel=0.4)
-_strew((0, 4650, 6399, 5799), _OPEN, oak=80, birch=25, deer=0.3, squirrel=0.8)
+_strew((0, 4650, 6399, 5799), _OPEN, oak=80, birch=25)
+_strew((0, 4650, 6399, 5799), (*_OPEN, (4850, 4850, 5150, 5150)), deer=0.3, squirrel=0.8)
 _strew((0, 5800, 6399, 15999), _OPEN, pine=95, birch=10, boulder=0.3, deer=0.1, squirrel=0.4)
-_strew(COMMONS, (SOUTH_ROAD, COAST_ROAD, WEST_TRACK, INN), tree=130, squirrel=1)
+_strew(COMMONS, (SOUTH_ROAD, COAST_ROAD, WEST_TRACK, INN), tree=130)
+world.scatter("west of the gate", "tree", 3, over=corners((4990, 4992, 4995, 4996)))
+world.scatter("east of the gate", "tree", 3, over=corners((5005, 4992, 5010, 4996)))
 
 world.thing(
     "gate",
