@@ -87,6 +87,7 @@ class Porter:
         self._live, self._throttle = live, throttle
         self._failures = Allowance(limits.LOGIN_FAILURE_BURST, limits.LOGIN_FAILURES_PER_HOUR / 3600)
         self._logins = Allowance(limits.LOGIN_BURST, limits.LOGINS_PER_SECOND)
+        self._requests = Allowance(limits.REQUEST_BURST, limits.REQUESTS_PER_SECOND)
         self._creations = Allowance(limits.ACCOUNTS_PER_HOUR, limits.ACCOUNTS_PER_HOUR / 3600)
         self._connections: dict[str, list[asyncio.Transport]] = {}
         self._count = 0  # it may include some that have closed
@@ -118,7 +119,7 @@ class Porter:
         self._connections = {
             key: theirs for key, theirs in self._connections.items() if self._recount(theirs)
         }
-        for allowance in (self.commands, self._failures, self._logins, self._creations):
+        for allowance in (self.commands, self._failures, self._logins, self._creations, self._requests):
             allowance.tidy()
 
     async def ask(self, work: Callable[Concatenate[Database, P], T], *args: P.args, **more: P.kwargs) -> T:
@@ -166,6 +167,12 @@ class Porter:
             raise Wrong(f"that {kind} is not known here; it may have been revoked, or have expired")
         return self.unless_banned(found)
 
+    def count_request(self, address: str) -> None:
+        self._spend(self._requests, address, "requests from your address")
+
+    def count_command(self, name: str) -> None:
+        self._spend(self.commands, name, "commands")
+
     def unless_banned(self, name: str) -> str:
         player = self._live.writer.engine.find(name)
         if player is not None and player.get("banned"):
@@ -176,11 +183,11 @@ class Porter:
         player = self._live.writer.engine.find(name)
         return () if player is None else tuple(player.get("roles", ()))
 
-    def _spend(self, allowance: Allowance, address: str, what: str) -> None:
+    def _spend(self, allowance: Allowance, key: str, what: str) -> None:
         if self._throttle:
-            if wait_s := allowance.wait_s(address):
+            if wait_s := allowance.wait_s(key):
                 raise TooOften(what, wait_s)
-            allowance.use(address)
+            allowance.use(key)
 
     def _recount(self, transports: list[asyncio.Transport]) -> int:
         self._count -= len(transports)

@@ -10,6 +10,7 @@ from oldgrowth.graph.search import search
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import PICTURE, plain_line
 from oldgrowth.space.charts import chart
+from oldgrowth.space.ground import Ground, district_at
 from oldgrowth.space.views import visible_things
 from service.limits import MAX_SCENE_THINGS
 
@@ -50,6 +51,8 @@ def scene_of(player: Entity, in_full: bool) -> Scene:
         scene = Scene("Somewhere that you cannot see", 0, "", point, (), vitals)
     else:
         title = capitalise(place.label if place.is_proper or ":" in place.name else place.name)
+        if point is not None and place.has(Ground) and (district := district_at(place, *point)):
+            title = capitalise(plain_line(district.name))
         ways = [
             (way, player.find(target.partition("#")[0])) for way, target in place.get("exits", {}).items()
         ]

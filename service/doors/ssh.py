@@ -15,6 +15,7 @@ from eventstore.database import Database
 from oldgrowth.limits import MAX_LINE_CHARS
 from service import limits
 from service.accounts import SSH_KEY, host_keys
+from service.doors.intake import Intake
 from service.doors.lines import Lines
 from service.doors.login import sentence
 from service.doors.porter import NEWCOMER, Wrong, peer_of
@@ -24,6 +25,8 @@ from service.doors.telnet_codec import has_colour
 from service.errors import BadInput
 
 _ALGORITHM = "ssh-ed25519"
+_SLICE_BYTES = 1_024
+_SLICE_KEYS = 8  # one key may redraw a whole line
 _PROMPT = "> "
 
 
@@ -75,6 +78,8 @@ class _Connection(asyncssh.SSHServer):
         # A client may promise a huge window and then read nothing, and the library would keep it all.
         self._transport.set_write_buffer_limits(limits.MAX_UNSENT_BYTES)
         conn.pause_writing = self._transport.abort  # type: ignore[method-assign]
+        intake = Intake(self._transport, conn.data_received, _SLICE_BYTES, b"")
+        conn.data_received = intake.receive  # type: ignore[method-assign,assignment]
         if refusal := self._hub.porter.admit(self._transport):
             self._transport.write(f"{refusal}\r\n".encode())
             conn.abort()
@@ -145,10 +150,11 @@ class _Player(asyncssh.SSHServerSession[str]):
         self._hub, self._transport, self._address, self._name = hub, transport, address, name
         self._lines, self._screen = Lines(), Screen()
         self._session: Session | None = None
-        self._has_terminal = self._at_prompt = self._is_holding_back = self._is_hiding = False
+        self._has_terminal = self._at_prompt = self._is_hiding = False
 
     def connection_made(self, chan: asyncssh.SSHServerChannel[str]) -> None:
         self._channel: Any = chan
+        self._intake = Intake(self._channel, self._take, _SLICE_BYTES, "")
         chan.set_write_buffer_limits(limits.MAX_UNSENT_BYTES)
 
     def shell_requested(self) -> bool:
@@ -160,6 +166,11 @@ class _Player(asyncssh.SSHServerSession[str]):
         is_plain = not terminal or self._channel.get_environment().get("NO_COLOR")
         self._screen.has_colour = not is_plain and has_colour(terminal.encode())
         self._screen.width = self._channel.get_terminal_size()[0]
+        if editor := self._channel._editor:
+            self._intake = Intake(
+                self._channel, partial(editor.process_input, datatype=None), _SLICE_KEYS, ""
+            )
+            editor.process_input = self._intake.receive
         self._session = Session(self._hub, self, self._address, self._screen)
         try:
             self._session.greet() if self._name is None else self._session.enter(self._name)
@@ -170,22 +181,27 @@ class _Player(asyncssh.SSHServerSession[str]):
         self._screen.width = width
 
     def data_received(self, data: str, datatype: int | None) -> None:
+        self._take(data) if self._has_terminal else self._intake.receive(data)
+
+    def _take(self, data: str) -> None:
         if self._session is not None and (lines := self._lines.receive(data.encode(errors="replace"))):
             self._at_prompt = False
             self._session.feed(lines)
             if len(self._session.lines) > limits.MAX_QUEUED_LINES:
-                self._is_holding_back = True
-                self._channel.pause_reading()
+                self._intake.hold()
 
     def eof_received(self) -> bool:
+        self._intake.end(self._finish)
+        return True
+
+    def _finish(self) -> None:
         if self._session is not None:
             self._session.feed(self._lines.finish())
             self._session.finish()
-        return True
 
     def soft_eof_received(self) -> None:
         """Ctrl-D leaves."""
-        self.eof_received()
+        self._finish()
 
     def break_received(self, msec: int) -> bool:
         """Ctrl-C drops what has been typed."""
@@ -216,9 +232,7 @@ class _Player(asyncssh.SSHServerSession[str]):
             self._channel.exit(0)
 
     def wants_lines(self) -> None:
-        if self._is_holding_back:
-            self._is_holding_back = False
-            self._channel.resume_reading()
+        self._intake.release()
 
     def _write(self, text: str, prompt: bool) -> None:
         """On a terminal it writes over a waiting prompt, and the editor then puts back what was being typed."""

@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import Callable, Mapping
 
 from oldgrowth.language.compass import DIRECTION_WORDS
+from service.doors.intake import Intake
 from service.doors.porter import peer_of
 from service.doors.scenes import Scene
 from service.doors.sessions import Hub, Session
 from service.doors.telnet_codec import IAC, NOP, TelnetCodec
 from service.limits import KEEP_ALIVE_S, MAX_QUEUED_LINES, MAX_UNSENT_BYTES
 
+_SLICE_BYTES = 4_096
 _SHORT_WAYS = {DIRECTION_WORDS[word]: word for word in sorted(DIRECTION_WORDS, key=len, reverse=True)}
 _GMCP_VITALS = {"health": "hp", "max_health": "maxhp", "sanity": "sanity", "max_sanity": "maxsanity"}
 
@@ -24,10 +26,11 @@ class TelnetClient(asyncio.Protocol):
         self._shown: list[str] = []
         self._reported: dict[str, object] = {}
         self._keep_alive: asyncio.TimerHandle | None = None
-        self._at_prompt = self._is_holding_back = self._has_gmcp = False
+        self._at_prompt = self._has_gmcp = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport: asyncio.Transport = transport  # type: ignore[assignment]
+        self._intake = Intake(self._transport, self._take, _SLICE_BYTES, b"")
         if refusal := self._hub.porter.admit(self._transport):
             self.close(refusal)
             return
@@ -37,6 +40,11 @@ class TelnetClient(asyncio.Protocol):
         self._session.greet()
 
     def data_received(self, data: bytes) -> None:
+        self._take(data) if len(
+            data
+        ) <= _SLICE_BYTES and not self._intake.is_paused else self._intake.receive(data)
+
+    def _take(self, data: bytes) -> None:
         session, codec = self._session, self._codec
         if session is None:
             return
@@ -52,9 +60,8 @@ class TelnetClient(asyncio.Protocol):
         if lines:
             self._at_prompt = False
             session.feed(lines)
-            if len(session.lines) > MAX_QUEUED_LINES and not self._transport.is_closing():
-                self._is_holding_back = True
-                self._transport.pause_reading()
+            if len(session.lines) > MAX_QUEUED_LINES:
+                self._intake.hold()
 
     def eof_received(self) -> bool:
         if self._session is not None:
@@ -85,9 +92,8 @@ class TelnetClient(asyncio.Protocol):
         self._transport.close()
 
     def wants_lines(self) -> None:
-        if self._is_holding_back and not self._transport.is_closing():
-            self._is_holding_back = False
-            self._transport.resume_reading()
+        if self._intake.is_held:
+            self._intake.release()
 
     def _negotiate(self) -> None:
         codec = self._codec

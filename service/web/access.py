@@ -82,7 +82,7 @@ Admin = Annotated[str, _with_role(*ADMINS)]
 
 
 async def _checked(site: Site, request: Request, given: shapes.Password) -> str:
-    address = address_of(request.client.host if request.client else "")
+    address = address_of(request.scope["client"][0])
     return await site.hub.porter.connect(address, given.name, given.password)
 
 
@@ -116,8 +116,7 @@ async def sign_in(
 @router.get("/session")
 async def whoami(site: OurSite, name: Anyone) -> shapes.Person:
     """Whose the token or the cookie is."""
-    roles = list(site.hub.porter.roles_of(name))
-    return shapes.Person(name=name, roles=roles)
+    return shapes.Person(name=name, roles=list(site.hub.porter.roles_of(name)))
 
 
 @router.delete("/session", status_code=204)

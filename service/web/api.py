@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from oldgrowth.limits import WORLD_SIZE_M
-from service.doors.porter import Paused, TooOften
+from service.doors.porter import Paused
 from service.doors.settings import is_setting
 from service.errors import BadInput
 from service.history.entities import DEFAULT_RADIUS_M
@@ -194,10 +194,7 @@ async def command(
         raise BadInput("that works only in a session: telnet, SSH or the web client")
     if hub.writer.is_paused or hub.is_closing:
         raise Paused
-    if hub.throttle:
-        if wait_s := hub.porter.commands.wait_s(name):
-            raise TooOften("commands", wait_s)
-        hub.porter.commands.use(name)
+    hub.porter.count_command(name)
     result, is_repeat = await site.receipts.command(name, wanted.command, idempotency_key or None)
     response.headers["Idempotent-Replayed"] = str(is_repeat).lower()
     return result

@@ -8,6 +8,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from service.doors.porter import TooOften, address_of
 from service.doors.sessions import Hub
 from service.limits import MAX_REQUEST_BYTES
 from service.web.playing import WebClient
@@ -27,6 +28,8 @@ class Guard:
         self._app, self._hub, self._origins, self._is_private = app, hub, origins, is_private
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["client"] is None:  # it has hung up already
+            return
         refusal = self._refusal(Headers(scope=scope), scope.get("method") in ("GET", "HEAD"))
         if scope["type"] == "http":
             await self._request(scope, receive, send, refusal)
@@ -75,6 +78,10 @@ class Guard:
             app = JSONResponse({"detail": refusal}, 403)
         elif len(body) > MAX_REQUEST_BYTES:
             app = JSONResponse({"detail": f"a request may have {MAX_REQUEST_BYTES:,} bytes at most"}, 413)
+        try:
+            self._hub.porter.count_request(address_of(scope["client"][0]))
+        except TooOften as error:
+            app = JSONResponse({"detail": str(error)}, 429, {"Retry-After": str(error.wait_s)})
         await app(scope, receive_again, send_safely)
 
 

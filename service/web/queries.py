@@ -117,9 +117,10 @@ class Queries:
     def gazette(self, at: str | None) -> Json:
         calendar = Calendar(self._store)
         position, tick = calendar.at(at)
-        stories = gazette.stories(self._store, position, tick)
+        stories, text = gazette.edition(self._store, position, tick)
         return {
             **self._moment(position, tick, calendar.head),
+            "text": text,
             "stories": [gazette.record_of(story) for story in stories],
         }
 

@@ -218,6 +218,7 @@ class Story(BaseModel):
 
 class Gazette(Moment):
     stories: list[Story]
+    text: str = Field(description="The page as it is printed, with the letter in full.")
 
 
 class Verdict(BaseModel):

@@ -34,20 +34,20 @@ const GREENS = [["#2f6236", "#437c42"], ["#376b35", "#528a45"], ["#2b5a3a", "#3d
 const GLYPHS = {
   player: { metres: 0.6, least: 7, layer: 5, isNamed: true, draw: figure("#ffd166") },
   citizen: { metres: 0.5, least: 5, layer: 4, isNamed: true, draw: figure("#9fdde0") },
-  living: { metres: 0.4, least: 3.5, layer: 4, draw: figure("#e8a07c") },
+  wild: { metres: 0.4, least: 3.5, layer: 4, draw: figure("#e8a07c") },
   stump: { metres: 0.6, least: 4, layer: 3, draw(pen) {
     [["#5c3d22", 1], ["#ecd09a", 0.78], ["#bf975c", 0.5], ["#ecd09a", 0.36], ["#bf975c", 0.13]].forEach((ring) => disc(pen, ...ring));
   } },
-  fallen_tree: { metres: 3, least: 7, layer: 1, draw(pen, luck) {
+  fallen_tree: { metres: 3, least: 7, layer: 1, swatch: [-6, 40, 40], draw(pen, luck) {
     pen.rotate(luck);
     stroke(pen, "#6b4829", 0.08, 0.9, 0, 1.4, 0.36, 1.1, 0, 1.6, -0.32);
     for (const [x, y, radius] of [[1.4, 0.32, 0.24], [1.6, -0.28, 0.26], [1.85, 0.05, 0.28]]) disc(pen, "#a89a45", radius, x, y);
     stroke(pen, "#6b4829", 0.22, 0.35, 0, 1.65, 0);
   } },
-  log: { metres: 0.9, least: 4, layer: 2, draw(pen, luck) {
+  log: { metres: 0.9, least: 4, layer: 2, swatch: [40, 2, 29], draw(pen, luck) {
     pen.rotate(luck);
-    stroke(pen, "#6b4829", 0.6, -0.7, 0, 0.7, 0);
-    disc(pen, "#ecd09a", 0.24, 0.72, 0);
+    stroke(pen, "#6b4829", 0.55, -0.7, 1.3, 0.7, 1.3);
+    disc(pen, "#ecd09a", 0.22, 0.72, 1.3);
   } },
   hole: { metres: 0.8, least: 4, layer: 0, draw(pen) {
     disc(pen, "#8a6b45", 1);
@@ -63,9 +63,9 @@ const GLYPHS = {
     disc(pen, "#a3a599", 0.65, -0.2, -0.2);
   } },
   wall: { metres: 0.5, least: 1, layer: 1, block: "#b8b2a0", draw: (pen) => stroke(pen, "#b8b2a0", 0.6, -0.7, 0, 0.7, 0) },
-  gateway: { metres: 1, least: 5, layer: 3, isNamed: true, draw(pen) {
-    stroke(pen, "#3a2a1a", 0.7, -0.7, 0, 0.7, 0);
-    for (const x of [-0.8, 0.8]) disc(pen, "#d8d2bf", 0.45, x, 0);
+  portal: { metres: 1.6, least: 5, layer: 3, draw(pen) {
+    stroke(pen, "#4a3320", 0.5, -0.7, 0, 0.7, 0);
+    for (const x of [-0.8, 0.8]) disc(pen, "#e9e2cc", 0.4, x, 0);
   } },
 };
 const OTHER = { metres: 0.45, least: 3, layer: 3, block: "#a88d63", draw(pen) {
@@ -91,7 +91,6 @@ export function stamp(pen, glyph, x, y, radius, luck = 0) {
 
 export function swatch(glyph) {
   const canvas = Object.assign(document.createElement("canvas"), { width: 80, height: 80, ariaHidden: "true" });
-  const isLong = glyph === GLYPHS.fallen_tree;
-  stamp(canvas.getContext("2d"), glyph, isLong ? -6 : 40, 40, isLong ? 40 : 29);
+  stamp(canvas.getContext("2d"), glyph, ...(glyph.swatch ?? [40, 40, 29]));
   return canvas;
 }

@@ -157,7 +157,8 @@ function thingPage(name, thing, reasons) {
 
 const loadGazette = coalesced(async () => {
   if (view.tab !== "gazette") return;
-  const { date, stories } = await get("gazette", { at: moment() });
+  const { date, stories, text } = await get("gazette", { at: moment() });
+  const letter = text.split("\n\nTo the Editor\n")[1];
   const goToStory = async ({ position }) => visit((await get("audit", { since: position - 1, limit: 1 })).events[0]);
   fill(byId("gazette"), make("article", {},
     make("h2", {}, `The ${world} Gazette`),
@@ -166,8 +167,8 @@ const loadGazette = coalesced(async () => {
     stories.map((story) => [
       make("h3", {}, button(story.headline, () => goToStory(story), "link")),
       make("p", {}, story.subline),
-      story.letter && make("blockquote", {}, story.letter),
-    ])));
+    ]),
+    letter && [make("h3", {}, "To the Editor"), make("blockquote", {}, letter.split("\n").map((line) => make("p", {}, line)))]));
 }, 200);
 
 // Undo

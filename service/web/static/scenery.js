@@ -2,8 +2,8 @@
 import { glyphOf, stamp } from "./glyphs.js";
 
 const SURFACES = {
-  grass: "#6f8f55", road: "#bfa878", sand: "#dfcf9b", sea: "#39688c", river: "#5590b0", lake: "#4a82a6",
-  earth: "#85694a", rock: "#8b8d86", floor: "#a98a5f", wall: "#4e4a42", bridge: "#8d6a3f",
+  grass: "#7a985c", road: "#bfa878", sand: "#dfcf9b", sea: "#39688c", river: "#5590b0", lake: "#4a82a6",
+  earth: "#85694a", rock: "#8b8d86", floor: "#a98a5f", wall: "#5d584d", bridge: "#8d6a3f",
 };
 const STEPS = {
   north: [0, 1], south: [0, -1], east: [1, 0], west: [-1, 0],
@@ -17,7 +17,7 @@ export function sceneryOf(map) {
     [name, kind, room.x - 5.25 + (index % 8) * 1.5, room.y + 0.4 - Math.floor(index / 8) * 1.7, 1, 1]));
   const glyphs = Object.fromEntries(Object.entries(map.kinds).map(([kind, looks]) => [kind, glyphOf(kind, looks)]));
   const things = (map.things ?? inRooms).map(([name, kind, x, y, width, depth]) =>
-    ({ name, kind, x, y, width, depth, glyph: glyphs[kind], luck: ((x * 7919 + y * 104729) % 628) / 100 }));
+    ({ name, kind, x, y, width, depth, glyph: glyphs[kind], luck: luckOf(name) }));
   things.sort((a, b) => a.glyph.layer - b.glyph.layer);
   const { density, ground } = map;
   const samples = ground?.samples && atob(ground.samples.values);
@@ -28,6 +28,9 @@ export function sceneryOf(map) {
   ];
   return { ...map, rooms, things, rasters: rasters.filter(Boolean) };
 }
+
+/** An angle that a thing keeps for life, so that no two trees look alike and logs do not lie on each other. */
+const luckOf = (name) => ([...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0) * 233) % 62_801, 0) % 628) / 100;
 
 /** Rooms have no coordinates, so each goes where its exits point, or else in the next free place. */
 function layOut(rooms) {

@@ -35,7 +35,8 @@ function marked(line, style, scene, send) {
     const at = line.indexOf(picture.text);
     return [line.slice(0, at), illustrated(picture.parts), marked(line.slice(at + picture.text.length), style, scene, send)];
   }
-  const things = new Map(scene.things.flatMap((thing) => [[thing.plural, thing], [thing.label, thing]]));
+  const things = new Map(scene.things.flatMap((thing) => [thing.plural, thing.label]
+    .flatMap((words) => [[words, thing], [words.charAt(0).toUpperCase() + words.slice(1), thing]])));
   return swap(line, [...things.keys()], (words) => linkTo(things.get(words), words, send));
 }
 
@@ -43,7 +44,8 @@ function illustrated(parts) {
   return parts.map((part, index) => {
     if (index % 3 !== 1) return index % 3 ? "" : part;
     const file = parts[index + 1].split("/").map(encodeURIComponent).join("/");
-    return make("img", { src: `pictures/${file}`, alt: part, title: part, onerror() { this.replaceWith(part); } });
+    const caption = make("span", { ariaHidden: "true" }, part);
+    return [make("img", { src: `pictures/${file}`, alt: part, onerror() { this.remove(); caption.ariaHidden = null; } }), caption];
   });
 }
 

@@ -7,7 +7,7 @@ import pytest
 
 @pytest.fixture(params=["alone", "with a server"])
 def world(request, cli, serve):
-    return cli.play("", "woodland") if request.param == "alone" else serve()
+    return cli.play("", "woodland") if request.param == "alone" else serve("--tick-seconds", 3600)
 
 
 def test_do_gives_one_command_and_its_exit_status_says_how_it_went(cli, world):

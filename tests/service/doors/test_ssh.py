@@ -91,13 +91,29 @@ def test_there_is_no_command_no_file_transfer_and_no_forwarding(server, tmp_path
         assert (refused.returncode, complaint in refused.stderr) == (255, True), refused.stderr
 
 
+def test_keys_that_each_redraw_a_long_line_take_turns_with_other_players(cli, server):
+    bubba = server.player("bubba")
+    server.player("carol")
+
+    async def lean_on_a_key():
+        async with connect(server, "carol", "hunter2") as connection:
+            keys, screen, _ = await connection.open_session(term_type="xterm", term_size=(80, 24))
+            keys.write("say first\rsay " + "x" * 3000 + "\x12" * 60 + "\r")
+            await asyncio.to_thread(bubba.read_until, b'"first"')
+            await asyncio.to_thread(bubba.ask, "say second")
+            await screen.readuntil('x"')
+
+    asyncio.run(lean_on_a_key())
+    assert cli.column("actor", "audit", "--verb", "say") == ["carol", "bubba", "carol"]
+
+
 def test_a_long_line_is_refused_and_a_client_that_stops_reading_is_dropped(server):
     bubba = server.player("bubba")
     server.player("deaf")
 
     async def listen_and_then_stop():
         async with connect(server, "deaf", "hunter2") as connection:
-            keys, screen, _ = await connection.open_session(term_type="dumb", window=32_768)
+            keys, screen, _ = await connection.open_session(term_type="xterm", window=32_768)
             keys.write("say " + "x" * 5000 + "\r")
             await screen.readuntil("too long")
             with pytest.raises(asyncssh.ChannelOpenError):
