@@ -13,7 +13,6 @@ from oldgrowth.engine.traits import Place
 from oldgrowth.limits import MAX_NAME_CHARS
 from oldgrowth.space.ground import Tiles
 from oldgrowth.state.positions import ADMIN
-from oldgrowth.systems.jobs.catalogue import job_names
 from oldgrowth.worldfiles import loader
 from oldgrowth.worldfiles.source import MAIN_FILE, bundled_worlds, read_source
 from service.cli.context import Context
@@ -63,7 +62,7 @@ def check(context: Context, args: Namespace) -> None:
         "zones": [place.name for place in places if not (place.has(Room) or place.has(Tiles))],
         "locations": [place.name for place in places if place.has(Room) or place.has(Tiles)],
         "kinds": list(engine.scope.rulebook.kinds),
-        "jobs": job_names(engine.scope.rulebook),
+        "jobs": list(engine.scope.rulebook.data.get("jobs", ())),
     }
     counts = ", ".join(f"{key}: {len(names)}" for key, names in record.items() if names)
     context.console.emit(record, f"{engine.scope.rulebook.name} is sound ({counts}).")

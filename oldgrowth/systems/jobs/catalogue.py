@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from oldgrowth import Entity, Refusal
-from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.language.english import suggestion
 from oldgrowth.systems.jobs.elements import JOBS, Requirement, Resource, Step, Term
 from oldgrowth.systems.jobs.reporting import Event
@@ -34,10 +33,6 @@ def jobs_of(entity: Entity) -> Mapping[str, Job]:
     """In the order of their files and lines."""
     jobs: Mapping[str, Job] = entity._scope.rulebook.data.get(JOBS, {})
     return jobs
-
-
-def job_names(rulebook: Rulebook) -> list[str]:
-    return list(rulebook.data.get(JOBS, ()))
 
 
 def folded(name: str) -> str:
