@@ -7,6 +7,7 @@ and otherwise by its direction and distance.
 import re
 from collections.abc import Sequence
 from math import hypot
+from operator import attrgetter
 
 from oldgrowth.engine.entity import Entity, Guise
 from oldgrowth.engine.traits import Living, Player
@@ -27,14 +28,24 @@ _ARTICLE = re.compile("^an? ")
 
 def describe_scene(zone: Entity, point: Point, paths: Sequence[Path], wind: str | None = None) -> str:
     """`paths` lead to all that is seen from a point. Given a `wind`, only what lies that way is told."""
-    sights = sorted(gather(zone, point, paths, wind), key=lambda sight: -sight.note)
-    kept, rest = sights[:_MAX_SIGHTS], sights[_MAX_SIGHTS:]
+    kept, rest = _most_notable(gather(zone, point, paths, wind))
     sentences = _sentences(_by_whereabouts(_relate(kept)))
     told = {label for sight in kept for label in sight.kinds}
     if names := [*dict.fromkeys(_phrase(sight) for sight in rest if sight.path.seen.label not in told)]:
         more = ["more besides"] * (len(names) > _MAX_RIDERS)
         sentences.append(f"You can also make out {listed(names[:_MAX_RIDERS] + more)}.")
     return " ".join(sentences)
+
+
+def _most_notable(sights: list[Sight]) -> tuple[list[Sight], list[Sight]]:
+    """Those to tell of, and the rest. A second of a sort counts for less, and what is at hand takes little telling."""
+    sorts, by_note = set(), attrgetter("note")
+    for sight in sorted(sights, key=by_note, reverse=True):
+        sight.note *= 0.4 if sight.path.seen.label in sorts else 1
+        sorts.add(sight.path.seen.label)
+    sights.sort(key=by_note, reverse=True)
+    most = _MAX_SIGHTS + min(_MAX_RIDERS, sum(sight.metres <= AT_HAND_M for sight in sights[1:]))
+    return sights[:most], sights[most:]
 
 
 # Placing

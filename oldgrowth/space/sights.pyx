@@ -11,6 +11,7 @@ from operator import attrgetter
 from oldgrowth.engine.traits import Living, Player
 from oldgrowth.graph.senses import CONTENTS
 from oldgrowth.language.compass import BEARINGS
+from oldgrowth.space.bodies import Gateway
 
 cdef enum:
     AT_HAND = 2
@@ -58,7 +59,7 @@ cdef double interest(Idea idea) except -1:
     thing = <object>idea
     if idea.has(Living):
         return 60 if idea.has(Player) or thing.is_proper else 12
-    return 1 if thing.get("collective") and ":" in thing.name else 4
+    return 10 if idea.has(Gateway) else 1 if thing.get("collective") and ":" in thing.name else 4
 
 
 cdef bint catches_the_eye(Path path) except -1:
