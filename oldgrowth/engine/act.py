@@ -15,7 +15,7 @@ from oldgrowth.engine.rules import TimerRule, Verb
 from oldgrowth.engine.scope import Scope
 from oldgrowth.engine.telling import Telling
 from oldgrowth.engine.traits import Move, Trait
-from oldgrowth.engine.upkeep import rebase_traits, supply_defaults, sync_repeats
+from oldgrowth.engine.upkeep import check_types, rebase_traits, supply_defaults, sync_repeats
 from oldgrowth.errors import Misplaced, Refusal, StateError
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
@@ -230,6 +230,9 @@ class Act(Telling):
         before = self._scope.behaviour(entity.number)
         self._scope.journal.set(entity.number, TRAITS, tuple(names))
         supply_defaults(self._scope, entity.number)
+        for trait in self._scope.behaviour(entity.number).traits:
+            if trait not in before.traits:  # its keys may have been set while they meant nothing
+                check_types(trait.defaults, self._scope.state.values_of(entity.number))
         self._traits_changed(entity, before)
 
     def _traits_changed(self, entity: Entity, before: Behaviour) -> None:

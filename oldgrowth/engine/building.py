@@ -17,13 +17,6 @@ from oldgrowth.language.naming import PROSE_KEYS
 from oldgrowth.state.positions import ADMIN
 
 Command = Callable[[Act, Arguments], None]
-_TYPE_NAMES: list[tuple[tuple[type, ...], str]] = [
-    ((bool,), "true or false"),
-    ((int, float), "a number"),
-    ((str,), "text"),
-    ((list, tuple), "a list"),
-    ((dict,), "a JSON object"),
-]
 
 
 def builder_command(system: System, usage: str) -> Callable[[Command], Verb]:
@@ -71,17 +64,7 @@ def models_of(defaults: Mapping[str, Any], behaviour: Behaviour) -> dict[str, An
     return {**of_traits, **defaults, **PROSE_KEYS}
 
 
-def check_types(models: Mapping[str, Any], values: Mapping[str, Any]) -> None:
-    for key, value in values.items():
-        if models.get(key) is not None and _type_name(value) != _type_name(models[key]):
-            raise Refusal("{key} must be {type}.", key=key, type=_type_name(models[key]))
-
-
 def check_kinds(entity: Entity, *keys: str) -> None:
     """For a trait's `check`: each of these keys must name a kind."""
     for key in keys:
         entity._scope.rulebook.definition(entity.get(key))
-
-
-def _type_name(value: object) -> str:
-    return next((name for kinds, name in _TYPE_NAMES if isinstance(value, kinds)), "null")

@@ -1,8 +1,30 @@
 """Keeping an entity's state in step with its traits, when they or its kind change."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from oldgrowth.engine.scope import Scope
+from oldgrowth.errors import Refusal
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.state import Kind
+
+_TYPE_NAMES: list[tuple[tuple[type, ...], str]] = [
+    ((bool,), "true or false"),
+    ((int, float), "a number"),
+    ((str,), "text"),
+    ((list, tuple), "a list"),
+    ((dict,), "a JSON object"),
+]
+
+
+def check_types(models: Mapping[str, Any], values: Mapping[str, Any]) -> None:
+    for key, value in values.items():
+        if models.get(key) is not None and _type_name(value) != _type_name(models[key]):
+            raise Refusal("{key} must be {type}.", key=key, type=_type_name(models[key]))
+
+
+def _type_name(value: object) -> str:
+    return next((name for kinds, name in _TYPE_NAMES if isinstance(value, kinds)), "null")
 
 
 def rebase_traits(scope: Scope, number: int, old: Kind) -> None:

@@ -229,6 +229,10 @@ def zone_of(idea: Idea) -> tuple[Entity, Point] | None:
     return (zone, place.point) if zone is not None and zone.has(Ground) else None
 
 
+def places_of(zone: Entity) -> Mapping[str, Mapping[str, Any]]:
+    return zone.get("places") if zone.has(Ground) else {}
+
+
 def position_of(zone: Entity, place: str) -> Position:
     x, y = zone.places[place]["point"]
     return Position(zone.name, (x, y, 0))

@@ -161,7 +161,7 @@ def walk(act: Act, leg: Leg) -> None:
     if leg.end is not None and leg.end != here.point:
         act.move(walker, Position(here.holder, leg.end))
         zone = walker.holder
-        if zone is not None and (target := zone.get("warps", {}).get(f"{leg.end[0]},{leg.end[1]}")):
+        if zone is not None and zone.has(Tiles) and (target := zone.warps.get(f"{leg.end[0]},{leg.end[1]}")):
             return _warp(act, target)
     if passage is None:
         return None

@@ -11,7 +11,7 @@ from oldgrowth.engine.traits import Place
 from oldgrowth.errors import Refusal
 from oldgrowth.limits import MAX_DETOUR_M, MAX_PAINT_PATCHES, MAX_ROUTE_PLACES, MAX_ROUTE_SQUARES
 from oldgrowth.space.bodies import Gateway, footprint
-from oldgrowth.space.ground import Ground, Tiles, bounds_of, position_of, solids_in
+from oldgrowth.space.ground import Ground, Tiles, bounds_of, places_of, position_of, solids_in
 from oldgrowth.space.nature import WATERS, painting_of, surface_at
 from oldgrowth.space.routes import Terrain
 from oldgrowth.state.painting import SURFACES
@@ -51,7 +51,7 @@ def goal_of(walker: Entity, target: Entity | Position, within_m: int) -> Goal:
     if holder is None or (place := target if holder.has(Place) else holder.place) is None:
         raise Refusal("There is no such place.")
     assert isinstance(place, Position)
-    if place.spot is not None and place.spot in holder.get("places", ()):
+    if place.spot is not None and place.spot in places_of(holder):
         place = position_of(holder, place.spot)
     if place.point is None:
         return Goal(place.holder)
@@ -155,7 +155,7 @@ def route(
 
 
 def warps_of(zone: Entity) -> Iterator[Passage]:
-    for tile, target in zone.get("warps", {}).items():
+    for tile, target in zone.warps.items() if zone.has(Tiles) else ():
         if point := parse_position(f"{zone.name}#{tile}").point:
             yield Passage((point[0], point[1], point[0], point[1]), "", parse_position(target))
 
@@ -223,7 +223,7 @@ def arrivals(walker: Entity, start: Position, is_exact: bool) -> Iterator[tuple[
 def _landing(walker: Entity, position: Position) -> Position:
     """A named place stands for its point."""
     zone = None if position.spot is None else walker.find(position.holder)
-    if zone is None or position.spot is None or position.spot not in zone.get("places", ()):
+    if zone is None or position.spot is None or position.spot not in places_of(zone):
         return position
     return position_of(zone, position.spot)
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from oldgrowth import Act, Entity, Player, Refusal, Room, System
-from oldgrowth.engine.building import builder_command, check_types, direction_named, entity_named, models_of
+from oldgrowth.engine.building import builder_command, direction_named, entity_named, models_of
 from oldgrowth.engine.inputs import check_new_player
+from oldgrowth.engine.upkeep import check_types
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.compass import OPPOSITES
 from oldgrowth.space.bodies import footing

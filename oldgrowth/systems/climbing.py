@@ -68,7 +68,7 @@ def climb(act: Act, thing: Entity) -> None:
     check_free(act)
     approach(act, thing)
     if (foot := act.actor.position) is not None and foot.point is not None:
-        act.actor.climbed_from = [thing.name, str(foot)]
+        act.actor.climbed_from = f"{thing.name}|{foot}"
     is_tall = thing.get("height", 0) > REACH_M
     act.move(act.actor, Position(thing.name, None, CLIMBING if is_tall else "on"))
     act.notify("{Actor} {climb} high up {thing}." if is_tall else "{Actor} {climb} onto {thing}.")
@@ -81,7 +81,7 @@ def descend(act: Act) -> None:
     if perch is None or not (perch.has(Footholds) or perch.has(Living)):
         raise Refusal("You are on the ground already.")
     # A long wall is left where it was climbed, and not at its middle.
-    name, foot = actor.get("climbed_from") or ("", "")
+    name, _, foot = str(actor.get("climbed_from")).partition("|")
     del actor.climbed_from
     act.move(actor, foot if name == perch.name else footing(perch))
     act.notify("{Actor} {climb} down from {perch}.", perch=perch)

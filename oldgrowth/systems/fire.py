@@ -5,6 +5,7 @@ from oldgrowth import (
     Act,
     Entity,
     Harm,
+    Place,
     Refusal,
     Retriever,
     Sound,
@@ -130,6 +131,8 @@ def _ignite(act: Act, fuel: Entity, embers: int) -> None:
 
 
 def _consume(act: Act, fuel: Entity) -> None:
+    if fuel.has(Place):
+        return
     if fuel.burns_to:
         act.spawn(fuel.burns_to, footing(fuel), adjectives=["charred"], description="Fire did this.")
     act.destroy(fuel)

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 from oldgrowth.engine import session
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import world_seed
-from oldgrowth.engine.building import check_types, models_of
+from oldgrowth.engine.building import models_of
 from oldgrowth.engine.moving import Where, admitted, rectangle
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.engine.rulebook import Arrival, Rulebook
 from oldgrowth.engine.rules import Declaration, System, caller
 from oldgrowth.engine.traits import Trait
+from oldgrowth.engine.upkeep import check_types
 from oldgrowth.errors import StateError, WorldError
 from oldgrowth.language.english import suggestion
 from oldgrowth.space import places
@@ -45,7 +46,6 @@ def _make(
     check_types(models_of(*act._scope.rulebook.definition(kind)), state)
     entity = act.spawn(kind, at, name, **state)
     for trait in traits:
-        check_types(trait.defaults, state)
         act.add_trait(entity, trait)
     act.check(entity)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from oldgrowth import Entity, Idea, Refusal, StateError
 from oldgrowth.engine.moving import admitted
 from oldgrowth.engine.slots import Ambiguous, Thing, bare
-from oldgrowth.space.ground import Landmark, position_of
+from oldgrowth.space.ground import Landmark, places_of, position_of
 from oldgrowth.space.ways import entrances
 from oldgrowth.state.positions import parse_position
 
@@ -57,7 +57,7 @@ def _words(name: str) -> frozenset[str]:
 
 
 def landmarks_of(zone: Entity) -> list[Landmark]:
-    return [Landmark(name, position_of(zone, name)) for name in sorted(zone.get("places", ()))]
+    return [Landmark(name, position_of(zone, name)) for name in sorted(places_of(zone))]
 
 
 def known_places(walker: Entity) -> Iterator[tuple[frozenset[str], Idea]]:

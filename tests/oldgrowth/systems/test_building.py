@@ -88,3 +88,8 @@ def test_a_builders_mistake_is_refused_with_its_cause_and_changes_nothing(field,
     digest, result = field.digest, field.do("admin", line)
     assert (result.outcome, field.digest) == ("refused", digest)
     assert complaint in result.text
+
+
+def test_a_trait_is_refused_while_one_of_its_keys_holds_nonsense(field):
+    build(field, "@spawn ball as it at field#5,5 fuel=plenty")
+    assert field.do("admin", "@trait it +burning").text == "fuel must be a number."
