@@ -23,7 +23,7 @@ from benchmarks.harness import Figure, command, millis, oldgrowth, scratch_datab
 from benchmarks.telnet import GET_AND_DROP, Player, furnish
 from eventstore.database import Database
 from service import accounts, credentials
-from service.doors.opening import allow_connections
+from service.doors.porter import allow_connections
 
 PLAYERS = 20
 FELLINGS = 2_000
@@ -48,7 +48,7 @@ def serving(database: Database) -> Iterator[tuple[int, dict[str, int]]]:
 
 
 def make_history(database: Database) -> str:
-    """A wood in which many trees have been felled. It returns an auditor's token."""
+    """A wood in which many trees have been felled. It returns an admin's token."""
     lines = [f"admin: @scatter tree {TREES} over field#0,0 field#1999,1999", "feller: look"]
     lines.append("admin: @spawn axe at feller")
     for index in range(FELLINGS):
@@ -56,7 +56,7 @@ def make_history(database: Database) -> str:
         lines += [f"admin: @move feller field#{x},{y}", "feller: fell tree", "wait 10"]
     oldgrowth(database, "run", "--script", "-", script="\n".join(lines))
     accounts.create(database, "feller", "password")
-    oldgrowth(database, "account", "grant", "feller", "auditor")
+    oldgrowth(database, "account", "grant", "feller", "admin")
     return credentials.issue(database, "feller", credentials.TOKEN, "feller")
 
 
@@ -182,6 +182,6 @@ def measure() -> Iterator[Figure]:
         ):
             with serving(database) as (pid, ports):
                 each = uvloop.run(_bytes_each(pid, ports[door], connect))
-            work = f"the server's memory for each of {CONNECTIONS:,} idle {name} connections"
+            work = f"the server's memory for each of {CONNECTIONS:,} idle {name} connections, at the login"
             yield Figure(work, "", "", each / 1000, at_most=50, unit=" kB")
         yield _scrubbing(database, token)

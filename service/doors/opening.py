@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 import logging
-import resource
 import socket
 import ssl
 import time
@@ -19,7 +18,7 @@ from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.inputs import players
 from oldgrowth.language.plain import plain_line
 from service.cli.parser import text, whole
-from service.doors.porter import Paused
+from service.doors.porter import Paused, allow_connections
 from service.doors.sessions import Hub
 from service.doors.telnet import TelnetClient
 from service.errors import BadInput
@@ -173,12 +172,3 @@ def _tls_of(args: Namespace) -> ssl.SSLContext | None:
             f"cannot use {args.tls_cert} and {args.tls_key or 'the key in it'} for TLS: {reason}"
         ) from None
     return context
-
-
-def allow_connections() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        wanted = MAX_CONNECTIONS + 256
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard) if hard > 0 else wanted), hard)
-        )

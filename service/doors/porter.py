@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import logging
+import resource
 import socket
 import time
 from collections.abc import Callable
@@ -194,6 +195,16 @@ class Porter:
         transports[:] = [transport for transport in transports if not transport.is_closing()]
         self._count += len(transports)
         return len(transports)
+
+
+def allow_connections() -> None:
+    """Raises this process's limit of open files, as far as it may."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        wanted = limits.MAX_CONNECTIONS + 256
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard) if hard > 0 else wanted), hard)
+        )
 
 
 def _tune(peer: socket.socket) -> None:

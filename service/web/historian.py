@@ -39,10 +39,13 @@ class Historian:
     def __init__(self, target: Target) -> None:
         self._target = target
         self._process: asyncio.subprocess.Process | None = None
+        self._is_closed = False
         self._turn = asyncio.Lock()
         self._asked: set[asyncio.Task[Reply]] = set()
 
     async def ask(self, reader: str, query: str, **arguments: Any) -> Reply:
+        if self._is_closed:
+            return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping")
         if len(self._asked) >= MAX_WAITING_QUERIES:
             return refusal(
                 HTTPStatus.TOO_MANY_REQUESTS, "too many questions are waiting; try again in a moment"
@@ -53,6 +56,7 @@ class Historian:
         return await asyncio.shield(task)  # an answer left unread would be taken for the next one
 
     async def close(self) -> None:
+        self._is_closed = True
         for task in self._asked:
             task.cancel()
         await asyncio.gather(*self._asked, return_exceptions=True)

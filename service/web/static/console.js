@@ -90,15 +90,17 @@ function showSlider() {
   byId("live").ariaPressed = !view.at;
 }
 
-let followed;
+// A link that says where to look keeps its camera until the followed player moves.
+let followed = view.follow && view.x !== null ? null : "";
+
 const loadOutline = coalesced(async () => {
   if (byId("console").hidden) return;
   outline = await get("outline", { at: view.at });
   change({ seen: outline.head });
   showOutline();
   const player = outline.players.find(({ name }) => name === view.follow), key = JSON.stringify(player);
-  if (player && key !== followed) goTo(player);
-  followed = key;
+  if (player && followed !== null && key !== followed) goTo(player);
+  followed = key ?? "";
 }, 60);
 
 const loadPath = coalesced(async () => setPath(view.follow ? (await about("path", view.follow)).steps : []), POLL_MS / 3);

@@ -34,7 +34,7 @@ const GREENS = [["#2f6236", "#437c42"], ["#376b35", "#528a45"], ["#2b5a3a", "#3d
 const GLYPHS = {
   player: { metres: 0.6, least: 7, layer: 5, isNamed: true, draw: figure("#ffd166") },
   citizen: { metres: 0.5, least: 5, layer: 4, isNamed: true, draw: figure("#9fdde0") },
-  wild: { metres: 0.4, least: 3.5, layer: 4, draw: figure("#e8a07c") },
+  wild: { metres: 0.4, least: 2.5, layer: 4, draw: figure("#e8a07c") },
   stump: { metres: 0.6, least: 4, layer: 3, draw(pen) {
     [["#5c3d22", 1], ["#ecd09a", 0.78], ["#bf975c", 0.5], ["#ecd09a", 0.36], ["#bf975c", 0.13]].forEach((ring) => disc(pen, ...ring));
   } },
@@ -54,6 +54,7 @@ const GLYPHS = {
     disc(pen, "#1f160e", 0.68);
   } },
   tree: { metres: 1.7, least: 1.5, layer: 2, dot: "#2f6236", draw: (pen, luck) => crown(pen, ...GREENS[Math.floor(luck * 7) % 3], luck) },
+  sapling: { metres: 0.6, least: 2, layer: 2, draw: (pen, luck) => crown(pen, "#5c9a45", "#8cc063", luck) },
   berry_bush: { metres: 0.9, least: 3, layer: 2, draw(pen, luck) {
     crown(pen, "#46753f", "#5f9150", luck);
     for (const [x, y] of [[-0.4, 0.2], [0.3, 0.4], [0.1, -0.4]]) disc(pen, "#c9486b", 0.17, x, y);

@@ -37,9 +37,11 @@ export function goTo({ zone: name, room, point }) {
 }
 
 function findRoom() {
-  const room = wantedRoom && (scenery.rooms.find(({ name }) => name === wantedRoom) ?? scenery.rooms[0]);
+  const named = scenery.rooms.filter(({ name }) => name === wantedRoom), rooms = named.length ? named : scenery.rooms;
+  const middle = (axis) => (Math.min(...rooms.map((room) => room[axis])) + Math.max(...rooms.map((room) => room[axis]))) / 2;
+  const isWanted = wantedRoom && rooms.length > 0;
   wantedRoom = null;
-  if (room) change({ x: room.x, y: room.y });
+  if (isWanted) change({ x: middle("x"), y: middle("y") });
 }
 
 const load = coalesced(async () => {

@@ -22,11 +22,9 @@ export function sceneryOf(map) {
   const { density, ground } = map;
   const samples = ground?.samples && atob(ground.samples.values);
   const most = density && Math.max(...density.counts.toSorted((a, b) => a - b).slice(0, -density.counts.length / 50), 1);
-  const rasters = [
-    samples && raster(ground.samples, (index) => SURFACES[ground.surfaces[samples.charCodeAt(index)]]),
-    density && raster(density, (index) => `rgb(35 82 44 / ${0.85 * Math.sqrt(Math.min(1, density.counts[index] / most))})`),
-  ];
-  return { ...map, rooms, things, rasters: rasters.filter(Boolean) };
+  const surfaceAt = (index) => (samples.charCodeAt(index) ? SURFACES[ground.surfaces[samples.charCodeAt(index)]] : "#0000");
+  const woods = density && raster(density, (index) => `rgb(35 82 44 / ${0.8 * Math.sqrt(Math.min(1, density.counts[index] / most))})`);
+  return { ...map, rooms, things, woods, sampled: samples && raster(ground.samples, surfaceAt) };
 }
 
 /** An angle that a thing keeps for life, so that no two trees look alike and logs do not lie on each other. */
@@ -73,20 +71,20 @@ export function label(pen, text, x, y, font = "600 12px system-ui, sans-serif", 
   pen.fillText(text, x, y);
 }
 
-export function drawGround(pen, { ground, rasters, shape }, size, at) {
+export function drawGround(pen, { ground, woods, sampled, shape }, size, at) {
   const paint = (colour, west, south, east, north) => {
     pen.fillStyle = colour;
     pen.fillRect(...box(at, west - 0.5, south - 0.5, east + 0.5, north + 0.5));
   };
   paint(SURFACES[shape === "tiles" ? "floor" : "grass"], 0, 0, size[0] - 1, size[1] - 1);
-  for (const patch of ground.patches) paint(SURFACES[ground.surfaces[patch[4]]] ?? "#888", ...patch);
-  for (const { image, west, south, step_m: step } of rasters) {
+  for (const { image, west, south, step_m: step } of [woods, sampled].filter(Boolean)) {
     const [[x, y], [farX, farY]] = [at(west - 0.5, south - 0.5), at(west - 0.5 + step, south - 0.5 + step)];
     pen.save();
     pen.transform(farX - x, 0, 0, farY - y, x, y);
     pen.drawImage(image, 0, 0);
     pen.restore();
   }
+  for (const patch of ground.patches) paint(SURFACES[ground.surfaces[patch[4]]] ?? "#888", ...patch);
 }
 
 export function drawRooms(pen, rooms, at, scale) {
@@ -118,10 +116,29 @@ export const areaOf = ({ x, y }) => [x - ROOM.width / 2, y - ROOM.depth / 2, x +
 export const radiusOf = ({ glyph }, scale) => Math.max(glyph.least, glyph.metres * scale);
 export const isBlock = (thing) => thing.glyph.block && Math.max(thing.width, thing.depth) > 2;
 
+/** Anything that is large both ways is taken for a building. */
+function drawRoof(pen, left, top, width, height) {
+  const [right, bottom, hip] = [left + width, top + height, Math.min(width, height) / 2];
+  const [near, far] = [[left + hip, top + hip], [right - hip, bottom - hip]];
+  const isWide = width >= height;
+  const slopes = {
+    "#c9a262": [[left, top], [right, top], isWide ? far : near, near],
+    "#b8914f": [[left, top], near, isWide ? near : far, [left, bottom]],
+    "#9a7640": [[right, top], isWide ? far : near, far, [right, bottom]],
+    "#86643a": [[left, bottom], isWide ? near : far, far, [right, bottom]],
+  };
+  for (const [colour, corners] of Object.entries(slopes)) {
+    pen.fillStyle = colour;
+    pen.fill(new Path2D(`M${corners.join("L")}`));
+  }
+}
+
 export function drawThings(pen, things, at, scale) {
   for (const thing of things) {
     const { glyph, x, y, width, depth } = thing, [left, top] = at(x, y), radius = radiusOf(thing, scale);
-    if (isBlock(thing)) {
+    if (isBlock(thing) && Math.min(width, depth) > 4) {
+      drawRoof(pen, ...box(at, x - width / 2, y - depth / 2, x + width / 2, y + depth / 2));
+    } else if (isBlock(thing)) {
       pen.fillStyle = glyph.block;
       pen.fillRect(...box(at, x - width / 2, y - depth / 2, x + width / 2, y + depth / 2));
     } else if (glyph.dot && radius < 4.5) {

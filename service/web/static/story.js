@@ -19,12 +19,11 @@ export function toEnd() {
 export function tell({ text, styles }, scene, send) {
   if (!text) return;
   const lines = text.split("\n");
-  // Lists and maps are laid out with spaces.
-  if (lines.filter((line) => /^ {2}|^(\S ){8}/.test(line)).length > 3) {
-    add(make("p", { className: "grid" }, text));
-    return;
-  }
-  add(lines.map((line, index) => make("p", { className: styles[index] ?? "" }, marked(line, styles[index], scene, send))));
+  const count = (pattern) => lines.filter((line) => pattern.test(line)).length;
+  // Maps and tables are laid out with spaces.
+  const layout = count(/^ *(\S ){8}|^[ o@|/\\-]+$/) > 2 ? "chart" : count(/^ {2}\S.* {3}/) > 3 && "table";
+  add(layout ? make("p", { className: layout }, text)
+    : lines.map((line, index) => make("p", { className: styles[index] ?? "" }, marked(line, styles[index], scene, send))));
 }
 
 function marked(line, style, scene, send) {
