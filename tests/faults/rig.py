@@ -24,6 +24,8 @@ HERE = Path(__file__).parent
 PLAYERS = 8
 TICK_S = 0.05
 _THINK_S = 0.08
+# Players tire until the next fault, or a slow machine would have ever more history to check, and grow slower.
+_EAGER_S, _TIRED_THINK_S = 1.5, 1
 _READ = re.compile(rb"\[(tally|done) (\d+) ?(\d*)\]")
 _serial = itertools.count(1)
 
@@ -65,15 +67,19 @@ class Player(threading.Thread):
 
     def __init__(self, client, ledger, dice):
         super().__init__(daemon=True)
-        self.answers = 0
+        self.answers, self.roused = 0, threading.Event()
         self.socket, self._ledger, self._dice = client.socket, ledger, dice
         self.socket.settimeout(None)
         self.start()
 
     def run(self):
         with suppress(OSError), self.socket, self.socket.makefile("rb") as lines:
+            eager_until = time.monotonic() + _EAGER_S
             while True:
-                time.sleep(self._dice.random() * _THINK_S)
+                think_s = _THINK_S if time.monotonic() < eager_until else _TIRED_THINK_S
+                if self.roused.wait(self._dice.random() * think_s):
+                    self.roused.clear()
+                    eager_until = time.monotonic() + _EAGER_S
                 verb, token = deed = self._dice.choice(["mark", "mark", "peek", "peek", "sow"]), next(_serial)
                 self._ledger.sent.add(deed)
                 self.socket.sendall(f"{verb} {token}\r\n".encode())
@@ -167,6 +173,8 @@ class Rig:
 
     def play(self):
         """Waits until every player has had some more answers."""
+        for player in self.players:
+            player.roused.set()
         for player, before in [(player, player.answers) for player in self.players]:
             eventually(lambda: player.answers >= before + 3 or not player.is_alive())  # noqa: B023
             assert player.is_alive(), f"a player was cut off: {self.server.output}"

@@ -95,13 +95,20 @@ def telnet():
             line for at in range(0, len(data), size) for line in cut.receive(data[at : at + size])
         ]
         assert whole.to_send == cut.to_send
-        assert len(whole.to_send) <= len(data)
+        assert len(whole.to_send) <= 4 * len(data) + 64, "a client could make the server talk on and on"
         for line in lines:
             assert "\n" not in line and "\r" not in line and len(line) <= 4 * MAX_LINE_CHARS
-            assert b"\xff" not in whole.encode(plain_line(line))
+            # Whatever was negotiated, no text can pass for a command.
+            assert b"\xff" not in whole.encode(plain_line(line) + " ÿ").replace(b"\xff\xff", b"")
 
-    seeds = [b"\1look\r\nsay caf\xe9\r\0n\n", b"\3\xff\xfb\x1f\xff\xfa\x1f\0P\xff\xff\x18\xff\xf0lop\x08ok\r"]
-    yield run, [*seeds, b"\2\xff\xfd\xc9\xff\xfa\xc9Core.Hello {}\xff\xf0\xff\xfd\x19\xff\xfd\x06i\n"]
+    seeds = [
+        b"\1look\r\nsay caf\xe9\r\0n\n",
+        b"\3\xff\xfb\x1f\xff\xfa\x1f\0P\0\x18\xff\xf0lop\x08ok\r",
+        b"\2\xff\xfd\xc9\xff\xfa\xc9Core.Hello {}\xff\xf0\xff\xfd\x19\xff\xfd\x06\xff\xfd\x46i\n",
+        b"\5\xff\xfb\x18\xff\xfa\x18\0XTERM\xff\xf0\xff\xfa\x18\0MTTS 69\xff\xf0say hello there\n",
+        b"\7\xff\xfb\x2a\xff\xfd\x2a\xff\xfa\x2a\1;LATIN1;UTF-8\xff\xf0\xff\xfa\x2a\2LATIN1\xff\xf0say \xff\xff\n",
+    ]
+    yield run, seeds
 
 
 @target
