@@ -174,7 +174,7 @@ cdef class Entity(Idea):
         return Guise(self, looks)
 
     cdef bint is_active(self, key) except -1:
-        return key is None or bool(self._scope.table.load(self.boxed) if key == CONTENTS else self.get(key))
+        return key is None or key == HOLDER or bool(self._scope.table.load(self.boxed) if key == CONTENTS else self.get(key))
 
     cpdef links(self, path, retriever):
         cdef Scope scope = self._scope
@@ -209,7 +209,8 @@ cdef class Entity(Idea):
         cdef tuple found = ()
         behaviour = scope.behaviour(self.boxed)
         for key, annotate in <list>behaviour.annotators:
-            if self.is_active(key) and (annotation := annotate(self, link, path, retriever)) is not None:
+            is_asked = (<Link>link).relation == HOLDER if key == HOLDER else self.is_active(key)
+            if is_asked and (annotation := annotate(self, link, path, retriever)) is not None:
                 found += (annotation,)
         if behaviour.wears:
             for held in <list>scope.table.inside(self.boxed, scope.worn_sieve, OWN_TRAITS):

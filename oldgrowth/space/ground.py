@@ -68,6 +68,7 @@ class Ground(Place):
     """
 
     _north = 1
+    active_while = HOLDER  # it annotates no other link, and so need not be asked about a whole forest's
     places: Mapping[str, Mapping[str, Any]] = {}
     hour: int | None = None
     weather: str = ""
@@ -117,7 +118,7 @@ class Ground(Place):
         return links
 
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:
-        if link.relation != HOLDER or retriever.outward or not retriever.senses & SIGHT:
+        if retriever.outward or not retriever.senses & SIGHT:
             return None
         position = link.source.position if isinstance(link.source, Entity) else None
         point = position and position.point

@@ -15,7 +15,6 @@ from oldgrowth.graph.ideas import Path
 from oldgrowth.graph.senses import CLIMBING, LIFTED
 from oldgrowth.language.compass import roughly
 from oldgrowth.language.english import capitalise, counted, listed
-from oldgrowth.space.bodies import Solid
 from oldgrowth.space.sights import ALOFT_M, AROUND, AT_HAND_M, Sight, gather
 from oldgrowth.state.positions import Point
 
@@ -71,11 +70,15 @@ def _relate(sights: list[Sight]) -> list[Sight]:
 def _relation(sight: Sight, anchor: Sight) -> str | None:
     (x, y, z), (anchor_x, anchor_y, anchor_z) = sight.away, anchor.away
     apart_m = hypot(x - anchor_x, y - anchor_y)
-    if anchor_z >= ALOFT_M or anchor.thing.has(Player):
+    if (
+        anchor_z >= ALOFT_M
+        or (z < ALOFT_M and apart_m > _BESIDE_M and not anchor.is_solid)
+        or anchor.thing.has(Player)
+    ):
         return None
     if z >= ALOFT_M and apart_m <= max(anchor.width, anchor.depth, z / 5):
         return "above"
-    if anchor.thing.has(Solid) and sight.metres > anchor.metres and _is_beyond(sight, anchor):
+    if anchor.is_solid and sight.metres > anchor.metres and _is_beyond(sight, anchor):
         return "behind" if apart_m <= _BEHIND_M and z < ALOFT_M else "beyond"
     return "beside" if apart_m <= _BESIDE_M and z < ALOFT_M and anchor.metres > AT_HAND_M else None
 
@@ -106,7 +109,7 @@ def _whereabouts(sight: Sight) -> str:
         height = "high " * (sight.away[2] > 30)
         is_overhead = hypot(*sight.away[:2]) * 2 <= sight.away[2]
         return f"{height}overhead" if is_overhead else f"{height}in the air {roughly(sight.away)}"
-    if sight.metres <= AT_HAND_M and not sight.thing.has(Solid):
+    if sight.metres <= AT_HAND_M and not sight.is_solid:
         return "beside you" if sight.height >= 1.3 or sight.thing.has(Living) else "at your feet"
     return roughly(sight.away)
 
@@ -194,7 +197,7 @@ def _verb(together: list[Sight]) -> str:
 
 
 def _is_upright(sight: Sight) -> bool:
-    is_long = max(sight.width, sight.depth) > 4 * sight.height and not sight.thing.has(Solid)
+    is_long = max(sight.width, sight.depth) > 4 * sight.height and not sight.is_solid
     return bool(sight.height >= 0.75 and sight.thing.get("weight", 0) >= 5 and not is_long)
 
 

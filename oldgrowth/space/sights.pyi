@@ -20,6 +20,7 @@ class Sight:
     width: float
     depth: float
     height: float
+    is_solid: bool
     riders: Sequence[Path]  # what is in it or on it
     spread: str  # where they are, if they lie in many directions
     collective: str  # the word for them, if they make one group

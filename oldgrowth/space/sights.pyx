@@ -11,7 +11,7 @@ from operator import attrgetter
 from oldgrowth.engine.traits import Living, Player
 from oldgrowth.graph.senses import CONTENTS
 from oldgrowth.language.compass import BEARINGS
-from oldgrowth.space.bodies import Gateway
+from oldgrowth.space.bodies import Gateway, Solid
 
 cdef enum:
     AT_HAND = 2
@@ -81,6 +81,7 @@ cdef class Sight:
     cdef readonly double metres, width, depth, height
     cdef readonly str spread, collective
     cdef readonly list others
+    cdef readonly bint is_solid
     cdef public double note
 
     def __init__(self, list members, riders=(), str spread=""):
@@ -89,6 +90,7 @@ cdef class Sight:
         self.path, self.thing, self.metres = placed.path, placed.path.target, placed.metres
         self.away, thing = (placed.east, placed.north, placed.up), self.thing
         self.width, self.depth, self.height = size_of(thing, "width"), size_of(thing, "depth"), size_of(thing, "height")
+        self.is_solid = placed.path.target.has(Solid)
         is_one_group = self.count >= A_GROUP and not (spread and self.count >= A_CROWD)
         self.collective = thing.get("collective", "") if is_one_group else ""
         for placed in members:

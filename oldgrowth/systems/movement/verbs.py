@@ -20,7 +20,7 @@ from oldgrowth.engine.perception import offset, where
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS, ORIGIN, distance_m
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.templates import render
-from oldgrowth.limits import MAX_FOLLOW_M, MAX_QUEUED_STEPS, MAX_WALK_M
+from oldgrowth.limits import MAX_FOLLOW_M, MAX_FOLLOW_WAIT_TICKS, MAX_QUEUED_STEPS, MAX_WALK_M
 from oldgrowth.space.bodies import footprint
 from oldgrowth.space.ground import Ground, Landmark, Tiles, zone_of
 from oldgrowth.space.nature import WATERS
@@ -159,6 +159,7 @@ def go_to(act: Act, goal: Idea) -> None:
 @system.trait
 class Following(Trait):
     leader: str = ""
+    follows_until: int = 0  # the tick at which it tires of a leader who stands still
 
 
 @system.verb("follow {leader}", leader=in_sight(Living))
@@ -169,7 +170,7 @@ def follow(act: Act, leader: Entity) -> None:
     check_free(act)
     _give_up(act)
     act.add_trait(act.actor, Following)
-    act.actor.leader = leader.name
+    act.actor.leader, act.actor.follows_until = leader.name, act.tick + MAX_FOLLOW_WAIT_TICKS
     act.notify("{Actor} {fall} in behind {leader}.")
 
 
@@ -183,6 +184,10 @@ def keep_up(act: Act, follower: Entity) -> None:
             raise Refusal("The trail is cold.")
         if follower.place and not goal_of(follower, leader, _AT_HEEL_M).holds(follower.place):
             set_out(act, Journey(*goal_of(follower, leader, 1), is_quiet=True))
+            follower.follows_until = act.tick + MAX_FOLLOW_WAIT_TICKS
+        elif act.tick >= follower.follows_until:
+            _stop_following(act)
+            act.tell("You tire of waiting, and stop following.")
     except Refusal:
         _stop_following(act)
         act.tell("You can follow no further.")
@@ -208,7 +213,7 @@ def _give_up(act: Act) -> bool:
 def _stop_following(act: Act) -> bool:
     if is_following := act.actor.has(Following):
         act.remove_trait(act.actor, Following)
-        del act.actor.leader
+        del act.actor.leader, act.actor.follows_until
     return is_following
 
 

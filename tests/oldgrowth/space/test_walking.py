@@ -195,3 +195,8 @@ def test_routes_agree_with_a_flood_fill(seed):
             assert {
                 (round(x + (to_x - x) * t / 999), round(y + (to_y - y) * t / 999)) for t in range(1000)
             } <= free
+
+
+def test_a_follower_tires_of_a_leader_who_stands_still(field):
+    field.do("alice", "follow bubba")
+    assert field.wait(10_000_000).heard["alice"] == "You tire of waiting, and stop following."
