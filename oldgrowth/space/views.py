@@ -72,7 +72,8 @@ def _show(
     if veil := next((annotation for annotation in over_place if annotation.veil), None):
         lines = [render(veil.veil or "", {"barrier": veil.barrier}, act.actor), things]
     elif point is None:
-        exits = sorted(place.get("exits", ()), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER)))
+        ways = (way for way, to in place.get("exits", {}).items() if place.find(to.partition("#")[0]))
+        exits = sorted(ways, key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER)))
         lines = [title, place.describe(), things, f"Exits: {', '.join(exits)}." * bool(exits)]
     elif wind is not None:
         lines = [things or f"You see nothing of note to the {wind}."]

@@ -61,6 +61,7 @@ def test_an_exit_to_a_room_that_has_gone_is_refused():
     sim = Simulation(hall_world())
     build(sim, "@destroy attic")
     assert sim.do("bubba", "north").outcome == "refused"
+    assert "north" not in sim.do("bubba", "look").text
 
 
 def test_getting_giving_and_dropping(field):

@@ -167,3 +167,13 @@ def test_what_the_rules_have_dropped_does_not_come_back(grove, edited):
         "the rules no longer have the timer <lambda>",
         "the rules no longer have the kind bell",
     ]
+
+
+def test_painting_mowing_and_a_walk_are_undone(cli):
+    cli.play("bubba: i\nadmin: @paint sand over field#0,0 field#990,2000", "sandbox")
+    before = cli.digest()
+    cli.play("bubba: mow\nbubba: north 250\nwait 20\nadmin: @paint sea over field#5,5 field#995,995")
+    cli.rows("checkpoint")
+    assert set(cli.column("result", "undo", "--since", "3", "--apply")) == {"undone"}
+    assert cli.digest() == before
+    assert cli.last("verify")["ok"]

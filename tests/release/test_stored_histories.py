@@ -1,0 +1,45 @@
+"""What each release stored, as a database and as an export, opens whole and plays on."""
+
+import json
+from pathlib import Path
+
+import psycopg
+import pytest
+import zstandard
+
+from tests.release.record import PASSWORD
+
+FOLDERS = sorted(Path(__file__).parent.glob("format-*"))
+
+
+@pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
+def folder(request):
+    return request.param
+
+
+@pytest.fixture(params=["dump", "export"])
+def old(request, folder, cli):
+    if request.param == "export":
+        cli.rows("import", folder / "export.jsonl.zst", "--trust-rules")
+    else:
+        with psycopg.connect(cli.url, autocommit=True) as connection:
+            connection.execute(zstandard.decompress((folder / "dump.sql.zst").read_bytes()))
+    return cli
+
+
+def test_it_gives_the_answers_that_it_gave_then(old, folder):
+    for question, then in json.loads((folder / "answers.json").read_text()).items():
+        now = old.rows(*question.split())
+        assert [{key: row[key] for key in was} for row, was in zip(now, then, strict=True)] == then, question
+    assert old.last("verify")["ok"]
+
+
+def test_it_plays_on_from_where_it_stood(old, serve):
+    old.play("wait 600\nalice: ring bell")
+    assert old.last("state", "bubba")["position"] == "field#97,989"
+    bell = old.last("state", "handbell")["state"]
+    assert (bell["times_rung"], bell["last_echoed_for"]) == (2, "alice")
+    assert old.last("verify")["ok"]
+    client = serve().connect()
+    assert "Wrong" not in client.ask(f"connect bubba {PASSWORD}")
+    assert "an axe" in client.ask("i")
