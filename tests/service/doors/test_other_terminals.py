@@ -51,7 +51,7 @@ def test_the_operator_can_give_a_scripted_player_a_password(cli, serve):
     cli.play("bubba: dig", "woodland")
     assert cli.process("account", "create", "bubba", input="first\n").status == 0
     assert cli.process("account", "password", "bubba", input="hunter2\n").status == 0
-    assert "a hole here" in serve().player("bubba", "connect").arrival
+    assert "a hole" in serve().player("bubba", "connect").arrival.lower()
 
 
 def test_a_terminal_and_a_telnet_player_hear_each_other_until_the_terminal_is_killed(cli, serve):

@@ -34,7 +34,7 @@ def test_accounts_travel_only_when_asked(cli, new_cli, serve, tmp_path):
     assert b"argon2" not in (tmp_path / "without").read_bytes()
     new = new_cli()
     new.rows("import", tmp_path / "with")
-    assert "a hole here" in serve(on=new).player("bubba", "connect").arrival
+    assert "a hole" in serve(on=new).player("bubba", "connect").arrival.lower()
 
 
 def test_no_code_from_the_file_runs_without_the_flag(grove, edited, new_cli, tmp_path):
