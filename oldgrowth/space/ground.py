@@ -15,7 +15,7 @@ from oldgrowth.graph.senses import CONTENTS, HOLDER, LIGHT, SIGHT, Annotation, C
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.limits import LAMPLIGHT_M, MAX_NEARBY_TOUCHED, MAX_SIGHT_M, SCATTERED_SOLID_M, WORLD_SIZE_M
-from oldgrowth.space.bodies import Shining, Solid
+from oldgrowth.space.bodies import Shining, Solid, footprint
 from oldgrowth.space.nature import WEATHERS, painting_of, surface_at, visibility
 from oldgrowth.space.sightlines import Lookout
 from oldgrowth.state.painting import SURFACES
@@ -23,7 +23,7 @@ from oldgrowth.state.positions import Area, Point, Position, parse_position
 from oldgrowth.state.state import OWN_TRAITS
 
 # The surfaces that are part of the view, each with how far off it can be told.
-_FEATURES = {"sea": 1000, "river": 200, "lake": 300, "bridge": 200, "road": 100}
+_FEATURES = {"sea": 1000, "river": 200, "lake": 300, "bridge": 200, "road": 100, "wall": 40}
 _SOLIDS = provides(Solid)
 _LAMPS = provides(Shining)
 _WELL_LIT_M = 50
@@ -38,7 +38,7 @@ class Landmark(Concept):
 
     @property
     def is_proper(self) -> bool:
-        return not self._label.islower()
+        return not self._label.islower() or self._label[-1:].isdigit() or self._label.startswith("the ")
 
 
 class Blackness(Annotation):
@@ -189,10 +189,24 @@ def _features(zone: Entity, point: Point, range_m: float) -> list[Link]:
     ground, (x, y, _), links = painting_of(zone).ground, point, []
     range_m = min(range_m, *visibility(zone, point))
     for surface, seen_m in _FEATURES.items() if ground else ():
-        if found := ground.nearest(SURFACES.index(surface), x, y, int(min(seen_m, range_m))):
+        found = ground.nearest(SURFACES.index(surface), x, y, int(min(seen_m, range_m)))
+        if found and not (surface == "wall" and _is_faced(zone, *found)):
             feature = Landmark(surface, Position(zone.name, (*found, 0)), is_feature=True)
             links.append(Link(zone, feature, CONTENTS, sqrt((found[0] - x) ** 2 + (found[1] - y) ** 2)))
     return links
+
+
+def _is_faced(zone: Entity, x: int, y: int) -> bool:
+    """Whether a painted wall goes without saying: indoors, or behind a wall or a gate that is a thing."""
+    if zone.has(Tiles):
+        return True
+    for number in solids_in(zone, (x, y, x, y), (x, y, 0)):
+        point = zone._scope.table.point(number)
+        assert point is not None
+        west, south, east, north = footprint(Entity(zone._scope, number), point)
+        if west - 2 <= x <= east + 2 and south - 2 <= y <= north + 2:
+            return True
+    return False
 
 
 def _solids_near(zone: Entity, point: Point, radius_m: float) -> list[int]:

@@ -161,7 +161,7 @@ def cut_mark(tick: int, is_trampled: bool) -> int:
 
 
 def grass_at(zone: Entity, x: int, y: int) -> Grass | None:
-    if surface_at(zone, x, y) != "grass":
+    if surface_at(zone, x, y) != "grass" or ceiling_at(zone, x, y) == "cave":
         return None
     today = day_of(zone._scope.state.tick)
     season, day = divmod(today % _YEAR_DAYS, SEASON_DAYS)

@@ -117,6 +117,8 @@ def _feature(zone: Entity, label: str, x: int, y: int, away: Point) -> str:
         return f"there is a bridge {where}" if where else "you are on a bridge"
     if not where:
         return ""
+    if label == "wall":
+        return f"a high wall rises {where}"
     if label == "river":
         east, north = current_at(zone, x, y)
         flow = bearing(ORIGIN, (east, north * zone._scope.behaviour(zone.number).north, 0))

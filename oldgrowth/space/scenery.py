@@ -214,14 +214,10 @@ def _phrase(sight: Sight) -> str:
         plain = next(
             (kind for kind in sight.kinds if all(_goes_by(alike[0], kind) for alike in commonest)), ""
         )
+        special = [_plural(alike[0]) for alike in commonest if plain in alike[0].seen.label != plain]
         names = listed(
-            [
-                _plural(alike[0])
-                for label, alike in sight.kinds.items()
-                if alike in commonest and plain in label
-            ]
+            [*special, "other " * bool(special) + _plural(sight.kinds[plain][0])] if plain else special
         )
-        names = names or _plural(sight.kinds[plain][0])
         return names if not sight.collective else f"{counted(1, sight.collective, '')} of {names}"
     return listed([_several(alike) for alike in commonest])
 

@@ -23,6 +23,11 @@ cdef double LAMPLIGHT_M = limits.LAMPLIGHT_M, STANDING_EYE_M = 1.7
 cdef str CONTENTS = senses.CONTENTS
 cdef object NOBODY = Retriever(tests=(lambda idea: False,))
 
+cdef enum:
+    OTHER_KINDS = 3
+    OTHER_KINDS_M = 100
+    OTHER_THINGS = 12
+
 cdef struct Body:
     uint32_t number
     uint32_t top  # what it is in or on, that stands on the ground; or else itself
@@ -245,6 +250,22 @@ cdef class Lookout:
         body.z += self.eye_height(number, &body)
         return () if self.sees(&body, self.least_seen(number), &self.eye) else self.hidden
 
+    cdef list scattered(self, double radius_m, bytes sieve, marks):
+        """The nearest; and, lest a litter of one kind hide a forest or a dragon, the nearest few of other kinds."""
+        table, most = self.scope.table, limits.MAX_NEARBY_UNTOUCHED
+        cdef list hits = table.near(self.zone.number, self.point, radius_m, most, False, sieve, marks), found = hits
+        cdef bytearray kinds = bytearray(sieve or b"\1" * len(self.scope.state.kinds_by_id))
+        for _ in range(OTHER_KINDS):
+            if len(hits) < most:
+                break
+            for _, number in hits:
+                kinds[table.kind(number)] = 0
+            # However thick they lie, this passes over a bounded number of those already met.
+            radius_m, most = min(radius_m, OTHER_KINDS_M, 16 * max(1.0, hits[most - 1][0])), OTHER_THINGS
+            hits = table.near(self.zone.number, self.point, radius_m, most, False, bytes(kinds), marks)
+            found = found + hits
+        return found
+
     def links(self, double range_m):
         cdef Scope scope = self.scope
         cdef Body body
@@ -257,7 +278,7 @@ cdef class Lookout:
         # The index knows things by their middles, and a thing is as near as its nearest part.
         cdef double radius_m = range_m + (scope.widest_m / 2 if range_m > 0 else 0)
         near = table.near(zone, self.point, radius_m, limits.MAX_NEARBY_TOUCHED, True, sieve, marks)
-        near += table.near(zone, self.point, radius_m, limits.MAX_NEARBY_UNTOUCHED, False, sieve, marks)
+        near += self.scattered(radius_m, sieve, marks)
         more = [number for number in scope.state.bulky if range_m > 0]
         if retriever.number and table.kind(retriever.number) and self.locate(retriever.number, &body):
             more.append(body.top)

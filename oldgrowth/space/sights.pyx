@@ -11,7 +11,7 @@ from operator import attrgetter
 from oldgrowth.engine.traits import Living, Player
 from oldgrowth.graph.senses import CONTENTS
 from oldgrowth.language.compass import BEARINGS
-from oldgrowth.space.bodies import Gateway, Solid
+from oldgrowth.space.bodies import Gateway, Shining, Solid
 
 cdef enum:
     AT_HAND = 2
@@ -70,7 +70,7 @@ cdef bint catches_the_eye(Path path) except -1:
     for key in ("height", "width", "depth"):
         if path.distance_m <= NEAR + reach * size_of(path.target, key):
             return True
-    return path.target.has(Player)
+    return path.target.has(Player) or (path.target.has(Shining) and (<object>path.target).get("lit", True))
 
 
 @cython.final
@@ -182,7 +182,7 @@ cdef list clusters_of(list members):
     for placed in members:
         for cluster in clusters:
             first = cluster[0]
-            if first.metres <= AT_HAND:
+            if first.metres <= AT_HAND and not first.path.target.has(Solid):
                 is_same_way = placed.metres <= AT_HAND
             else:
                 is_same_way = placed.wind == first.wind or (is_many and is_about(placed.wind, first.wind))

@@ -5,6 +5,7 @@ from oldgrowth import (
     Act,
     Entity,
     Harm,
+    Living,
     Place,
     Refusal,
     Retriever,
@@ -16,6 +17,7 @@ from oldgrowth import (
     within_reach,
 )
 from oldgrowth.engine.building import check_kinds
+from oldgrowth.language.templates import render
 from oldgrowth.limits import APPROACH_M, MAX_FIRE_SPREAD
 from oldgrowth.space.bodies import Shining, at_hand, footing
 from oldgrowth.space.ground import zone_of
@@ -79,13 +81,17 @@ class Burning(Shining):
         )
 
     def describe(self, entity: Entity) -> str | None:
-        return "It is on fire!"
+        return (
+            render("{Thing} {be} on fire!", {"thing": entity}, None)
+            if entity.has(Living)
+            else "It is on fire!"
+        )
 
 
 @system.every(1, Burning)
 def blaze(act: Act, fire: Entity) -> None:
     if _is_rained_on(fire):
-        act.notify("With a hiss, the water puts out the fire on {actor}.")
+        act.notify("With a hiss, {a actor} {go} out.")
         return _go_out(act, fire)
     heated = act.search(Retriever(HEAT, _HEAT_RANGE_M, outward=True))
     reached, heat = {path.target: path for path in heated if path.length}, Harm("heat", int(fire.heat))

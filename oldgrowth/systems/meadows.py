@@ -27,7 +27,7 @@ class Mows(Trait):
             raise Refusal("The sweep is from 0 to {most} m.", most=_MAX_SWEEP_M)
 
 
-@system.verb("weather|sky")
+@system.verb("weather|sky", "look|l at sky", "look|l at the sky")
 def weather(act: Act) -> None:
     """See what the sky is doing."""
     found = zone_of(act.actor)

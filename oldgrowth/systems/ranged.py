@@ -12,14 +12,16 @@ from oldgrowth import (
     Position,
     Refusal,
     Retriever,
+    Room,
     Sound,
     System,
     Trait,
     carried,
-    in_sight,
 )
 from oldgrowth.engine.perception import sight_of
+from oldgrowth.engine.slots import Thing
 from oldgrowth.graph.retrievers import numbered
+from oldgrowth.graph.search import search
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS
 from oldgrowth.space.bodies import at_hand, footing, heft, need_tool
 from oldgrowth.space.ground import Landmark, zone_of
@@ -52,11 +54,29 @@ class Missile(Trait):
     damage: int = 15
 
 
+def _outlooks(actor: Idea) -> list[Retriever]:
+    """What is in plain sight, and then what a look through each exit would show."""
+    place = actor.place if isinstance(actor, Entity) else None
+    room = actor.find(place.holder) if isinstance(actor, Entity) and place else None
+    ways = room.exits if room is not None and room.has(Room) else ()
+    return [sight_of(actor) & Retriever(way=way) for way in ("", *ways)]
+
+
+class _Target(Thing):
+    def _found(self, actor: Idea, name: Retriever, holder: object = None) -> list[Path]:
+        for outlook in _outlooks(actor):
+            if found := {path.target: path for path in reversed(list(search(actor, outlook & name)))}:
+                return list(reversed(found.values()))
+        return []
+
+
 @system.verb(
     "shoot {target}",
+    "shoot|fire arrow at {target}",
+    "shoot|fire an arrow at {target}",
     "shoot|fire at {target}",
     "shoot {target} with {bow}",
-    target=in_sight(),
+    target=_Target(()),
     bow=carried(Launcher),
 )
 def shoot(act: Act, target: Idea, bow: Entity | None = None) -> None:
@@ -70,7 +90,7 @@ def shoot(act: Act, target: Idea, bow: Entity | None = None) -> None:
     _let_fly(act, arrows[0], target, bow.range, arrows[0].damage, "{Actor} {shoot} {a missile} at {target}.")
 
 
-@system.verb("throw|hurl|toss {missile} at|to|in|into {target}", missile=carried(), target=in_sight())
+@system.verb("throw|hurl|toss {missile} at|to|in|into {target}", missile=carried(), target=_Target(()))
 def throw(act: Act, missile: Entity, target: Idea) -> None:
     """Throw something at what you can see, or into water."""
     damage = missile.get("damage", 0) // 2 + min(10, 1 + heft(missile) // 500)
@@ -110,7 +130,7 @@ def _check_clear(path: Path) -> None:
 
 def _let_fly(act: Act, missile: Entity, target: Idea, range_m: float, damage: int, deed: str) -> None:
     wanted = numbered(target.number) if target.number else Retriever(tests=(lambda idea: idea == target,))
-    path = next(act.search(sight_of(act.actor) & wanted), None)
+    path = next((path for outlook in _outlooks(act.actor) for path in act.search(outlook & wanted)), None)
     is_thing = isinstance(target, Entity) and not target.has(Place) and target not in act.actor._around()
     if path is None or path.is_carried or not (is_thing or isinstance(target, Landmark)):
         raise Refusal("You can't aim at {target}.")

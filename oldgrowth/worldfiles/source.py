@@ -21,6 +21,8 @@ MAX_SOURCE_BYTES = 32 << 20
 _DATA = {
     "jobs": (".xml",),
     "maps": (".tmx", ".tsx", ".tx"),
+    "tilesets": (".tsx",),
+    "templates": (".tx",),
     "pictures": (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"),
 }
 

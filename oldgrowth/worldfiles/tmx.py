@@ -136,7 +136,7 @@ class _Reader:
                 f'{what} "{source}" is not XML; save it from Tiled as .{"tsx" if tag == "tileset" else "tx"}'
             )
         if (path := next((path for path in paths if path in self.files), None)) is None:
-            raise WorldError(f'{what} "{source}" is missing; put it beside the map')
+            raise WorldError(f'{what} "{source}" is missing from maps/ and {what}s/; put it beside the map')
         try:
             return parse_xml(self.files[path], tag)
         except WorldError as error:

@@ -9,7 +9,7 @@ from .world import world
 world.paint("south road", "road", over=corners((4998, 3020, 5002, 4999)))
 world.paint("coast road", "road", over=corners((5003, 4950, 6399, 4954)))
 world.paint("west track", "road", over=corners((4320, 4951, 4997, 4953)))
-world.place("town gate", at=OUTSIDE_THE_GATE)
+world.place("Harrowmede gate", at=OUTSIDE_THE_GATE)
 world.place(
     "the Commons",
     at="forest#5000,4900",
@@ -39,6 +39,7 @@ world.place(
     over=corners((0, 4650, 6399, 4750)),
     description="The trees stand back from the river, which takes these fields for itself most winters.",
 )
+world.place("river bank", at="forest#5010,4709")
 world.place("bridge", at="forest#5000,4700")
 world.thing(
     "scythe", "meadow-scythe", at="forest#5006,4732", description="Somebody meant to come back for it."
@@ -54,6 +55,7 @@ world.place(
     over=corners((6400, 0, 6499, 15999)),
     description="A long pale beach, ribbed by the tide. Whatever the river takes turns up here in the end, or never.",
 )
+world.place("sea coast", at="forest#6499,4990")
 world.things("driftwood", "log", 3, at="forest#6490,4960", adjectives=["bleached"], rot_days=3000)
 world.thing("chest", "sea-chest", at="forest#6470,5210", adjectives=["barnacled"])
 world.thing("sword", "drowned-sword", at="sea-chest", adjectives=["salt-pitted"])

@@ -34,7 +34,9 @@ def best_resources(mind: Mind, job: Job) -> dict[str, list[Entity]] | str:
             spare += MAX_SHORTLIST - 1
         ranking = rankings[resource.tag] = _Ranking(mind, job, resource, resource.count + spare)
         if (found := len(ranking.best)) < resource.count:
-            where = f" at {resource.at}" if resource.at else ""
+            where = f" at {resource.at}" if resource.at else f" within {resource.within:,} m"
+            if spurned := sorted(name for name in mind._avoided if mind.citizen.find(name)):
+                where += f", apart from what it lately failed to reach or use ({', '.join(spurned)})"
             return f"{f'only {found} of {resource.count}' if found else 'no'} {resource.sought}{where}"
     leaders = _best_combination(mind, rankings, pairs) if pairs or len(claiming) > 1 else {}
     things, used = {}, [leaders[each.tag] for each in claiming if each.tag in leaders]

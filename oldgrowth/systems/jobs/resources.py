@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from oldgrowth import Act, Entity, Move, Number, Refusal, System, Trait, within_reach
+from oldgrowth import Act, Entity, Idea, Move, Number, Refusal, System, Trait, can_see, provides, within_reach
 from oldgrowth.engine.building import check_kinds
+from oldgrowth.engine.slots import bare
+from oldgrowth.graph.search import search
+from oldgrowth.language.grammar import Slot
 from oldgrowth.limits import APPROACH_M, MAX_CARRIED, MAX_JOB_AMOUNT
 from oldgrowth.space.views import list_things
 from oldgrowth.space.walking import approach
@@ -84,10 +87,28 @@ def belongs_in(thing: Entity, pile: Entity) -> bool:
     return bool(thing.get("type")) and is_of_type(thing, pile.type)
 
 
+class _Crop(Slot):
+    """A source, named as itself or by what it yields."""
+
+    _source = within_reach(Source, metres=APPROACH_M)
+
+    def resolve(self, actor: Idea, typed: str, verb: str) -> object:
+        near = (path.target for path in search(actor, can_see(APPROACH_M) & provides(Source)))
+        giving = [
+            each for each in near if isinstance(each, Entity) and each.yields.replace("_", " ") == bare(typed)
+        ]
+        if giving:
+            typed = f"#{next(filter(stock_of, giving), giving[0]).number}"
+        return self._source.resolve(actor, typed, verb)
+
+    def validate(self, actor: Idea, value: object, verb: str) -> None:
+        self._source.validate(actor, value, verb)
+
+
 @system.verb(
     "harvest {source}",
-    "pick {source}",
-    source=within_reach(Source, metres=APPROACH_M),
+    "pick|gather {source}",
+    source=_Crop(),
     amount=Number(1, MAX_JOB_AMOUNT),
 )
 def harvest(act: Act, source: Entity, amount: int = 1) -> None:

@@ -21,7 +21,12 @@ class Destination(Thing):
         assert isinstance(actor, Entity)
         if match := _COORDINATES.fullmatch(typed):
             return _at_coordinates(actor, match)
-        words = _words(typed)
+        words, (zone, _, spot) = _words(typed), typed.partition("#")
+        # A name in full comes before whatever merely answers to its words.
+        for place in filter(None, [actor.find(zone if spot else actor.place.holder if actor.place else "")]):
+            for landmark in landmarks_of(place):
+                if _words(landmark.label) == (_words(spot) if spot else words) and (spot or len(words) > 1):
+                    return landmark
         try:
             return super().resolve(actor, typed, verb)
         except Ambiguous:

@@ -1,6 +1,7 @@
 """The commands that start and stop a walk."""
 
 from collections.abc import Sequence
+from string import ascii_letters
 
 from oldgrowth import (
     Act,
@@ -41,13 +42,20 @@ _AT_HEEL_M = 3
 _MAX_PLACES = 30
 
 
+class _Metres(Number):
+    regex = Number.regex + r"(?:\s?(?:m|metres?|meters?|paces?|steps?))?"
+
+    def resolve(self, actor: Idea, typed: str, verb: str) -> object:
+        return super().resolve(actor, typed.rstrip(ascii_letters).strip(), verb)
+
+
 @system.verb(
-    "go|walk {direction}",
-    "go|walk {direction} {metres}",
+    "go|walk|run {direction}",
+    "go|walk|run {direction} {metres}",
     "{direction}",
     "{direction} {metres}",
     direction=OneOf(DIRECTION_WORDS),
-    metres=Number(1, MAX_WALK_M),
+    metres=_Metres(1, MAX_WALK_M),
 )
 def go(act: Act, direction: str, metres: int | None = None) -> None:
     """Leave by an exit, or walk across open ground.

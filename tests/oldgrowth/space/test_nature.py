@@ -97,7 +97,7 @@ def tinderbox(field):
 
 
 def test_fire_spreads_as_far_as_its_limit(tinderbox):
-    assert "burning tree" in tinderbox.do("alice", "look").text
+    assert "Burning trees and other trees" in tinderbox.do("alice", "look").text
     tinderbox.wait(hours(5))
     assert 30 < len(tinderbox.all("stump")) == 4000 - len(tinderbox.all("tree")) <= MAX_FIRE_SPREAD
 
@@ -105,7 +105,7 @@ def test_fire_spreads_as_far_as_its_limit(tinderbox):
 def test_rain_puts_a_fire_out(tinderbox):
     tinderbox.wait(7)
     build(tinderbox, "@set field weather=rain")
-    assert "puts out the fire" in tinderbox.wait(1).heard["alice"]
+    assert "a burning tree goes out" in tinderbox.wait(1).heard["alice"]
     assert events_in(tinderbox, hours(5)) == 0
     assert len(tinderbox.all("tree")) == 4000
     assert tinderbox.do("bubba", "burn scorched tree").text == "The scorched tree is too wet to catch."

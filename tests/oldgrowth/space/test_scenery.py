@@ -94,3 +94,25 @@ def test_the_map_shows_ground_and_things_with_north_up(view, field):
     assert (rows[8][15], rows[3][15], rows[8][10], rows[0][25]) == ("@", "T", "o", "~")
     assert "4 m" in field.do("bubba", "map").text
     assert field.do("bubba", "map 100").text.splitlines()[0].count("~") == 10
+
+
+def test_a_litter_of_one_kind_hides_no_other(view):
+    text = view(
+        "@scatter ball 100 over field#990,990 field#1010,1010",
+        "@scatter tree 10000 over field#900,1020 field#1100,1200",
+        "@scatter dragon 1 over field#1030,1000 field#1030,1000",
+    )
+    assert all(word in text.lower() for word in ("balls", "trees", "a dragon"))
+
+
+def test_a_painted_wall_and_a_far_light_are_told_of(view):
+    assert "A high wall rises just to the north." in view("@paint wall over field#900,1002 field#1100,1003")
+    assert (
+        view("@set field hour=0", "lamp at field#1000,900 lit=true")
+        == "You see a lamp some way to the south."
+    )
+
+
+def test_walls_on_both_sides_are_told_apart(view):
+    text = view("wall at field#999,1000 width=0.3 depth=5", "wall at field#1001,1000 width=0.3 depth=5")
+    assert "east" in text and "west" in text

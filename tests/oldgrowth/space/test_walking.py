@@ -200,3 +200,13 @@ def test_routes_agree_with_a_flood_fill(seed):
 def test_a_follower_tires_of_a_leader_who_stands_still(field):
     field.do("alice", "follow bubba")
     assert field.wait(10_000_000).heard["alice"] == "You tire of waiting, and stop following."
+
+
+@pytest.mark.parametrize("line", ["north 50m", "walk north 50 metres", "run n 50"])
+def test_metres_may_be_spelt_out(field, line):
+    assert walk(field, line, 3)[-1] == (1000, 1050, 0)
+
+
+@pytest.mark.parametrize("name", ["the river", "the coast", "the sea", "inn#hearth", "heron mere"])
+def test_the_woodlands_places_are_known_from_the_gate(name):
+    assert Simulation("woodland").do("bubba", f"go to {name}").outcome == "done"

@@ -61,10 +61,10 @@ def test_a_thrown_thing_goes_less_far_if_heavy_and_stops_at_a_wall(field):
     ]
 
 
-def test_a_shot_passes_a_see_through_exit_and_no_other(house):
-    house.spawn("bow at bubba", "arrow as shaft at bubba")
+def test_a_shot_passes_an_open_exit_and_not_a_shut_door(house):
+    house.spawn("bow at bubba", "arrow as shaft at bubba", "door as oak at hall").build("@hang oak north")
     house.refused("shoot carol")
-    house.build('@set hall see_through=["north"]').does("shoot carol")
+    house.does("open door", "shoot an arrow at carol")
     assert (house.find("carol").health, house.where("shaft")) == (85, "attic")
 
 

@@ -100,3 +100,9 @@ def test_every_newcomer_to_woodland_can_fell_and_dig_at_once(seed):
         assert [world.do(f"p{index}", line).outcome for line in ("fell tree", "dig")] == ["done", "done"], (
             index
         )
+
+
+def test_berries_are_picked_by_their_own_name(field):
+    build(field, "@spawn berry_bush at field#1003,1000")
+    assert field.do("bubba", "pick berries").outcome == "done"
+    assert [thing.kind for thing in field.find("bubba").contents] == ["berries"]
