@@ -77,7 +77,8 @@ def _consider(mind: Mind, job: Job, notes: Notes) -> Option | None:
 def appraise(mind: Mind, job: Job) -> Option | str:
     """The job with its best resources, or why it is invalid."""
     if job.name in mind._avoided:
-        return f"it {'was done, or ' * bool(job.cooldown_ticks)}went wrong too lately (see audit); not before tick {mind.citizen.avoids[job.name]}"
+        what = "was done, or went wrong," if job.cooldown_ticks else "went wrong (see audit)"
+        return f"it {what} too lately; not before tick {mind.citizen.avoids[job.name]}"
     for condition in job.conditions:
         if reason := condition.unmet(mind):
             return reason
