@@ -129,9 +129,9 @@ def _by_whereabouts(roots: list[Sight]) -> list[tuple[str, list[Sight]]]:
 def _sentences(groups: list[tuple[str, list[Sight]]]) -> list[str]:
     """The first begins `You see`. After it the place and the thing take turns to lead, and short ones pair up."""
     sentences: list[str] = []
-    verb_before = ""
+    verb_before, told = "", set[str]()
     for where, together in groups:
-        first, verb, things = together[0], _verb(together), _without_repeats([_phrase(s) for s in together])
+        first, verb, things = together[0], _verb(together), _told([_phrase(s) for s in together], told)
         is_short = not (first.others or first.riders or first.spread) and len(together) == 1
         if is_short and verb_before:
             verb = "" if verb == verb_before else f"{verb} "
@@ -147,11 +147,11 @@ def _sentences(groups: list[tuple[str, list[Sight]]]) -> list[str]:
             main, verb_before = f"{capitalise(things)} {verb} {where}", verb * is_short
         else:
             main = f"{capitalise(where)} {verb} {things}"
-        sentences.append("; ".join([main, *_placed_by(first)]) + ".")
+        sentences.append("; ".join([main, *_placed_by(first, told)]) + ".")
     return sentences
 
 
-def _placed_by(anchor: Sight) -> list[str]:
+def _placed_by(anchor: Sight, told: set[str]) -> list[str]:
     by_relation: dict[str, list[Sight]] = {}
     for how, sight in sorted(
         anchor.others, key=lambda other: (other[1].away[2] >= ALOFT_M, bool(other[1].riders))
@@ -173,17 +173,17 @@ def _placed_by(anchor: Sight) -> list[str]:
             clauses.append(f"on either side of {name} {_verb(sights[:1])} {phrases[0]}")
         else:
             verb = "are" if len(sights) > 1 or _is_plural(sights[0]) else "is"
-            clauses.append(f"{how} {name} {verb} {_without_repeats(phrases)}")
+            clauses.append(f"{how} {name} {verb} {_told(phrases, told)}")
     return clauses
 
 
-def _without_repeats(phrases: list[str]) -> str:
-    return listed(
-        [
-            _ARTICLE.sub("another ", phrase) if phrase in phrases[:turn] else phrase
-            for turn, phrase in enumerate(phrases)
-        ]
-    )
+def _told(phrases: list[str], told: set[str]) -> str:
+    """A list, in which whatever has been told of before is `another`."""
+    worded = []
+    for phrase in phrases:
+        worded.append(_ARTICLE.sub("another ", phrase) if phrase in told else phrase)
+        told.add(phrase)
+    return listed(worded)
 
 
 def _verb(together: list[Sight]) -> str:

@@ -18,7 +18,7 @@ from tests.support import Cli, eventually, write_world
 def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
     server = serve()
     bubba, alice = server.player("bubba"), server.player("alice")
-    assert "tree" in bubba.ask("look")
+    assert "tree" in bubba.ask("look").lower()
     assert "You fell the tree." in bubba.ask("fell tree")
     assert "You dig a hole." in bubba.ask("dig")
     assert b"Bubba fells the tree." in alice.read_until(b"Bubba digs a hole.")
@@ -26,7 +26,7 @@ def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
 
     server = serve()
     view = server.player("bubba", "connect").arrival
-    assert all(thing in view for thing in ("a stump", "a fallen tree", "a hole"))
+    assert all(thing in view.lower() for thing in ("a stump", "a fallen tree", "a hole"))
     assert [(row["actor"], row["args"]["cut_off"]) for row in cli.rows("audit", "--verb", "disconnect")] == [
         ("bubba", True),
         ("alice", True),

@@ -45,6 +45,7 @@ def test_a_standby_takes_over_with_the_world_and_rules_that_it_followed(cli, ser
     assert cli.last("reload")["reloaded"]
     # Were it to restore now, it would find no checkpoint, and the log damaged.
     eventually(lambda: cli.rows("checkpoints")[1:])
+    cli.rows("audit")  # so that no projection has yet to read the first event
     cli.sql("DELETE FROM checkpoints")
     cli.tamper("UPDATE events SET body = 'forged' WHERE position = 1")
 

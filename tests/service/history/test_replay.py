@@ -33,7 +33,7 @@ def test_history_is_rerun_under_the_rules_of_its_time(grove, edited, tmp_path):
 
 
 def test_replay_as_shows_what_one_player_typed_and_read(grove):
-    grove.script("bubba: fell oak\nalice: get oak\nalice: east 100\nbubba: say unheard")
+    grove.script("bubba: fell oak\nalice: get oak\nalice: east 100\nwait 5\nbubba: say unheard")
     lines = grove("replay", "--as", "alice", "--from", 3).out.splitlines()
     assert lines[:3] == [
         "Bubba fells the tree. It comes down with a crash.",
@@ -151,10 +151,10 @@ def test_a_fork_copies_nothing_and_never_affects_its_parent(forked, serve):
     before = forked.last("status")
     assert forked.sql("SELECT count(*) FROM events") == [(5,)]
     assert forked.digest("--timeline", "spared") == forked.digest("--at", 3)
-    main, spared = serve(), serve("--timeline", "spared")
+    main, spared = serve("--tick-seconds", 3600), serve("--timeline", "spared")
     assert "You fell the tree" in spared.player("carol").ask("fell oak")
     assert (spared.stop(), forked.last("status")) == (0, before)
-    assert "a hole" in main.player("carol", "connect").arrival
+    assert "a hole" in main.player("carol", "connect").arrival.lower()
     assert forked.column("actor", "audit", "--entity", "oak", "--timeline", "spared") == ["admin", "carol"]
     assert forked.sql("SELECT timeline FROM things WHERE kind = 'hole'") == [("main",)]
     assert [(row["name"], row["parent"]) for row in forked.rows("timelines")] == [

@@ -52,8 +52,8 @@ def test_an_undo_can_be_undone_and_done_again(grove):
 
 
 def test_the_feller_having_walked_on_is_no_conflict(grove):
-    grove.play("bubba: east 90\nbubba: fell elm\nbubba: north 50")
-    assert results(grove, "--verb", "fell", "--apply") == [(5, "undone")]
+    grove.play("bubba: east 90\nwait 5\nbubba: fell elm\nbubba: north 50\nwait 3")
+    assert results(grove, "--verb", "fell", "--apply") == [(6, "undone")]
     assert (grove.last("state", "elm")["kind"], grove.last("state", "bubba")["position"]) == (
         "tree",
         "field#1099,1051",
