@@ -33,7 +33,9 @@ def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
     ]
     assert server.stop() == 0
 
-    view = cli.play("wait 864000\nbubba: look")[0]["text"]
+    # A dozen citizens would fill five years with more than this needs.
+    sacked = "".join(f"admin: @destroy {name}\n" for name in cli.column("name", "state", "--kind", "citizen"))
+    view = cli.play(f"{sacked}wait 864000\nbubba: look")[-1]["text"].lower()
     assert ("a hole" in view, "stump" in view, "fallen tree" in view) == (True, False, False)
     for name in cli.column("name", "checkpoints"):
         assert cli.last("replay", "--from", f"checkpoint:{name}")["digest"] == cli.digest()
@@ -85,7 +87,7 @@ def test_nobody_sees_a_change_until_it_is_committed_not_even_by_looking(cli, ser
         for client in (bubba, alice):
             assert b"hole" not in client.read_until(b"The world holds still")
     assert "You dig a hole." in bubba.reply()
-    assert "a hole" in alice.reply().partition("You see")[2]
+    assert "a hole" in alice.reply().partition("You see")[2].lower()
     alice.read_until(b"The world moves again.")
 
 

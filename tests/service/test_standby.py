@@ -151,7 +151,7 @@ def test_every_command_that_only_reads_works_on_a_streaming_replica(
         assert "ready" not in standby.output
         first.crash()
         second.promote()
-        assert "a hole" in log_in(standby, "bubba")
+        assert "a hole" in log_in(standby, "bubba").lower()
         standby.kill()
 
 

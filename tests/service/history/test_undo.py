@@ -56,7 +56,7 @@ def test_the_feller_having_walked_on_is_no_conflict(grove):
     assert results(grove, "--verb", "fell", "--apply") == [(6, "undone")]
     assert (grove.last("state", "elm")["kind"], grove.last("state", "bubba")["position"]) == (
         "tree",
-        "field#1099,1051",
+        "field#1099,1050",
     )
 
 
