@@ -174,7 +174,9 @@ cdef class Entity(Idea):
         return Guise(self, looks)
 
     cdef bint is_active(self, key) except -1:
-        return key is None or key == HOLDER or bool(self._scope.table.load(self.boxed) if key == CONTENTS else self.get(key))
+        if key is None or key == HOLDER:
+            return True
+        return bool(self._scope.table.load(self.boxed) if key == CONTENTS else self.get(key))
 
     cpdef links(self, path, retriever):
         cdef Scope scope = self._scope
