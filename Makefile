@@ -10,7 +10,7 @@ run: install
 	@exec $(BIN)/oldgrowth serve woodland $(ARGS)
 
 test: .venv/tools
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 install: .venv/installed
 

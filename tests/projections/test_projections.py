@@ -19,8 +19,10 @@ STORY = """
     wait 300
 """
 # The town makes its news, and is then cleared, so that weeks of rot cost nothing.
-STORY += "".join(f"    admin: @destroy {each.name}\n" for each in Simulation("woodland").all("citizen"))
-STORY += "    wait 70000\n"
+EPILOGUE = "".join(f"    admin: @destroy {each.name}\n" for each in Simulation("woodland").all("citizen"))
+EPILOGUE += "    wait 70000\n"
+SCENES = [*STORY.strip().splitlines(), EPILOGUE]
+STORY += EPILOGUE
 
 
 def dump(cli):
@@ -46,8 +48,8 @@ def test_things_holds_what_was_touched_and_not_the_untouched_forest(cli):
 
 
 def test_rebuilding_gives_the_same_rows_as_following_event_by_event(cli):
-    for line in STORY.strip().splitlines():
-        cli.play(line.strip(), "woodland")
+    for scene in SCENES:
+        cli.play(scene, "woodland")
     followed = dump(cli)
     cli.sql("UPDATE things SET kind = 'junk'; DELETE FROM audit WHERE position = 3")
     assert cli.column("projection", "rebuild") == ["things", "audit", "chronicle"]

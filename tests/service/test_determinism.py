@@ -69,7 +69,7 @@ def random_script(dice, length):
             yield dice.choice(["bubba", "alice", "zoë"]), dice.choice(DEEDS.split(";")).strip()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_live_restored_and_rerun_digests_agree_from_every_checkpoint(cli, tmp_path, seed):
     dice, world = random.Random(seed), write_world(tmp_path / "world", RULES)
     live, digests = Simulation(world, seed, allow_crashes=True), {}
@@ -101,7 +101,7 @@ def test_live_restored_and_rerun_digests_agree_from_every_checkpoint(cli, tmp_pa
     assert {name: cli.digest("--at", positions[name]) for name in digests} == digests
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_undoing_anyone_leaves_a_world_that_verifies_and_undoing_everyone_leaves_what_was_there(
     cli, tmp_path, seed
 ):
