@@ -49,7 +49,7 @@ def test_a_standby_takes_over_with_the_world_and_rules_that_it_followed(cli, ser
     cli.sql("DELETE FROM checkpoints")
     cli.tamper("UPDATE events SET body = 'forged' WHERE position = 1")
 
-    assert server.stop() == 0
+    server.kill()  # a clean stop might read the damaged log
     assert standby.port() == server.port
     assert "a pit" in log_in(standby, "bubba")
 
