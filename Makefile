@@ -3,6 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PACKAGES := oldgrowth eventstore projections migrations service worlds
 CYTHON := $(shell find oldgrowth -name '*.pyx' -o -name '*.pxd')
+COMPILED := $(CYTHON) $(wildcard $(CYTHON:.pxd=.py))
 
 .PHONY: run test install lint bench soak fuzz constraints
 
@@ -40,7 +41,7 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Oldgrowth needs Python 3.11 or later; try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml setup.py constraints.txt $(CYTHON) | $(BIN)/pip
+.venv/installed: pyproject.toml setup.py constraints.txt $(COMPILED) | $(BIN)/pip
 	$(PIP) setuptools Cython
 	$(PIP) --no-build-isolation --editable .
 	@$(BIN)/python -m compileall -q $(PACKAGES)

@@ -25,6 +25,7 @@ from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.plain import plain_text
 from oldgrowth.state import changes
 from oldgrowth.state.journal import ANYTHING, NOTHING, Savepoint
+from oldgrowth.state.positions import position_text
 from oldgrowth.state.state import ADMIN_NUMBER, State, Timer
 
 _APOLOGY = "Something went wrong, and nothing was changed. The builders can see why (event {position})."
@@ -129,10 +130,8 @@ class Engine:
         """For a signal handler: aborts the running intention, unless the state is half-way through a change."""
         if self.running is None or frame is None or frame.f_globals is globals():
             return
-        while frame is not None:
-            if frame.f_globals.get("__package__") == changes.__package__:
-                return
-            frame = frame.f_back
+        if self.scope.journal.is_changing:
+            return
         self._has_overrun = True
         raise Overrun("the rule ran too long, and was stopped here")
 
@@ -273,7 +272,7 @@ class Engine:
         cause = intention.cause
         if journal.changes or act._notifications or _must_be_logged(intention, outcome, act):
             place = act._place or (act.actor.place if act.actor.exists else None)
-            event = Event(
+            fields = (
                 events.FORMAT,
                 state.position + 1,
                 state.tick,
@@ -283,7 +282,7 @@ class Engine:
                 act.verb,
                 outcome,
                 cause,
-                None if place is None else str(place),
+                None if place is None else position_text(*place),
                 act._args,
                 journal.changes,
                 act._notifications,
@@ -292,6 +291,7 @@ class Engine:
                 trace,
                 intention.meant,
             )
+            event = changes.new_tuple(Event, fields)
             events.count(state, event)
             self._turn = 0
             self._schedule_timers(event)

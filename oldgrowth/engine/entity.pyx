@@ -1,19 +1,22 @@
 """An entity, as rules see it: a handle whose attributes are its state. entity.pyi describes its members."""
 
 cimport cython
+from cpython.object cimport PyObject_GenericGetAttr
 
 from oldgrowth.engine.scope cimport Scope
 from oldgrowth.graph.ideas cimport Idea, Link, Path, make_link
+from oldgrowth.state.state cimport Extra
+from oldgrowth.state.table cimport Table
 
 from oldgrowth.errors import StateError
 from oldgrowth.graph import senses
 from oldgrowth.language.naming import PROSE_KEYS, checked_prose, name_words, prose_of
 from oldgrowth.language.plain import in_words
+from oldgrowth.state.changes import new_tuple
 from oldgrowth.state.positions import Position
 from oldgrowth.state.state import OWN_TRAITS
 
 cdef object ABSENT = object()
-cdef object new_tuple = tuple.__new__
 cdef str CONTENTS = senses.CONTENTS, HOLDER = senses.HOLDER, WORN = senses.WORN
 
 
@@ -53,11 +56,14 @@ cdef class Entity(Idea):
         return f"<Entity {self.name}>" if self.exists else f"<Entity number {self.number}, destroyed>"
 
     cpdef get(self, str key, default=None):
-        extra = self._scope.extras.get(self.boxed)
-        value = ABSENT if extra is None else (<dict>extra.own).get(key, ABSENT)
-        return self._scope.specimen(self.boxed).kind.defaults.get(key, default) if value is ABSENT else value
+        cdef Extra extra = self._scope.extras.get(self.boxed)
+        value = ABSENT if extra is None else extra.own.get(key, ABSENT)
+        return self._scope.specimen(self.boxed).defaults.get(key, default) if value is ABSENT else value
 
-    def __getattr__(self, key):
+    def __getattribute__(self, key):
+        # Not __getattr__, which is reached only by way of a costly AttributeError.
+        if key in MEMBERS:
+            return PyObject_GenericGetAttr(self, key)
         value = self.get(key, ABSENT)
         if value is ABSENT:
             raise AttributeError(f"{self!r} has no {key!r} in its state")
@@ -79,7 +85,7 @@ cdef class Entity(Idea):
 
     @property
     def name(self):
-        extra = self._scope.extras.get(self.boxed)
+        cdef Extra extra = self._scope.extras.get(self.boxed)
         return self._scope.state.name_of(self.boxed) if extra is None else extra.name
 
     @property
@@ -87,13 +93,13 @@ cdef class Entity(Idea):
         return self._scope.specimen(self.boxed).kind.name
 
     cpdef bint has(self, trait) except -1:
-        return trait in <frozenset?>self._scope.behaviour(self.boxed).classes
+        return trait in self._scope.classes(self.boxed)
 
     cdef position_in(self, number, holder):
         cdef Scope scope = self._scope
-        extra = scope.extras.get(number)
+        cdef Extra extra = scope.extras.get(number)
         spot = None if extra is None else extra.spot
-        return new_tuple(Position, (scope.extras[holder].name, scope.table.point(number), spot))
+        return new_tuple(Position, ((<Extra>scope.extras[holder]).name, scope.table.point(number), spot))
 
     @property
     def position(self):
@@ -182,7 +188,8 @@ cdef class Entity(Idea):
         cdef Scope scope = self._scope
         cdef Link arrival = (<Path?>path).link
         cdef list links = []
-        table, number = scope.table, self.boxed
+        cdef Table table = scope.table
+        number = self.boxed
         if not table.kind(number):
             return links
         behaviour = scope.behaviour(number)
@@ -225,6 +232,9 @@ cdef class Entity(Idea):
     def find(self, str name):
         number = self._scope.state.find(name)
         return handle(self._scope, number) if number else None
+
+
+cdef frozenset MEMBERS = frozenset(dir(Entity))
 
 
 cdef class Guise(Idea):

@@ -104,7 +104,7 @@ def count(state: State, event: Sequence[Any]) -> None:
     if event[4] != INPUT:
         if event[7] == DONE:
             state.count_act(event[5])
-            if STORY in event[10]:
-                remember(state, Story(event[1], event[2], *event[10][STORY]))
+            if STORY in event[10] and (story := story_of(event)):
+                remember(state, story)
     elif event[6] == RULES:
         state.fingerprint = event[10]["fingerprint"]

@@ -1,11 +1,12 @@
 """What an entity's handle needs to reach (the state, the journal and the rules), with answers kept by kind."""
 
 from oldgrowth.graph.ideas cimport Idea
+from oldgrowth.state.journal cimport Journal
+from oldgrowth.state.state cimport Extra
 
 from oldgrowth.language.naming import prose_of
 from oldgrowth.limits import BULKY_M, MAX_SIZE_M
 from oldgrowth.state.changes import LEADS_TO
-from oldgrowth.state.journal import Journal
 from oldgrowth.state.state import TOUCHED
 
 cdef enum:
@@ -15,9 +16,10 @@ cdef enum:
 cdef class Specimen(Idea):
     def __init__(self, kind, behaviour):
         self.kind, self.behaviour, self.prose = kind, behaviour, prose_of(kind.name, kind.defaults)
+        self.defaults, self.classes = dict(kind.defaults), behaviour.classes
 
     cpdef bint has(self, trait) except -1:
-        return trait in <frozenset?>self.behaviour.classes
+        return trait in self.classes
 
     cpdef bint answers_to(self, frozenset words) except -1:
         return words <= self.prose.words
@@ -40,13 +42,19 @@ cdef class Scope:
     cpdef behaviour(self, number):
         """Also brings what is kept by kind up to date."""
         cdef Specimen specimen = self.specimen(number)
-        extra = self.extras.get(number)
-        traits = None if extra is None else (<dict>extra.own).get("traits")
+        cdef Extra extra = self.extras.get(number)
+        traits = None if extra is None else extra.own.get("traits")
         return specimen.behaviour if traits is None else self.rulebook.behaviour(traits)
+
+    cdef frozenset classes(self, number):
+        cdef Extra extra = self.extras.get(number)
+        if extra is None or "traits" not in extra.own:
+            return self.specimen(number).classes
+        return self.behaviour(number).classes
 
     cdef prose(self, number):
         cdef Specimen specimen = self.specimen(number)
-        extra = self.extras.get(number)
+        cdef Extra extra = self.extras.get(number)
         if extra is None or not extra.own:
             return specimen.prose
         if extra.derived is None or extra.derived[0] is not specimen:

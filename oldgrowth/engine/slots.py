@@ -14,6 +14,7 @@ from oldgrowth.graph.senses import CONTENTS, HOLDER, REACH, SIGHT
 from oldgrowth.language.english import ORDINALS, listed, suggestion
 from oldgrowth.language.grammar import Slot
 from oldgrowth.limits import REACH_M
+from oldgrowth.state.state import TOUCHED
 
 _ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
 _NUMBERED = re.compile(r"([1-9][0-9]{0,3})(?:st|nd|rd|th)?")
@@ -75,6 +76,11 @@ def _joined(scope: Retriever, wanted: Retriever, name: Retriever) -> Retriever:
     return scope & wanted & name
 
 
+def _for_one(scope: Retriever, wanted: Retriever, number: int) -> Retriever:
+    """It also gives the others that it meets, which is cheaper than a test made for the occasion."""
+    return Retriever(scope.senses, scope.range_m, wanted.tests, TOUCHED if number else 0, number=number)
+
+
 class Thing(Slot):
     """Something that the actor can see, and that has all of `traits`."""
 
@@ -103,10 +109,11 @@ class Thing(Slot):
         raise self._why_not(actor, name, phrase, verb)
 
     def validate(self, actor: Idea, value: object, verb: str) -> None:
-        name = numbered(value.number) if isinstance(value, Entity) else Retriever()
-        paths = search(actor, _joined(self._scope(actor), self.wanted, name))
-        if not any(path.target == value and self._admits(path) for path in paths):
-            raise Refusal("You can't {verb} {thing}.", verb=verb, thing=value)
+        number = value.number if isinstance(value, Entity) else 0
+        for path in search(actor, _for_one(self._scope(actor), self.wanted, number)):
+            if path.target == value and self._admits(path):
+                return
+        raise Refusal("You can't {verb} {thing}.", verb=verb, thing=value)
 
     def every(self, actor: Entity, phrase: str | None, holder: object) -> list[Idea]:
         """What `all` stands for: things lying about, or in `holder`, and not things inside other things."""

@@ -63,11 +63,12 @@ def search(Idea start not None, retriever):
     path.annotations, path.senses, path.memo = (), ALL_SENSES, {}
     cdef list queue = [path]
     cdef Py_ssize_t done = 0
+    # A path is given as soon as it is made, so that one who wants only the first pays for no more.
+    if keeps(path, tests, looking):
+        yield path
     while done < len(queue):
         path = queue[done]
         done += 1
-        if keeps(path, tests, looking):
-            yield path
         if len(queue) >= MAX_PATHS or path.length == MAX_PATH_LINKS:
             continue
         for link in path.target.links(path, retriever):
@@ -85,5 +86,7 @@ def search(Idea start not None, retriever):
                 longer.senses &= ~SOUND
             if longer.senses & wanted or not wanted:
                 queue.append(longer)
+                if keeps(longer, tests, looking):
+                    yield longer
                 if len(queue) == MAX_PATHS:
                     break

@@ -52,7 +52,8 @@ class Shining(Trait):
 
 def footprint(thing: Entity, point: Point) -> Area:
     """The square metres that a thing covers when it stands at a point."""
-    wide, deep = (int(min(thing.get(key, 0), MAX_SIZE_M) / 2) for key in ("width", "depth"))
+    wide = int(min(thing.get("width", 0), MAX_SIZE_M) / 2)
+    deep = int(min(thing.get("depth", 0), MAX_SIZE_M) / 2)
     return point[0] - wide, point[1] - deep, point[0] + wide, point[1] + deep
 
 

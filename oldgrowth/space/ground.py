@@ -16,7 +16,7 @@ from oldgrowth.language.compass import BEARINGS
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.limits import LAMPLIGHT_M, MAX_NEARBY_TOUCHED, MAX_SIGHT_M, SCATTERED_SOLID_M, WORLD_SIZE_M
 from oldgrowth.space.bodies import Shining, Solid, footprint
-from oldgrowth.space.nature import WEATHERS, painting_of, surface_at, visibility
+from oldgrowth.space.nature import WEATHERS, is_skyless, painting_of, surface_at, visibility
 from oldgrowth.space.sightlines import Lookout
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area, Point, Position, parse_position
@@ -107,10 +107,7 @@ class Ground(Place):
 
     def links(self, entity: Entity, path: Path, retriever: Retriever) -> Iterable[Link]:
         link = path.link
-        if link is None or link.relation != HOLDER or not isinstance(link.source, Entity):
-            return ()
-        point: Point | None = link.source.position and link.source.position.point
-        if point is None:
+        if link is None or link.relation != HOLDER or (point := _point_of(link.source)) is None:
             return ()
         links = links_from_point(entity, point, path, retriever)
         if retriever.senses == SIGHT and not retriever.outward:
@@ -120,9 +117,9 @@ class Ground(Place):
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:
         if retriever.outward or not retriever.senses & SIGHT:
             return None
-        position = link.source.position if isinstance(link.source, Entity) else None
-        point = position and position.point
-        return Blackness(entity) if point and not is_lit(entity, point, 1) else None
+        point = _point_of(link.source)
+        is_black = point and is_skyless(entity, point) and not _lamps_near(entity, point, 0)
+        return Blackness(entity) if is_black else None
 
 
 class Tiles(Ground):
@@ -162,6 +159,10 @@ class Tiles(Ground):
         return position
 
 
+def _point_of(idea: Idea) -> Point | None:
+    return idea._scope.table.point(idea.number) if type(idea) is Entity else None
+
+
 def _are_metres(values: object, count: int) -> bool:
     return (
         isinstance(values, tuple)
@@ -175,9 +176,9 @@ def links_from_point(zone: Entity, point: Point, path: Path, retriever: Retrieve
     return lookout.links(retriever.range_m - path.distance_m)
 
 
-def is_lit(zone: Entity, point: Point, at_least_m: float = _WELL_LIT_M) -> bool:
-    """Whether there is a lamp near a point, or light enough from the sky to see so far."""
-    return visibility(zone, point).unlit_m >= at_least_m or bool(_lamps_near(zone, point, 0))
+def is_lit(zone: Entity, point: Point) -> bool:
+    """Whether there is a lamp near a point, or light enough from the sky to see some way."""
+    return visibility(zone, point).unlit_m >= _WELL_LIT_M or bool(_lamps_near(zone, point, 0))
 
 
 def _lamps_near(zone: Entity, point: Point, radius_m: float) -> list[int]:
@@ -225,13 +226,19 @@ def solids_in(zone: Entity, area: Area, point: Point) -> list[int]:
         found = [
             n for _, n in table.near(zone.number, point, radius, MAX_NEARBY_TOUCHED, True, sieve, OWN_TRAITS)
         ]
-    scattered = table.near(
-        zone.number, point, min(radius, SCATTERED_SOLID_M), MAX_NEARBY_TOUCHED, False, sieve
+    scattered_m = min(radius, SCATTERED_SOLID_M)
+    for _, number in table.near(zone.number, point, scattered_m, MAX_NEARBY_TOUCHED, False, sieve):
+        found.append(number)
+    found += bulky_in(zone)
+    return (
+        sorted({number for number in found if Solid in scope.behaviour(number).classes}) if found else found
     )
-    bulky = (n for n in scope.state.bulky if table.holder(n) == zone.number and table.point(n))
-    return sorted(
-        n for n in {*found, *bulky, *(n for _, n in scattered)} if Solid in scope.behaviour(n).classes
-    )
+
+
+def bulky_in(zone: Entity) -> list[int]:
+    """The things on it that are too wide for the index, which knows only their middles."""
+    state = zone._scope.state
+    return [n for n in state.bulky if state.table.holder(n) == zone.number and state.table.point(n)]
 
 
 def zone_of(idea: Idea) -> tuple[Entity, Point] | None:

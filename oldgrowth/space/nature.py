@@ -3,7 +3,7 @@
 All of it is in whole numbers, so that every machine agrees.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -58,6 +58,7 @@ def sun_time(zone: Entity) -> int:
     return hours(hour) if type(hour) is int else minute_of_day(zone._scope.state.tick)
 
 
+@lru_cache(maxsize=1)
 def half_day(tick: int) -> int:
     """The minutes from sunrise to noon: eight hours at midsummer, and four at midwinter."""
     from_midsummer = abs((day_of(tick) - _MIDSUMMER + _YEAR_DAYS // 2) % _YEAR_DAYS - _YEAR_DAYS // 2)
@@ -124,11 +125,20 @@ class Visibility(NamedTuple):
     unlit_m: int
 
 
+def is_skyless(zone: Entity, point: Point) -> bool:
+    """Whether no light at all comes from the sky."""
+    return bool(zone.get("dark")) or ceiling_at(zone, point[0], point[1]) == "cave"
+
+
 def visibility(zone: Entity, point: Point) -> Visibility:
-    x, y, _ = point
-    if zone.get("dark") or ceiling_at(zone, x, y) == "cave":
+    if is_skyless(zone, point):
         return Visibility(MAX_SIGHT_M, 0)
-    lit_m, light = WEATHERS[weather_at(zone, x, y)], daylight(zone)
+    return _under_the_sky(weather_at(zone, point[0], point[1]), daylight(zone))
+
+
+@cache
+def _under_the_sky(weather: str, light: int) -> Visibility:
+    lit_m = WEATHERS[weather]
     # Even on the darkest night, one can make out what is a few strides away.
     night_m = 2 * APPROACH_M if lit_m == MAX_SIGHT_M else APPROACH_M
     return Visibility(lit_m, min(lit_m, night_m + MAX_SIGHT_M * light**3 // TWILIGHT**3))

@@ -4,9 +4,11 @@ from libc.math cimport fabs, sqrt
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free, llabs, malloc
 
-from oldgrowth.engine.scope cimport Scope, Specimen
+from oldgrowth.engine.scope cimport Scope
 from oldgrowth.graph.ideas cimport Idea, Link, make_link
 from oldgrowth.state.regions cimport Regions
+from oldgrowth.state.state cimport Extra
+from oldgrowth.state.table cimport Table
 
 from oldgrowth import limits
 from oldgrowth.engine.entity import Entity
@@ -84,11 +86,11 @@ cdef bint meets_wall(Regions ground, int64_t x, int64_t y, double z, int64_t to_
     return False
 
 
-cdef double measure(dict own, defaults, str key, double usual) except? -1:
+cdef double measure(dict own, dict defaults, str key, double usual) except? -1:
     value = None if own is None else own.get(key)
     if value is None:
         value = defaults.get(key)
-    return min(max(value, 0), MAX_SIZE_M) if type(value) is int or type(value) is float else usual
+    return min(max(<double>value, 0), MAX_SIZE_M) if type(value) is int or type(value) is float else usual
 
 
 cdef class Lookout:
@@ -102,31 +104,23 @@ cdef class Lookout:
     cdef list lamps  # the point of each, once any is needed
     cdef Body* solids
     cdef Py_ssize_t solid_count
-    cdef dict sizes
     cdef tuple hidden
 
     def __init__(self, zone, point, Idea subject, retriever, find_solids, find_lamps):
         self.find_lamps, self.acuity = find_lamps, limits.NOTICE_ACUITY if retriever.outward else limits.ACUITY
         self.scope, self.zone, self.point, self.subject = zone._scope, zone, point, subject
-        self.retriever, self.is_outward, self.find_solids, self.sizes = retriever, retriever.outward, find_solids, {}
+        self.retriever, self.is_outward, self.find_solids = retriever, retriever.outward, find_solids
 
     def __dealloc__(self):
         free(self.solids)
 
     cdef int size(self, number, Body* body) except -1:
-        cdef Specimen specimen = self.scope.specimen(number)
-        extra = self.scope.extras.get(number)
+        cdef dict defaults = self.scope.specimen(number).defaults
+        cdef Extra extra = self.scope.extras.get(number)
         cdef dict own = None if extra is None else extra.own
-        sizes = None if own else self.sizes.get(specimen)
-        if sizes is None:
-            defaults = specimen.kind.defaults
-            sizes = (
-                measure(own, defaults, "width", 0.3), measure(own, defaults, "depth", 0.3),
-                measure(own, defaults, "height", 0.3),
-            )
-            if not own:
-                self.sizes[specimen] = sizes
-        body.width, body.depth, body.height = <tuple>sizes
+        body.width = measure(own, defaults, "width", 0.3)
+        body.depth = measure(own, defaults, "depth", 0.3)
+        body.height = measure(own, defaults, "height", 0.3)
         return 0
 
     cdef bint locate(self, number, Body* body) except -1:
@@ -150,7 +144,7 @@ cdef class Lookout:
 
     cdef double eye_height(self, number, Body* body) except? -1:
         """One who has a height of their own, and no eye height, has the proportions of their kind."""
-        defaults, extra = self.scope.specimen(number).kind.defaults, self.scope.extras.get(number)
+        defaults, extra = self.scope.specimen(number).defaults, self.scope.extras.get(number)
         cdef dict own = None if extra is None else extra.own
         cdef double eye = measure(own, defaults, "eye_height", body.height)
         cdef double usual = measure(None, defaults, "height", 0)
@@ -181,9 +175,9 @@ cdef class Lookout:
         return 0
 
     cdef double least_seen(self, number) except? -1:
-        extra = self.scope.extras.get(number)
+        cdef Extra extra = self.scope.extras.get(number)
         own = None if extra is None else extra.own
-        return measure(own, self.scope.specimen(number).kind.defaults, "smallest_seen", 0)
+        return measure(own, self.scope.specimen(number).defaults, "smallest_seen", 0)
 
     cdef bint is_open(self, Body* eye, Body* thing, double x, double y) noexcept:
         cdef double z = thing.z + thing.height
@@ -254,16 +248,18 @@ cdef class Lookout:
         """The nearest; and, lest a litter of one kind hide a forest or a dragon, the nearest few of other kinds."""
         table, most = self.scope.table, limits.MAX_NEARBY_UNTOUCHED
         cdef list hits = table.near(self.zone.number, self.point, radius_m, most, False, sieve, marks), found = hits
+        if len(hits) < most:
+            return hits
         cdef bytearray kinds = bytearray(sieve or b"\1" * len(self.scope.state.kinds_by_id))
         for _ in range(OTHER_KINDS):
-            if len(hits) < most:
-                break
             for _, number in hits:
                 kinds[table.kind(number)] = 0
             # However thick they lie, this passes over a bounded number of those already met.
             radius_m, most = min(radius_m, OTHER_KINDS_M, 16 * max(1.0, hits[most - 1][0])), OTHER_THINGS
             hits = table.near(self.zone.number, self.point, radius_m, most, False, bytes(kinds), marks)
             found = found + hits
+            if len(hits) < most:
+                break
         return found
 
     def links(self, double range_m):
@@ -272,7 +268,8 @@ cdef class Lookout:
         cdef Link link
         cdef double distance_m, x = self.point[0], y = self.point[1], z = self.point[2], east, north
         cdef list links = [], found = []
-        table, zone, retriever = scope.table, self.zone.number, self.retriever
+        cdef Table table = scope.table
+        zone, retriever = self.zone.number, self.retriever
         wanted = NOBODY if retriever.marks & TOUCHED else retriever
         sieve, marks = scope.sieve(wanted), wanted.marks | OWN_TRAITS
         # The index knows things by their middles, and a thing is as near as its nearest part.

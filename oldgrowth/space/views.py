@@ -14,11 +14,12 @@ from oldgrowth.language.compass import BEARINGS, OPPOSITES, roughly
 from oldgrowth.language.english import capitalise, counted, listed
 from oldgrowth.language.plain import in_words
 from oldgrowth.language.templates import render
+from oldgrowth.space.geometry import gap_m
 from oldgrowth.space.ground import Ground, Landmark, district_at
 from oldgrowth.space.outdoors import lie_of_the_land, sky_over, underfoot
 from oldgrowth.space.places import View
 from oldgrowth.space.scenery import describe_scene
-from oldgrowth.space.ways import gap_m, warps_of
+from oldgrowth.space.ways import warps_of
 from oldgrowth.state.positions import Point
 
 _MAX_GROUPS = 24

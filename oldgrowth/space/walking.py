@@ -16,6 +16,7 @@ from oldgrowth.graph.senses import HEAT, PASSAGE
 from oldgrowth.language import compass
 from oldgrowth.limits import APPROACH_M, LEG_M, MAX_NEARBY_TOUCHED, MAX_ROUTE_CORNERS, WORLD_SIZE_M
 from oldgrowth.space.bodies import Pitfall, footprint
+from oldgrowth.space.geometry import apart_m, area_round, gap_m, nearest_in, overlap, part_way
 from oldgrowth.space.ground import Ground, Tiles, bounds_of
 from oldgrowth.space.nature import WATERS, surface_at
 from oldgrowth.space.routes import Terrain
@@ -26,15 +27,10 @@ from oldgrowth.space.ways import (
     Corner,
     Goal,
     Passage,
-    apart_m,
-    area_round,
     barriers_in,
-    gap_m,
     goal_of,
     is_straight,
     length_m,
-    nearest_in,
-    overlap,
     passages_to,
     route,
     terrain_for,
@@ -112,20 +108,18 @@ def forget_route(walker: Entity) -> None:
         del walker.route
 
 
-def part_way(start: Point, end: Corner, share: int, whole: int) -> Point:
-    """The square metre that a straight walk has reached."""
-    x, y = (a + (2 * (b - a) * share + whole) // (2 * whole) for a, b in zip(start, end, strict=False))
-    return x, y, 0
-
-
 def _straight_leg(walker: Entity, zone: Entity, start: Point, corner: Corner) -> Leg:
     """A road is twice as quick, and each pitfall costs a tick."""
     metres = apart_m(start, corner)
     end = (*corner, 0) if metres <= LEG_M else part_way(start, corner, LEG_M, metres)
     metres, pace = apart_m(start, end), max(1, int(walker.get("pace", 20)))
-    if all(surface_at(zone, x, y) in _PAVED for x, y, _ in (start, part_way(start, end[:2], 1, 2), end)):
+    if _is_paved(zone, start) and _is_paved(zone, end) and _is_paved(zone, part_way(start, end, 1, 2)):
         pace *= 2
     return Leg(end, metres, max(1, -(-metres // pace)) + len(pitfalls(zone, start, end)))
+
+
+def _is_paved(zone: Entity, point: Point) -> bool:
+    return surface_at(zone, point[0], point[1]) in _PAVED
 
 
 def pitfalls(zone: Entity, start: Point, end: Point) -> list[tuple[Corner, Entity]]:

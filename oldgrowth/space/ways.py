@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count, pairwise
-from math import ceil, isqrt
+from math import ceil
 from typing import NamedTuple
 
 from oldgrowth.engine.entity import Entity
@@ -11,6 +11,7 @@ from oldgrowth.engine.traits import Place
 from oldgrowth.errors import Refusal
 from oldgrowth.limits import MAX_DETOUR_M, MAX_PAINT_PATCHES, MAX_ROUTE_PLACES, MAX_ROUTE_SQUARES
 from oldgrowth.space.bodies import Gateway, footprint
+from oldgrowth.space.geometry import apart_m, area_round, common_part, gap_m, nearest_in, overlap
 from oldgrowth.space.ground import Ground, Tiles, bounds_of, places_of, position_of, solids_in
 from oldgrowth.space.nature import WATERS, painting_of, surface_at
 from oldgrowth.space.routes import Terrain
@@ -60,34 +61,8 @@ def goal_of(walker: Entity, target: Entity | Position, within_m: int) -> Goal:
     return Goal(place.holder, (west - within_m, south - within_m, east + within_m, north + within_m))
 
 
-def nearest_in(area: Area, point: Sequence[int]) -> Corner:
-    return min(max(point[0], area[0]), area[2]), min(max(point[1], area[1]), area[3])
-
-
-def gap_m(point: Point | None, area: Area | None) -> int:
-    return 0 if point is None or area is None else apart_m(point, nearest_in(area, point))
-
-
-def apart_m(a: Sequence[int], b: Sequence[int]) -> int:
-    """Along the ground, to the nearest metre."""
-    return (isqrt(4 * ((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2)) + 1) // 2
-
-
 def length_m(start: Sequence[int], corners: Sequence[Corner]) -> int:
     return sum(apart_m(a, b) for a, b in pairwise([start, *corners]))
-
-
-def area_round(a: Sequence[int], b: Sequence[int], margin_m: int) -> Area:
-    return (
-        min(a[0], b[0]) - margin_m,
-        min(a[1], b[1]) - margin_m,
-        max(a[0], b[0]) + margin_m,
-        max(a[1], b[1]) + margin_m,
-    )
-
-
-def overlap(a: Area, b: Area) -> bool:
-    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
 
 
 def barriers_in(zone: Entity, area: Area, start: Point) -> list[tuple[Area, Entity]]:
@@ -118,13 +93,7 @@ def terrain_for(walker: Entity, zone: Entity, start: Point, area: Area, goal: Ar
             bounds = 0, 0, bounds[2] - wide, bounds[3] - deep
         if goal is not None:
             solids += [warp.area for warp in warps_of(zone) if warp.area and warp.area != goal]
-    inside = (
-        max(area[0], bounds[0]),
-        max(area[1], bounds[1]),
-        min(area[2], bounds[2]),
-        min(area[3], bounds[3]),
-    )
-    return Terrain(ground, barred, solids, inside)
+    return Terrain(ground, barred, solids, common_part(area, bounds))
 
 
 def is_straight(walker: Entity, zone: Entity, start: Point, end: Corner, goal: Area | None = None) -> bool:

@@ -19,6 +19,9 @@ TOUCH = "$touch"  # {kind, position}: what an untouched thing was when it first 
 INHERITED_BEFORE = 1
 INHERITED_AFTER = 2
 
+# Makes a named tuple from all of its fields, in a third of the time that calling its class takes.
+new_tuple = tuple.__new__
+
 
 class Change(NamedTuple):
     number: int

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from oldgrowth import limits
 from oldgrowth.errors import Misplaced, StateError
 from oldgrowth.state import changes
-from oldgrowth.state.changes import INHERITED_AFTER, INHERITED_BEFORE, Change
+from oldgrowth.state.changes import INHERITED_AFTER, INHERITED_BEFORE, Change, new_tuple
 from oldgrowth.state.painting import BLANK, LAYERS, Patch
 from oldgrowth.state.positions import Area, Position, check_name, parse_position
 from oldgrowth.state.state import ADMIN_NUMBER, Kind, State, Timer
@@ -19,21 +19,10 @@ NOTHING = 0
 ANYTHING = -1
 
 _KEY = re.compile(r"[^\W\d_]\w{0,63}")
+# An entity's own members, which would hide a key of the same name.
 _NOT_STATE = frozenset(
-    [
-        "name",
-        "number",
-        "kind",
-        "position",
-        "holder",
-        "contents",
-        "place",
-        "label",
-        "exists",
-        "get",
-        "has",
-        "find",
-    ]
+    {"name", "number", "kind", "position", "holder", "contents", "place", "exists", "get", "has", "find"}
+    | {"label", "plural_label", "is_proper", "answers_to", "describe", "seen_through", "links", "annotations"}
 )
 _ABSENT = object()
 
@@ -64,6 +53,7 @@ class Journal:
     def __init__(self, state: State) -> None:
         self.state = state
         self.writable = NOTHING
+        self.is_changing = False  # while the state and the notes may disagree, and nothing may interrupt
         self.begin()
 
     def begin(self) -> None:
@@ -78,21 +68,32 @@ class Journal:
     def rollback(self, to: Savepoint | None = None) -> None:
         """Back to a savepoint, or to the beginning."""
         count, next_number, next_timer = to or self._start
-        while len(self.changes) > count:
-            change = self.changes.pop()
-            self.state.apply(change.inverse())
-            if len(self.changes) in self.lost_acts:
-                self.state.extras[change.number].acts = self.lost_acts.pop(len(self.changes))
-        self.state.next_number, self.state.next_timer = next_number, next_timer
+        self.is_changing = True
+        try:
+            while len(self.changes) > count:
+                change = self.changes.pop()
+                self.state.apply(change.inverse())
+                if len(self.changes) in self.lost_acts:
+                    self.state.extras[change.number].acts = self.lost_acts.pop(len(self.changes))
+            self.state.next_number, self.state.next_timer = next_number, next_timer
+        finally:
+            self.is_changing = False
 
     def record(self, change: Change) -> None:
         """Applies a change that the caller has checked."""
         if len(self.changes) >= limits.MAX_CHANGES_PER_INTENTION:
             raise StateError(f"one intention may make {limits.MAX_CHANGES_PER_INTENTION:,} changes at most")
-        if change.key == changes.ENTITY and change.before:
-            self.lost_acts[len(self.changes)] = self.state.extras[change.number].acts
-        self.state.apply(change)
-        self.changes.append(change)
+        self.is_changing = True
+        try:
+            if change.key == changes.ENTITY and change.before:
+                self.lost_acts[len(self.changes)] = self.state.extras[change.number].acts
+            self.state.apply(change)
+            self.changes.append(change)
+        finally:
+            self.is_changing = False
+
+    def _note(self, number: int, name: str, key: str, before: Any, after: Any, inherited: int = 0) -> None:
+        self.record(new_tuple(Change, (number, name, key, before, after, inherited)))
 
     def touch(self, number: int) -> str:
         """Unpacks an entity that is about to change or to hold something, and returns its name."""
@@ -103,7 +104,7 @@ class Journal:
             raise StateError(f"entity number {number} no longer exists")
         name = state.name_of(number)
         was = {"kind": state.kind_of(number).name, "position": state.position_text(number)}
-        self.record(Change(number, name, changes.TOUCH, None, was))
+        self._note(number, name, changes.TOUCH, None, was)
         return name
 
     def set(self, number: int, key: str, value: object) -> None:
@@ -128,7 +129,7 @@ class Journal:
             inherited |= INHERITED_BEFORE
             self._check_key_count(len(own) + 1)
         before, after = (None if before is _ABSENT else before), (None if value is _ABSENT else value)
-        self.record(Change(number, self.touch(number), key, before, after, inherited))
+        self._note(number, self.touch(number), key, before, after, inherited)
 
     def move(self, number: int, position: Position | None) -> None:
         self._allow(number)
@@ -136,13 +137,13 @@ class Journal:
             raise StateError("admin has no position")
         before, after = self.state.position_text(number), self._receive(number, position)
         if before != after:
-            self.record(Change(number, self.touch(number), changes.POSITION, before, after))
+            self._note(number, self.touch(number), changes.POSITION, before, after)
 
     def become(self, number: int, kind: str) -> None:
         self._allow(number)
         before = self.state.kind_of(number).name
         if self._kind(kind).name != before:
-            self.record(Change(number, self.touch(number), changes.KIND, before, kind))
+            self._note(number, self.touch(number), changes.KIND, before, kind)
 
     def create(
         self, kind: str, name: str | None, position: Position | None, values: Mapping[str, Any]
@@ -156,7 +157,7 @@ class Journal:
         frozen = {check_key(key): freeze(values[key]) for key in sorted(values)}
         own = {key: value for key, value in frozen.items() if not same(value, defaults.get(key, _ABSENT))}
         value = {"kind": kind, "position": self._receive(number, position), "state": own}
-        self.record(Change(number, name or f"{kind}:{number}", changes.ENTITY, None, value))
+        self._note(number, name or f"{kind}:{number}", changes.ENTITY, None, value)
         return number
 
     def destroy(self, number: int) -> None:
@@ -170,7 +171,7 @@ class Journal:
             self.drop_timer(timer)
         for layer in LAYERS if number in self.state.paintings else ():
             self.paint(number, layer, (0, 0, limits.WORLD_SIZE_M - 1, limits.WORLD_SIZE_M - 1), ())
-        self.record(Change(number, name, changes.ENTITY, snapshot_of(self.state, number), None))
+        self._note(number, name, changes.ENTITY, snapshot_of(self.state, number), None)
 
     def scatter(self, kind: str, count: int, holder: int, area: Sequence[int], seed: int) -> None:
         self._allow(ANYTHING)
@@ -184,7 +185,7 @@ class Journal:
             )
         first = self._reserve(count)
         value = {"kind": self._kind(kind).name, "count": count, "first": first, "area": area, "seed": seed}
-        self.record(Change(holder, self.touch(holder), changes.SCATTER, None, value))
+        self._note(holder, self.touch(holder), changes.SCATTER, None, value)
 
     def paint(self, zone: int, layer: str, area: Area, patches: Sequence[Patch]) -> None:
         """Wipes an area, and paints patches that lie within it."""
@@ -192,7 +193,7 @@ class Journal:
         before = self.state.paintings.get(zone, BLANK).stroke_over(layer, area)
         after = {**before, "patches": tuple(map(tuple, patches))}
         if before != after:
-            self.record(Change(zone, self.touch(zone), changes.PAINT, before, after))
+            self._note(zone, self.touch(zone), changes.PAINT, before, after)
 
     def set_timer(self, owner: int, name: str, due: int, every: int, args: Sequence[object]) -> None:
         self._allow(owner)
@@ -201,8 +202,10 @@ class Journal:
             raise StateError("a timer waits a whole number of ticks, 1 or more")
         if len(state.timers_of(owner)) >= limits.MAX_TIMERS_PER_ENTITY:
             raise StateError(f"an entity may own {limits.MAX_TIMERS_PER_ENTITY} timers at most")
-        timer = Timer(owner, state.next_timer, name, due, every, freeze(args), state.position + 1)
-        self.record(Change(owner, self.touch(owner), changes.TIMER, None, timer.as_json()))
+        timer = new_tuple(
+            Timer, (owner, state.next_timer, name, due, every, freeze(args), state.position + 1)
+        )
+        self._note(owner, self.touch(owner), changes.TIMER, None, timer.as_json())
 
     def cancel_timer(self, timer: Timer) -> None:
         self._allow(timer.owner)
@@ -210,7 +213,7 @@ class Journal:
 
     def drop_timer(self, timer: Timer) -> None:
         """Removes a timer on the engine's own authority."""
-        self.record(Change(timer.owner, self.touch(timer.owner), changes.TIMER, timer.as_json(), None))
+        self._note(timer.owner, self.touch(timer.owner), changes.TIMER, timer.as_json(), None)
 
     def define(self, name: str, extends: Sequence[str], defaults: Mapping[str, Any]) -> None:
         self._allow(ANYTHING)
@@ -220,7 +223,7 @@ class Journal:
         before = known and {"extends": known.extends, "state": known.defaults}
         after = {"extends": tuple(extends), "state": freeze(dict(defaults))}
         if not same(before, after):
-            self.record(Change(0, name, changes.DEFINITION, before, after))
+            self._note(0, name, changes.DEFINITION, before, after)
 
     def check_holder(self, number: int, name: str) -> int:
         """The number of the entity `name`, if it exists and could hold entity `number`."""
@@ -252,7 +255,7 @@ class Journal:
     def _allow(self, number: int) -> None:
         if self.writable == NOTHING:
             raise StateError("state is frozen: it changes only while an intention is offered or applied")
-        if self.writable not in (ANYTHING, number):
+        if self.writable != ANYTHING and self.writable != number:
             raise StateError("the receiver of a notification may change only itself; queue an intention")
         if number != ANYTHING and not self.state.table.kind(number):
             raise StateError(f"entity number {number} no longer exists")

@@ -40,10 +40,14 @@ class Position(NamedTuple):
     spot: str | None = None
 
     def __str__(self) -> str:
-        if self.point is not None:
-            x, y, z = self.point
-            return f"{self.holder}#{x},{y},{z}" if z else f"{self.holder}#{x},{y}"
-        return self.holder if self.spot is None else f"{self.holder}#{self.spot}"
+        return position_text(*self)
+
+
+def position_text(holder: str, point: Point | None, spot: str | None) -> str:
+    if point is not None:
+        x, y, z = point
+        return f"{holder}#{x},{y},{z}" if z else f"{holder}#{x},{y}"
+    return holder if spot is None else f"{holder}#{spot}"
 
 
 @lru_cache(maxsize=4096)

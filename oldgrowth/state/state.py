@@ -8,9 +8,9 @@ from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
 from oldgrowth.limits import BULKY_M, MAX_ENTITY_NUMBER
 from oldgrowth.state import changes
-from oldgrowth.state.changes import FACES, INHERITED_AFTER, KIND, LEADS_TO, POSITION, TRAITS
+from oldgrowth.state.changes import FACES, INHERITED_AFTER, KIND, LEADS_TO, POSITION, TRAITS, new_tuple
 from oldgrowth.state.painting import LAYERS, Painting
-from oldgrowth.state.positions import Position, parse_position
+from oldgrowth.state.positions import Position, parse_position, position_text
 from oldgrowth.state.table import PAGE_ENTITIES, Table
 from oldgrowth.state.values import refreeze
 
@@ -43,13 +43,12 @@ class Timer(NamedTuple):
     cause: int  # the position of the event that set it
 
     def as_json(self) -> dict[str, Any]:
-        return dict(zip(self._fields[1:], self[1:], strict=True))
+        _, id, name, due, every, args, cause = self
+        return {"id": id, "name": name, "due": due, "every": every, "args": args, "cause": cause}
 
 
 class Extra:
     """What a touched entity has beyond its packed record."""
-
-    __slots__ = ("acts", "derived", "name", "own", "spot", "timers")
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -65,7 +64,14 @@ def _hash(value: object) -> int:
 
 
 def _is_long(size: object) -> bool:
-    return isinstance(size, int | float) and size > BULKY_M
+    return isinstance(size, (int, float)) and size > BULKY_M
+
+
+def _include(index: set[Any], member: object, belongs: bool) -> None:
+    if belongs:
+        index.add(member)
+    else:
+        index.discard(member)
 
 
 class State:
@@ -75,9 +81,7 @@ class State:
         self.numbers: dict[str, int] = {}  # of touched entities; an untouched one's name holds its number
         self.given: set[int] = set()  # the entities that were given a name
         self.facing: dict[str, set[int]] = {}  # by the name in their own key `faces`
-        self.bulky: set[int] = (
-            set()
-        )  # those that are of their own accord so wide that their middles may be far off
+        self.bulky: set[int] = set()  # those with a size of their own that puts their middles far off
         self.leading: set[int] = set()  # those with a `leads_to` of their own
         self.paintings: dict[int, Painting] = {}  # by zone
         self.repainted: set[int] = set()  # the zones painted since the last checkpoint
@@ -128,9 +132,9 @@ class State:
 
     def position_text(self, number: int) -> str | None:
         holder, extra = self.table.holder(number), self.extras.get(number)
-        if holder and extra and extra.spot is None and self.table.point(number) is None:
-            return self.extras[holder].name
-        return str(self.position_of(number)) if holder else None
+        if not holder:
+            return None
+        return position_text(self.name_of(holder), self.table.point(number), extra.spot if extra else None)
 
     def own_values(self, number: int) -> dict[str, Any]:
         extra = self.extras.get(number)
@@ -216,10 +220,16 @@ class State:
         elif key == changes.TIMER:
             self._set_timer(number, before, after)
         elif key == changes.ENTITY:
-            self._create(number, name, after) if after else self._destroy(number)
+            if after:
+                self._create(number, name, after)
+            else:
+                self._destroy(number)
         elif key == changes.TOUCH:
             self.table.set_touched(number, bool(after))
-            self.attach(number, name) if after else self._detach(number)
+            if after:
+                self.attach(number, name)
+            else:
+                self._detach(number)
         elif key == changes.SCATTER:
             self._scatter(number, before, after)
         elif key == changes.PAINT:
@@ -231,7 +241,8 @@ class State:
 
     def count_act(self, actor: str, step: int = 1) -> None:
         if number := self.numbers.get(actor):
-            self.extras[number].acts += step
+            extra = self.extras[number]
+            extra.acts += step
             self.stale.add(number)
 
     def define(self, name: str, definition: Mapping[str, Any] | None) -> None:
@@ -259,32 +270,30 @@ class State:
         return extra
 
     def set_reader(self, name: str, reading: bool) -> None:
-        self.readers.add(name) if reading else self.readers.discard(name)
+        _include(self.readers, name, reading)
         if number := self.numbers.get(name):
             self.table.mark(number, READER, reading)
 
     def add_timer(self, owner: int, value: Mapping[str, Any]) -> None:
         id = value["id"]
         args = refreeze(value["args"])
-        self.timers[id] = Timer(owner, id, value["name"], value["due"], value["every"], args, value["cause"])
+        fields = owner, id, value["name"], value["due"], value["every"], args, value["cause"]
+        self.timers[id] = new_tuple(Timer, fields)
         extra = self.extras[owner]
-        extra.timers = tuple(sorted((*extra.timers, id)))
+        extra.timers = tuple(sorted((*extra.timers, id))) if extra.timers else (id,)
         self.next_timer = max(self.next_timer, id + 1)
 
     def _index(self, number: int, own: dict[str, Any]) -> None:
         self.table.mark(number, OWN_STATE, bool(own))
         self.table.mark(number, OWN_TRAITS, TRAITS in own)
         self._index_facing(number, own, True)
-        self.leading.add(number) if own.get(LEADS_TO) else self.leading.discard(number)
-        if _is_long(own.get("width")) or _is_long(own.get("depth")):
-            self.bulky.add(number)
-        else:
-            self.bulky.discard(number)
+        _include(self.leading, number, bool(own.get(LEADS_TO)))
+        _include(self.bulky, number, _is_long(own.get("width")) or _is_long(own.get("depth")))
 
     def _index_facing(self, number: int, own: dict[str, Any], is_facing: bool) -> None:
         if isinstance(faced := own.get(FACES), str):
             watchers = self.facing.setdefault(faced, set())
-            watchers.add(number) if is_facing else watchers.discard(number)
+            _include(watchers, number, is_facing)
             if not watchers:
                 del self.facing[faced]
 
@@ -313,7 +322,7 @@ class State:
         if before:
             gone = self.timers.pop(before["id"]).id
             extra = self.extras[owner]
-            extra.timers = tuple(id for id in extra.timers if id != gone)
+            extra.timers = tuple([id for id in extra.timers if id != gone])
         if after:
             self.add_timer(owner, after)
         self.stale.add(owner)

@@ -8,6 +8,7 @@ A search may bring a sieve: a byte for each kind, and marks. It passes a record 
 bears one of the marks, or that holds such a record.
 """
 
+cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
@@ -24,30 +25,17 @@ cdef enum:
     KINDS = 65536
     COLUMNS = 5
     SIEVE_DEPTH = 8
+    LATELY = 16384
     # Flags that a checkpoint keeps. The higher bits are marks, which their owners set again.
     IS_PLACED = 1
     IS_TOUCHED = 2
+    HAS_HELD = 0x8000  # the table's own mark: without it, a record holds nothing
     # The three roots in a holder's block.
     INSIDE = 0
     TOUCHED_TREE = 1
     UNTOUCHED_TREE = 2
 
 PAGE_ENTITIES = PAGE_SIZE
-
-cdef struct KindInfo:
-    uint64_t salt
-    uint32_t count
-    uint32_t untouched
-
-cdef struct PageInfo:
-    uint16_t count
-    uint16_t dirty
-
-cdef struct Sieve:
-    void* table
-    const uint8_t* kinds
-    Py_ssize_t kind_count
-    uint16_t marks
 
 cdef struct Sowing:
     void* table
@@ -101,21 +89,15 @@ cdef int survey(void* context, uint32_t x, uint32_t y) except -1:
     return 0
 
 
+@cython.final
 cdef class Table(Quadtrees):
-    cdef KindInfo* kinds
-    cdef PageInfo* page_info
-    cdef uint32_t page_end
-    cdef dict blocks
-    cdef uint32_t last_holder, last_block
-    cdef Py_ssize_t size
-    cdef uint64_t sum_low, sum_high
-
     def __cinit__(self):
         # The system gives zeroed memory a page at a time, so the unused parts of these cost nothing.
         self.pages = <Record**>calloc(PAGES, sizeof(Record*))
         self.page_info = <PageInfo*>calloc(PAGES, sizeof(PageInfo))
         self.kinds = <KindInfo*>calloc(KINDS, sizeof(KindInfo))
-        if self.pages == NULL or self.page_info == NULL or self.kinds == NULL:
+        self.lately = <Lately*>calloc(LATELY, sizeof(Lately))
+        if self.pages == NULL or self.page_info == NULL or self.kinds == NULL or self.lately == NULL:
             raise MemoryError()
         self.blocks = {}
 
@@ -126,25 +108,27 @@ cdef class Table(Quadtrees):
         free(self.pages)
         free(self.page_info)
         free(self.kinds)
+        free(self.lately)
 
     def __len__(self):
         return self.size
 
-    cdef inline Record* find(self, uint32_t number) noexcept:
+    cdef Record* find(self, uint32_t number) noexcept:
         if self.pages[number >> PAGE_BITS] == NULL or self.at(number).kind == 0:
             return NULL
         return self.at(number)
 
-    cdef inline Record* need(self, uint32_t number) except NULL:
+    cdef Record* need(self, uint32_t number) except NULL:
         cdef Record* record = self.find(number)
         if record == NULL:
             raise KeyError(number)
         return record
 
-    cdef inline uint32_t block_of(self, uint32_t holder) noexcept:
-        if holder != self.last_holder or not self.last_block:
-            self.last_holder, self.last_block = holder, self.blocks.get(holder, 0)
-        return self.last_block
+    cdef uint32_t block_of(self, uint32_t holder) noexcept:
+        cdef Lately* known = &self.lately[holder % LATELY]
+        if known.holder != holder or not known.block:
+            known.holder, known.block = holder, self.blocks.get(holder, 0)
+        return known.block
 
     cdef void account(self, uint32_t number, Record* record, bint adding) noexcept:
         """Adds a record to the digest and the counts, or takes it out of them."""
@@ -170,7 +154,9 @@ cdef class Table(Quadtrees):
         cdef uint32_t block = self.block_of(record.holder)
         cdef int root = root_of(record)
         if not block:
-            block = self.blocks[record.holder] = self.last_block = self.new_block()
+            block = self.blocks[record.holder] = self.new_block()
+            if self.find(record.holder) != NULL:
+                self.at(record.holder).flags |= HAS_HELD
         self.account(number, record, True)
         return self.insert(block + root, 0 if root == INSIDE else LEVELS, number)
 
@@ -182,7 +168,7 @@ cdef class Table(Quadtrees):
         if not (self.nodes[block].count or self.nodes[block + 1].count or self.nodes[block + 2].count):
             self.drop_block(block)
             del self.blocks[record.holder]
-            self.last_block = 0
+            self.lately[record.holder % LATELY].block = 0
         return 0
 
     cdef int put(self, uint32_t number, Record record) except -1:
@@ -194,6 +180,8 @@ cdef class Table(Quadtrees):
             if self.pages[page] == NULL:
                 raise MemoryError()
             self.page_end = max(self.page_end, page + 1)
+        if record.flags & IS_TOUCHED and number in self.blocks:  # what it holds was loaded before it
+            record.flags |= HAS_HELD
         self.at(number)[0] = record
         self.page_info[page].count += 1
         self.size += 1
@@ -228,7 +216,7 @@ cdef class Table(Quadtrees):
             free(self.pages[page])
             self.pages[page] = NULL
 
-    def move(self, uint32_t number, uint32_t holder, tuple point):
+    cpdef move(self, uint32_t number, uint32_t holder, tuple point):
         cdef Record* record = self.need(number)
         cdef Record moved = self.located(record[0], holder, point)
         self.leave(number, record)
@@ -249,9 +237,9 @@ cdef class Table(Quadtrees):
         record.flags = (record.flags & ~IS_TOUCHED) | (IS_TOUCHED if touched else 0)
         self.enter(number, record)
 
-    def mark(self, uint32_t number, uint16_t marks, bint on):
+    cpdef mark(self, uint32_t number, uint16_t marks, bint on):
         cdef Record* record = self.need(number)
-        marks &= ~(IS_PLACED | IS_TOUCHED)
+        marks &= ~(IS_PLACED | IS_TOUCHED | HAS_HELD)
         record.flags = record.flags | marks if on else record.flags & ~marks
 
     def scatter(self, uint32_t first, uint32_t count, uint16_t kind, uint32_t holder, area, uint64_t seed):
@@ -269,24 +257,24 @@ cdef class Table(Quadtrees):
             let_others_run(i)
             self.remove(first + i)
 
-    def kind(self, uint32_t number):
+    cpdef uint16_t kind(self, uint32_t number) noexcept:
         cdef Record* record = self.find(number)
         return 0 if record == NULL else record.kind
 
     def born(self, uint32_t number):
         return self.need(number).born
 
-    def holder(self, uint32_t number):
+    cpdef holder(self, uint32_t number):
         return self.need(number).holder
 
-    def point(self, uint32_t number):
+    cpdef tuple point(self, uint32_t number):
         cdef Record* record = self.need(number)
         return (record.x, record.y, record.z) if record.flags & IS_PLACED else None
 
     def count(self, uint16_t kind):
         return self.kinds[kind].count
 
-    def load(self, uint32_t holder):
+    cpdef uint32_t load(self, uint32_t holder) noexcept:
         cdef uint32_t block = self.block_of(holder)
         if not block:
             return 0
@@ -298,7 +286,7 @@ cdef class Table(Quadtrees):
             return True
         if record.kind >= sieve.kind_count or sieve.kinds[record.kind]:
             return True
-        cdef uint32_t block = self.block_of(number) if record.flags & IS_TOUCHED else 0
+        cdef uint32_t block = self.block_of(number) if record.flags & HAS_HELD else 0
         if not block:
             return False
         if depth == SIEVE_DEPTH or self.nodes[block + 1].count or self.nodes[block + 2].count:
@@ -315,7 +303,7 @@ cdef class Table(Quadtrees):
             return Sieve(<void*>self, NULL, 0, 0)
         return Sieve(<void*>self, <const uint8_t*>PyBytes_AS_STRING(kinds), len(kinds), marks)
 
-    def inside(self, uint32_t holder, bytes kinds=None, uint16_t marks=0):
+    cpdef list inside(self, uint32_t holder, bytes kinds=None, uint16_t marks=0):
         cdef uint32_t block = self.block_of(holder)
         cdef uint32_t held = self.nodes[block].link if block else 0
         cdef Sieve sieve = self.sieve_of(kinds, marks)

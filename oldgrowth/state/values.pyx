@@ -57,7 +57,7 @@ cdef object checked(object value, int depth, Py_ssize_t* room):
     return value
 
 
-def freeze(value):
+cpdef object freeze(object value):
     cdef Py_ssize_t room = MAX_VALUE_SIZE
     return checked(value, 0, &room)
 

@@ -24,12 +24,13 @@ from oldgrowth.graph.retrievers import numbered
 from oldgrowth.graph.search import search
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS
 from oldgrowth.space.bodies import at_hand, footing, heft, need_tool
+from oldgrowth.space.geometry import apart_m, part_way
 from oldgrowth.space.ground import Landmark, zone_of
 from oldgrowth.space.nature import WATERS, surface_at
 from oldgrowth.space.places import View, exits_crossed
 from oldgrowth.space.travel import way_out
-from oldgrowth.space.walking import part_way, point_towards
-from oldgrowth.space.ways import ROOM_M, apart_m, flight_end
+from oldgrowth.space.walking import point_towards
+from oldgrowth.space.ways import ROOM_M, flight_end
 
 __all__ = ["Launcher", "Missile", "system"]
 

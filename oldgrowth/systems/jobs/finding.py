@@ -27,7 +27,8 @@ def nearest(mind: "Mind", wanted: "Resource", most: int, around: Entity | None =
             if way_m > search.reach_m():
                 break
             search.place(position, way_m)
-        mind._distances_m.update((number, max(0, distance_m)) for distance_m, number in search.found)
+        for distance_m, number in search.found:
+            mind._distances_m[number] = max(0, distance_m)
         return [Entity(citizen._scope, number) for _, number in search.found]
     landmark = around or citizen.find(wanted.at)
     if landmark is None:
@@ -59,11 +60,8 @@ class _Search:
         if position.point is None:
             return self.inside(holder, way_m)
         for touched in (True, False):
-            limit, seen, found = (
-                self._most + _SPARE * (touched and self._wanted.claims),
-                0,
-                list[tuple[int, int]](),
-            )
+            found: list[tuple[int, int]] = []
+            limit, seen = self._most + (_SPARE if touched and self._claimant else 0), 0
             radius_m = self.reach_m() - way_m + 1
             while True:
                 hits = near(holder, position.point, radius_m, limit, touched, self._sieve, OWN_TRAITS)

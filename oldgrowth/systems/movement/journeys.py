@@ -8,10 +8,11 @@ from oldgrowth.engine.perception import veil_over
 from oldgrowth.language.compass import bearing
 from oldgrowth.limits import LEG_M
 from oldgrowth.space import walking
+from oldgrowth.space.geometry import gap_m, part_way
 from oldgrowth.space.ground import is_lit
 from oldgrowth.space.views import look_around
-from oldgrowth.space.walking import Leg, forget_route, next_leg, part_way, pitfalls
-from oldgrowth.space.ways import Goal, Passage, gap_m, is_straight
+from oldgrowth.space.walking import Leg, forget_route, next_leg, pitfalls
+from oldgrowth.space.ways import Goal, Passage, is_straight
 from oldgrowth.state.positions import Area, Point, parse_position
 from oldgrowth.state.state import Timer
 

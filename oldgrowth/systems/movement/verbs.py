@@ -23,12 +23,13 @@ from oldgrowth.language.english import capitalise
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_FOLLOW_M, MAX_FOLLOW_WAIT_TICKS, MAX_QUEUED_STEPS, MAX_WALK_M
 from oldgrowth.space.bodies import footprint
+from oldgrowth.space.geometry import apart_m, gap_m
 from oldgrowth.space.ground import Ground, Landmark, Tiles, zone_of
 from oldgrowth.space.nature import WATERS
 from oldgrowth.space.travel import travel, way_out
 from oldgrowth.space.views import look_around
 from oldgrowth.space.walking import check_free, crossing, no_way, point_towards
-from oldgrowth.space.ways import apart_m, gap_m, gateways_in, goal_of, length_m, route, warps_of, way_m
+from oldgrowth.space.ways import gateways_in, goal_of, length_m, route, warps_of, way_m
 from oldgrowth.state.positions import Point
 from oldgrowth.systems.movement import journeys
 from oldgrowth.systems.movement.destinations import Destination, landmarks_of

@@ -44,6 +44,18 @@ def test_a_tangle_is_searched_within_a_budget():
     assert len(routes(dict.fromkeys(letters, letters), Retriever())) == MAX_PATHS
 
 
+def test_a_path_is_given_before_its_elders_are_followed():
+    class Unwanted(Node):
+        def links(self, path, retriever):
+            raise AssertionError("followed too soon")
+
+    class Start(Node):
+        def links(self, path, retriever):
+            return [Link(self, Unwanted("b", {}), "road"), Link(self, Node("c", {}), "road")]
+
+    assert next(search(Start("a", {}), named("c"))).target.label == "c"
+
+
 def test_a_search_is_lazy():
     class Unvisited(dict):
         def get(self, label, default):

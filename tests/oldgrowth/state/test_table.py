@@ -214,6 +214,22 @@ def test_a_sieve_finds_what_is_deep_inside_something_else():
     assert table.inside(1, bytes([0, 0, 1, 0])) == [3]
 
 
+def test_a_sieve_looks_inside_a_holder_that_is_loaded_after_what_it_holds():
+    table = new_table()
+    for number, kind, holder in ((PAGE_ENTITIES + 3, 1, 1), (2, 2, PAGE_ENTITIES + 3)):
+        table.add(number, kind, kind, holder, None)
+    assert reloaded(table).inside(1, bytes([0, 0, 1, 0])) == [PAGE_ENTITIES + 3]
+
+
+def test_holders_whose_numbers_end_alike_keep_their_own_things():
+    table, holders = new_table(), (7, 7 + 2**20)
+    for number, holder in enumerate(holders, 100):
+        table.add(number, 1, 1, holder, None)
+    assert [table.inside(holder) for holder in holders] == [[100], [101]]
+    table.move(101, holders[0], None)
+    assert [table.inside(holder) for holder in holders[::-1]] == [[], [100, 101]]
+
+
 def test_misuse_raises_and_leaves_the_table_whole():
     table = new_table()
     table.add(1, 1, 1, 0, None)

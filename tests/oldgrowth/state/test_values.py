@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oldgrowth import StateError
+from oldgrowth import Entity, StateError
+from oldgrowth.state.journal import check_key
 from oldgrowth.state.positions import Position, check_name, parse_position
 from oldgrowth.state.values import freeze, refreeze, same
 
@@ -98,3 +99,11 @@ def test_positions_read_and_print(text, position):
 def test_bad_positions_are_refused(text):
     with pytest.raises(StateError):
         parse_position(text)
+
+
+def test_no_key_of_state_can_be_hidden_by_a_member_of_its_entity():
+    members = [name for name in dir(Entity) if not name.startswith("_")]
+    assert "links" in members
+    for name in members:
+        with pytest.raises(StateError, match=f"{name} is not a key"):
+            check_key(name)

@@ -1,0 +1,25 @@
+cimport cython
+
+from oldgrowth.engine.scope cimport Scope
+from oldgrowth.state.state cimport Extra
+from oldgrowth.systems.jobs.claims cimport is_taken
+
+
+@cython.final
+cdef class _Search:
+    cdef readonly list found
+    cdef object _mind, _wanted, _claimant
+    cdef Py_ssize_t _most
+    cdef Scope _scope
+    cdef bytes _sieve
+
+    cpdef inside(self, holder, way_m)
+
+    @cython.locals(limit=Py_ssize_t, seen=Py_ssize_t, found=list, hits=list, touched=bint)
+    cpdef place(self, position, way_m)
+    cpdef reach_m(self)
+    cdef _keep(self, list more)
+    cdef _within(self, holder, way_m, list found)
+
+    @cython.locals(scope=Scope, extra=Extra)
+    cdef _at(self, number, way_m, list found)
