@@ -67,7 +67,8 @@ def _tick_seconds(citizens: int, ticks: int) -> float:
     world = _farms(citizens, citizens * _BUSHES_EACH)
     calm_collector()  # as a server does
     began = time.perf_counter()
-    world.wait(ticks)
+    for _ in range(ticks):  # one at a time, as a server does, which does not keep their events
+        world.wait(1)
     seconds = (time.perf_counter() - began) / ticks
     assert len(world.all("berries")) > citizens * ticks // 40, "the citizens did not keep working"
     return seconds

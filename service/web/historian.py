@@ -75,7 +75,7 @@ class Historian:
                             __name__,
                             stdin=pipe,
                             stdout=pipe,
-                            start_new_session=True,
+                            process_group=0,  # not a session, to which Linux gives a full share of the processor
                         )
                         question = pickle.dumps(self._target) + question
                     assert self._process.stdin is not None and self._process.stdout is not None
