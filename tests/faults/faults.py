@@ -7,7 +7,6 @@ import json
 import signal
 import time
 
-from tests.faults.ledger import OUTCOME, TICK, TIME, VERB
 from tests.faults.rig import TICK_S
 from tests.support import eventually
 
@@ -106,8 +105,8 @@ def kill_in_undo(rig):
 
 
 def _standing(events):
-    sown = {event[1] for event in events if event[VERB] == "sow"}
-    return sown - {event[8] for event in events if event[VERB] == "undo" and event[OUTCOME] == "done"}
+    sown = {event.position for event in events if event.verb == "sow"}
+    return sown - {event.cause for event in events if event.verb == "undo" and event.outcome == "done"}
 
 
 @fault
@@ -206,14 +205,14 @@ def jump_clock(rig):
     rig.shift_clock(shift_s)
     rig.play()
     shifted = rig.events()[-1]
-    after = eventually(lambda: (last := rig.events()[-1])[TICK] > shifted[TICK] + 10 and last)
-    assert after[TICK] - before[TICK] < (time.monotonic() - began + 2) / TICK_S, "the world's time leapt"
-    assert shift_s < 0 or after[TIME] / 1e6 > time.time() + shift_s - 60, "the clock did not jump"
+    after = eventually(lambda: (last := rig.events()[-1]).tick > shifted.tick + 10 and last)
+    assert after.tick - before.tick < (time.monotonic() - began + 2) / TICK_S, "the world's time leapt"
+    assert shift_s < 0 or after.time_us / 1e6 > time.time() + shift_s - 60, "the clock did not jump"
 
 
 def _fail(rig, verb):
     def failures():
-        return sum(event[VERB] == verb and event[OUTCOME] == "error" for event in rig.events())
+        return sum(event.verb == verb and event.outcome == "error" for event in rig.events())
 
     before, client = failures(), rig.log_in("clumsy")
     with client.socket:

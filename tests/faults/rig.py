@@ -181,9 +181,7 @@ class Rig:
 
     def events(self):
         """The log, once the ledger agrees with it."""
-        return self.ledger.check(
-            lambda: [body for (body,) in self.sql("SELECT body FROM events ORDER BY position")]
-        )
+        return self.ledger.check(lambda: self.sql("SELECT body, words FROM events ORDER BY position"))
 
     def faults_in_store(self):
         with open_store(Target(Address(self.folder, self.postgres.url(self.database)))) as store:
