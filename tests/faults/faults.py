@@ -5,14 +5,30 @@ The seed fixes the faults, their order and their variants. It cannot fix how pro
 
 import json
 import signal
+import sys
 import time
+from contextlib import contextmanager, suppress
 
+from migrations import REVISIONS
+from tests.faults import next_release
+from tests.faults.ledger import Broken, Event
 from tests.faults.rig import TICK_S
 from tests.support import eventually
 
 FAULTS = {}
 _ROWS = b"PGCOPY"  # the message with a batch's rows, after which Postgres commits unasked
-_PAUSED = "the world is paused"
+_RECEIPT = b'"$receipt"'  # in an event that came by the API
+_PAUSED, _RESUMED = "the world is paused", "Postgres is back, and"
+_LONGER_THAN_A_STANDBY_WAITS_S = (3.2, 4.5)
+# A sequence counts them, since it is not rolled back.
+_REFUSE_ROWS = """
+    CREATE SEQUENCE refusals;
+    CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        PERFORM nextval('refusals');
+        RAISE disk_full USING MESSAGE = 'could not extend file: No space left on device';
+    END $$;
+    CREATE TRIGGER disk_is_full BEFORE INSERT ON events FOR EACH ROW EXECUTE FUNCTION refuse()"""
 
 
 def fault(function):
@@ -28,11 +44,11 @@ def strike(rig, name):
 
 def _replace_server(rig):
     if rig.dice.random() < 0.6:
-        rig.server.kill()
+        rig.kill_server()
         rig.fail_over()
     else:
         rig.standby.kill()
-        rig.server.kill()
+        rig.kill_server()
         rig.start()
 
 
@@ -42,6 +58,41 @@ def _kill_at(rig, trap):
     rig.server.popen.send_signal(signal.SIGSTOP)
     trap.release(deliver=rig.dice.random() < 0.5, cut=True)
     _replace_server(rig)
+
+
+def _is_committed(rig, trap):
+    """Whether the log has the rows that the trap caught."""
+    return rig.sql("SELECT EXISTS (SELECT FROM events WHERE position(hash IN %s) > 0)", trap.message) == [
+        (True,)
+    ]
+
+
+@contextmanager
+def _reconnecting(rig):
+    """The writer must lose Postgres in the block, and then come back by itself. It gives a wait for the loss."""
+
+    def logs(text):
+        eventually(lambda: rig.server.output.count(text) > before.count(text))
+
+    before = rig.server.output
+    yield lambda: logs(_PAUSED)
+    logs(_PAUSED)
+    logs(_RESUMED)
+
+
+def _all_are_told(rig, notice):
+    eventually(lambda: all(player.notice == notice for player in rig.sessions))
+
+
+def _endure(rig, outage, at_least_s=0):
+    """The outage lasts until every player has been told of it, and each must then be told of its end."""
+    for player in rig.sessions:
+        player.notice = None
+    with outage:
+        until = time.monotonic() + at_least_s
+        _all_are_told(rig, "holds still")
+        time.sleep(max(0, until - time.monotonic()))
+    _all_are_told(rig, "moves again")
 
 
 def _edit_rules(rig):
@@ -60,16 +111,45 @@ def _reload(rig, command, name):
 
 @fault
 def kill(rig):
-    time.sleep(rig.dice.random() / 4)
+    """While the players type as fast as they are answered."""
+    enough = len(rig.ledger.acknowledged) + rig.dice.randint(300, 900)
+    for player in rig.sessions:
+        player.haste = sys.maxsize
+    eventually(lambda: len(rig.ledger.acknowledged) >= enough)
     _replace_server(rig)
 
 
-@fault
-def kill_in_commit(rig):
-    trap = rig.proxy.trap(_ROWS, b'"mark"')
+def _catch_api_deed(rig):
+    """Holds up the batch that has the API player's deed."""
+    trap = rig.proxy.trap(_ROWS, _RECEIPT)
     trap.wait()
+    deed = rig.api_player.awaited
+    rig.rouse()
     time.sleep(0.3)  # for any answer that should have waited to go out
-    _kill_at(rig, trap)
+    return trap, deed
+
+
+@fault
+def kill_before_commit(rig):
+    trap, deed = _catch_api_deed(rig)
+    rig.server.popen.send_signal(signal.SIGSTOP)
+    trap.release(deliver=False, cut=True)
+    _replace_server(rig)
+    rig.play()
+    assert not _is_committed(rig, trap)
+    assert deed not in rig.api_player.recovered
+
+
+@fault
+def kill_after_commit(rig):
+    trap, deed = _catch_api_deed(rig)
+    answer = trap.catch_answer()
+    assert _is_committed(rig, trap)
+    rig.server.popen.send_signal(signal.SIGSTOP)
+    answer.release(deliver=False, cut=True)
+    _replace_server(rig)
+    rig.play()
+    assert deed in rig.api_player.recovered
 
 
 @fault
@@ -111,53 +191,93 @@ def _standing(events):
 
 @fault
 def kill_in_migration(rig):
-    rig.new_database()
+    """The next release is killed while it migrates the played database, and then has another try."""
+
+    def schema():
+        return rig.sql("SELECT version_num, to_regclass('events_aside') FROM alembic_version")
+
+    rig.kill_all()
+    program = [sys.executable, next_release.__file__, rig.folder / "migrations"]
     statement = rig.dice.choice(
-        [b"TABLE timelines", b"TABLE events", b"TABLE checkpoints", b"INTO alembic_version"]
+        [b"ENABLE TRIGGER", b"INSERT INTO events", b"DROP TABLE", b"UPDATE alembic_version"]
     )
-    trap, server = rig.proxy.trap(statement), rig.serve(rig.world)
+    trap, server = rig.proxy.trap(statement), rig.serve(program=program)
     trap.wait()
     server.kill()
     trap.release(deliver=rig.dice.random() < 0.5, cut=False)
-    rig.start(rig.world)
-
-
-def _cut(rig, deliver):
-    pauses, trap = rig.server.output.count(_PAUSED), rig.proxy.trap(_ROWS, b'"mark"')
-    trap.wait()
-    trap.release(deliver=deliver, cut=True)
-    eventually(lambda: rig.server.output.count(_PAUSED) > pauses)
+    events = rig.events()
+    assert schema() == [(REVISIONS[-1], None)]
+    again = rig.command("checkpoints", program=program)
+    assert again.ended() == 0, again.output
+    assert (schema(), rig.events()) == ([(next_release.REVISION, None)], events)
+    rig.sql("UPDATE alembic_version SET version_num = %s", REVISIONS[-1])
+    rig.start()
 
 
 @fault
 def cut_before_commit(rig):
-    _cut(rig, deliver=False)
+    with _reconnecting(rig):
+        trap = rig.proxy.trap(_ROWS, b'"mark"')
+        trap.wait()
+        again = rig.proxy.trap(_ROWS)
+        trap.release(deliver=False, cut=True)
+        again.wait()
+        assert not _is_committed(rig, trap)
+        again.release(deliver=True, cut=False)
+    assert _is_committed(rig, trap)
 
 
 @fault
 def cut_after_commit(rig):
-    _cut(rig, deliver=True)
+    with _reconnecting(rig):
+        trap = rig.proxy.trap(_ROWS, b'"mark"')
+        trap.wait()
+        answer = trap.catch_answer()
+        assert _is_committed(rig, trap)
+        answer.release(deliver=False, cut=True)
 
 
 @fault
 def crash_postgres(rig):
-    rig.postgres.crash()
-    time.sleep(rig.dice.choice([0, 0, 1, 4]))
-    rig.postgres.start()
+    """It is started again at once."""
+    with _reconnecting(rig):
+        rig.postgres.crash()
+        time.sleep(rig.dice.choice([0, 0, 1]))
+        rig.postgres.start()
+
+
+@fault
+def lose_postgres(rig):
+    with _reconnecting(rig):
+        _endure(rig, rig.postgres.crashed(), rig.dice.uniform(*_LONGER_THAN_A_STANDBY_WAITS_S))
 
 
 @fault
 def stall_postgres(rig):
-    with rig.postgres.frozen():
-        time.sleep(rig.dice.uniform(3.2, 4.5))  # longer than a standby waits
+    _endure(rig, rig.postgres.frozen(), rig.dice.uniform(*_LONGER_THAN_A_STANDBY_WAITS_S))
 
 
 @fault
-def fill_disk(rig):
-    pauses = rig.server.output.count(_PAUSED)
-    with rig.postgres.out_of_space():
-        eventually(lambda: rig.server.output.count(_PAUSED) > pauses)
+def fill_wal_disk(rig):
+    with _reconnecting(rig) as wait_for_loss, rig.postgres.out_of_space():
+        wait_for_loss()
         time.sleep(rig.dice.random() * 2)
+
+
+@fault
+def fill_table_disk(rig):
+    """Postgres stays up and takes the writer back each time, only to refuse its rows again."""
+
+    @contextmanager
+    def refusing():
+        rig.sql(_REFUSE_ROWS)
+        yield
+        assert rig.sql("SELECT last_value > 1 FROM refusals") == [(True,)], "the batch was not tried again"
+        rig.sql("DROP FUNCTION refuse CASCADE; DROP SEQUENCE refusals")
+
+    with _reconnecting(rig):
+        _endure(rig, refusing())
+    rig.server.says(f"{_PAUSED}.*No space left on device")
 
 
 @fault
@@ -181,7 +301,8 @@ def damage_checkpoint(rig):
 @fault
 def freeze(rig):
     """Half the time it is in the middle of a COPY, with the timeline's row locked."""
-    old, its_players = rig.server, rig.players
+    old, its_players = rig.server, rig.sessions
+    late = rig.log_in("late")
     if rig.dice.random() < 0.5:
         trap = rig.proxy.trap(_ROWS)
         trap.wait()
@@ -192,7 +313,12 @@ def freeze(rig):
         old.popen.send_signal(signal.SIGSTOP)
         rig.fail_over()
     rig.play()
-    old.popen.send_signal(signal.SIGCONT)
+    with late.socket:
+        late.send("mark 0")  # the ledger knows of no such deed, and so will object if it is applied
+        old.popen.send_signal(signal.SIGCONT)
+        with suppress(ConnectionError):
+            late.read_until(b"[done 0]")
+            raise Broken("a server that had been replaced acknowledged a command")
     assert old.ended() == 2, old.output
     old.says("taken over")
     eventually(lambda: not any(player.is_alive() for player in its_players))
@@ -200,14 +326,29 @@ def freeze(rig):
 
 @fault
 def jump_clock(rig):
-    before, began = rig.events()[-1], time.monotonic()
-    shift_s = rig.dice.choice([-86_400 * 400, -3_600, -5, 3_600, 86_400 * 400])
-    rig.shift_clock(shift_s)
+    """Forward, far back, and a little back, in any order."""
+    far_s = [3_600, 86_400 * 400]
+    with (client := rig.log_in("timekeeper")).socket:
+        for jump_s in rig.dice.sample([rig.dice.choice(far_s), -rig.dice.choice(far_s), -5], 3):
+            _jump(rig, client, jump_s)
+
+
+def _jump(rig, client, jump_s):
+    def newest():
+        return Event.read(*rig.sql("SELECT body, words FROM events ORDER BY position DESC LIMIT 1")[0])
+
+    before, began = newest(), time.monotonic()
+    rig.shift_clock(jump_s)
+    asked_at = time.time()
+    client.send("clock")
+    client.read_until(b"[clock ")
+    its_time = float(client.read_until(b"]")[:-1])
+    assert asked_at <= its_time - rig.shift_s <= time.time(), "the clock did not jump"
     rig.play()
-    shifted = rig.events()[-1]
-    after = eventually(lambda: (last := rig.events()[-1]).tick > shifted.tick + 10 and last)
+    shifted = newest()
+    after = eventually(lambda: (last := newest()).tick > shifted.tick + 10 and last)
     assert after.tick - before.tick < (time.monotonic() - began + 2) / TICK_S, "the world's time leapt"
-    assert shift_s < 0 or after.time_us / 1e6 > time.time() + shift_s - 60, "the clock did not jump"
+    assert after.time_us / 1e6 > its_time, "events' times are behind the clock"
 
 
 def _fail(rig, verb):

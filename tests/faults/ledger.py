@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 LONGEST_ECHO_TICKS = 20
 DEEDS = ("mark", "sow", "call")  # the verbs whose every use is an event
+_SALT_BYTES = 16
 
 
 class Change(NamedTuple):
@@ -35,11 +36,11 @@ class Event(NamedTuple):
     changes: list[Change]
     notifications: list
     reason: str | None
-    line: str | None = None
+    line: str | None
 
     @classmethod
     def read(cls, body, words):
-        event = cls(*json.loads(body), *json.loads(words or "[]")[:1])
+        event = cls(*json.loads(body), json.loads(words[_SALT_BYTES:])[0] if words else None)
         return event._replace(changes=[Change(*change) for change in event.changes])
 
     @property

@@ -48,8 +48,8 @@ class Postgres:
     def url(self, database="postgres"):
         return f"postgresql://oldgrowth@{quote(str(self.folder), safe='')}/{database}"
 
-    def sql(self, query, *values, database="postgres"):
-        with psycopg.connect(self.url(database), autocommit=True) as connection:
+    def sql(self, query, *values):
+        with psycopg.connect(self.url(), autocommit=True) as connection:
             cursor = connection.execute(query, values or None)
             return cursor.fetchall() if cursor.description else None
 
@@ -87,6 +87,12 @@ class Postgres:
         self.sql("SELECT pg_promote()")
 
     @contextmanager
+    def crashed(self):
+        self.crash()
+        yield
+        self.start()
+
+    @contextmanager
     def frozen(self):
         self._signal(signal.SIGSTOP)
         try:
@@ -96,7 +102,7 @@ class Postgres:
 
     @contextmanager
     def out_of_space(self):
-        """A quota of nothing: each write to a file fails, as on a full disk. It ends with a restart if need be."""
+        """A quota of nothing: each write to a file fails, so Postgres panics as when the disk of its WAL is full."""
         self._limit_files(0)
         try:
             yield

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 from tests.support import PATIENCE_S
 
+_READY = b"Z\0\0\0\5I"  # ReadyForQuery, with no transaction open
+
 
 class Trap:
     """Holds up the first message that has all the needles, until it is told what to do with it."""
@@ -14,6 +16,7 @@ class Trap:
         self.needles = needles
         self.sprung, self.decided = threading.Event(), threading.Event()
         self.delivers = self.cuts = False
+        self.message = self.answer = None
 
     def wait(self):
         assert self.sprung.wait(PATIENCE_S), f"no message had {self.needles}"
@@ -22,6 +25,56 @@ class Trap:
         """A cut leaves Postgres's side open, as a dead link does, with its locks and any half a transaction."""
         self.delivers, self.cuts = deliver, cut
         self.decided.set()
+
+    def catch_answer(self):
+        """Delivers the message, and gives a trap that holds up Postgres's word that the transaction is over."""
+        self.answer = Trap([_READY])
+        self.release(deliver=True, cut=False)
+        self.answer.wait()
+        return self.answer
+
+    def hold(self, message):
+        self.message = message
+        self.sprung.set()
+        self.decided.wait()
+
+
+class _Link:
+    """One client's connection."""
+
+    def __init__(self, client, claim_trap):
+        self.client, self.server = client, socket.socket(socket.AF_UNIX)
+        self.is_cut = False
+        self._claim_trap, self._answer_trap = claim_trap, None
+
+    def carry_queries(self):
+        while data := self.client.recv(1 << 20):
+            if trap := self._claim_trap(data):
+                trap.hold(data)
+                self._answer_trap = trap.answer
+                self._obey(trap, self.server)
+            else:
+                self.server.sendall(data)
+
+    def carry_answers(self):
+        with suppress(OSError):
+            while (data := self.server.recv(1 << 20)) and not self.is_cut:
+                if (trap := self._answer_trap) and data.endswith(_READY):
+                    self._answer_trap = None
+                    self.client.sendall(data.removesuffix(_READY))
+                    trap.hold(_READY)
+                    self._obey(trap, self.client)
+                else:
+                    self.client.sendall(data)
+        with suppress(OSError):
+            self.client.shutdown(socket.SHUT_RDWR)
+
+    def _obey(self, trap, receiver):
+        self.is_cut = trap.cuts
+        if trap.delivers:
+            receiver.sendall(trap.message)
+        if trap.cuts:
+            raise ConnectionAbortedError
 
 
 class Proxy:
@@ -39,9 +92,9 @@ class Proxy:
         for each in (self._listener, *self._abandoned):
             each.close()
 
-    def url(self, database):
+    def url(self):
         port = self._listener.getsockname()[1]
-        return f"postgresql://oldgrowth@127.0.0.1:{port}/{database}?sslmode=disable&gssencmode=disable"
+        return f"postgresql://oldgrowth@127.0.0.1:{port}/postgres?sslmode=disable&gssencmode=disable"
 
     def trap(self, *needles):
         self._trap = trap = Trap(needles)
@@ -53,40 +106,22 @@ class Proxy:
                 threading.Thread(target=self._carry, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _carry(self, client):
-        server, is_cut = socket.socket(socket.AF_UNIX), threading.Event()
+        link = _Link(client, self._claim_trap)
         with client, suppress(OSError):
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            server.connect(self._path)
-            threading.Thread(target=self._answer, args=(server, client, is_cut), daemon=True).start()
-            while data := client.recv(1 << 20):
-                if trap := self._spring(data):
-                    trap.decided.wait()
-                    if trap.cuts:
-                        is_cut.set()
-                        self._abandoned.append(server)
-                    if trap.delivers:
-                        server.sendall(data)
-                    if trap.cuts:
-                        client.shutdown(socket.SHUT_RDWR)
-                        return
-                else:
-                    server.sendall(data)
-        if not is_cut.is_set():
-            with server, suppress(OSError):
-                server.shutdown(socket.SHUT_RDWR)
+            link.server.connect(self._path)
+            threading.Thread(target=link.carry_answers, daemon=True).start()
+            link.carry_queries()
+        if link.is_cut:
+            self._abandoned.append(link.server)
+        else:
+            with link.server, suppress(OSError):
+                link.server.shutdown(socket.SHUT_RDWR)
 
-    def _answer(self, server, client, is_cut):
-        with suppress(OSError):
-            while (data := server.recv(1 << 20)) and not is_cut.is_set():
-                client.sendall(data)
-        with suppress(OSError):
-            client.shutdown(socket.SHUT_RDWR)
-
-    def _spring(self, data):
+    def _claim_trap(self, data):
         with self._arming:
             trap = self._trap
             if trap is None or not all(needle in data for needle in trap.needles):
                 return None
             self._trap = None
-        trap.sprung.set()
-        return trap
+            return trap

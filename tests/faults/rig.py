@@ -7,26 +7,23 @@ import re
 import shutil
 import struct
 import subprocess
-import threading
-import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+import httpx
 
 from eventstore.database import Address
 from service.history.verify import verify
 from service.store import Target, open_store
 from tests.faults.ledger import Broken, Ledger
+from tests.faults.players import ApiPlayer, SocketPlayer, TelnetPlayer
 from tests.faults.postgres import Postgres
 from tests.faults.proxy import Proxy
-from tests.support import ANY_PORTS, OLDGROWTH, Telnet, eventually
+from tests.support import ANY_PORTS, OLDGROWTH, PATIENCE_S, Telnet, eventually
 
 HERE = Path(__file__).parent
-PLAYERS = 8
+TELNET_PLAYERS = 6
 TICK_S = 0.05
-_THINK_S = 0.08
-# Players tire until the next fault, or a slow machine would have ever more history to check, and grow slower.
-_EAGER_S, _TIRED_THINK_S = 1.5, 1
-_READ = re.compile(rb"\[(tally|done) (\d+) ?(\d*)\]")
 _serial = itertools.count(1)
 
 
@@ -50,8 +47,8 @@ class Process:
 
         return eventually(has_said)
 
-    def port(self):
-        return int(self.says(r"ready .*telnet://127\.0\.0\.1:(\d+).*\n")[1])
+    def port(self, door="telnet"):
+        return int(self.says(rf"ready .*{door}://127\.0\.0\.1:(\d+).*\n")[1])
 
     def ended(self):
         eventually(lambda: self.popen.poll() is not None)
@@ -62,49 +59,15 @@ class Process:
         self.popen.wait()
 
 
-class Player(threading.Thread):
-    """Plays until its connection closes, and writes all that it reads in the ledger."""
-
-    def __init__(self, client, ledger, dice):
-        super().__init__(daemon=True)
-        self.answers, self.roused = 0, threading.Event()
-        self.socket, self._ledger, self._dice = client.socket, ledger, dice
-        self.socket.settimeout(None)
-        self.start()
-
-    def run(self):
-        with suppress(OSError), self.socket, self.socket.makefile("rb") as lines:
-            eager_until = time.monotonic() + _EAGER_S
-            while True:
-                think_s = _THINK_S if time.monotonic() < eager_until else _TIRED_THINK_S
-                if self.roused.wait(self._dice.random() * think_s):
-                    self.roused.clear()
-                    eager_until = time.monotonic() + _EAGER_S
-                verb, token = deed = self._dice.choice(["mark", "mark", "peek", "peek", "sow"]), next(_serial)
-                self._ledger.sent.add(deed)
-                self.socket.sendall(f"{verb} {token}\r\n".encode())
-                if not self._read_answer(lines, token):
-                    return
-                if verb != "peek":
-                    self._ledger.acknowledged.add(deed)
-                self.answers += 1
-
-    def _read_answer(self, lines, token):
-        for line in lines:
-            for what, first, second in _READ.findall(line):
-                if what == b"tally":
-                    self._ledger.sightings.add((int(first), int(second)))
-                elif int(first) == token:
-                    return True
-        return False
-
-
 class Rig:
     def __init__(self, folder, seed, program):
         self.folder, self.dice, self._program = folder, random.Random(seed), program
         self.world = shutil.copytree(HERE / "tally", folder / "world")
-        self.players, self.processes = [], []
-        self.server = self.standby = None
+        self.ledger, self.processes = Ledger(), []
+        self.sessions = []  # the players who are connected to the server, and go when it does
+        self.server = self.standby = self.api_player = None
+        self.shift_s = 0
+        self._accounts, self._headers = set(), {}
         self._clock = folder / "clock"
         self._clock.write_bytes(bytes(8))
         subprocess.run(
@@ -112,30 +75,22 @@ class Rig:
         )
         self._env = os.environ | {"LD_PRELOAD": str(folder / "clock.so"), "CLOCK_SHIFT": str(self._clock)}
 
-    def new_database(self):
-        self.kill_all()
-        self.database, self.ledger, self._accounts = f"world_{next(_serial)}", Ledger(), set()
-        self.postgres.sql(f"CREATE DATABASE {self.database}")
+    @property
+    def players(self):
+        return [*self.sessions, self.api_player]
 
     def sql(self, query, *values):
-        return self.postgres.sql(query, *values, database=self.database)
+        return self.postgres.sql(query, *values)
 
-    def command(self, *args):
+    def command(self, *args, program=(OLDGROWTH,)):
         """Straight to Postgres, and by the true clock."""
-        url = self.postgres.url(self.database)
-        self.processes.append(Process([OLDGROWTH, *args, "--database", url], self.folder))
+        self.processes.append(Process([*program, *args, "--database", self.postgres.url()], self.folder))
         return self.processes[-1]
 
-    def serve(self, *args):
-        options = [
-            *ANY_PORTS,
-            "--no-throttle",
-            "--tick-seconds",
-            TICK_S,
-            "--database",
-            self.proxy.url(self.database),
-        ]
-        self.processes.append(Process([*self._program, "serve", *args, *options], self.folder, self._env))
+    def serve(self, *args, program=None):
+        options = [*ANY_PORTS, "--no-throttle", "--tick-seconds", TICK_S, "--database", self.proxy.url()]
+        command = [*(program or self._program), "serve", *args, *options]
+        self.processes.append(Process(command, self.folder, self._env))
         return self.processes[-1]
 
     def start(self, *args):
@@ -148,13 +103,29 @@ class Rig:
         self._open()
 
     def _open(self):
-        self.server.port()
+        def dice():
+            return random.Random(self.dice.random())
+
+        port = self.server.port("http")
         self.standby = self.serve("--standby")
-        self.players = [
-            Player(self.log_in(f"p{index}"), self.ledger, random.Random(self.dice.random()))
-            for index in range(PLAYERS)
+        if self.api_player is None:
+            self.api_player = ApiPlayer(port, self._authorise("api"), self.ledger, dice())
+            self._headers = self._authorise("web")
+        self.api_player.port = port
+        self.sessions = [SocketPlayer(port, self._headers, self.ledger, dice())]
+        self.sessions += [
+            TelnetPlayer(self.log_in(f"p{n}"), self.ledger, dice()) for n in range(TELNET_PLAYERS)
         ]
         self.standby.says("standing by")
+
+    def _authorise(self, name):
+        self.log_in(name).socket.close()
+        url, given = (
+            f"http://127.0.0.1:{self.server.port('http')}/api/v1/tokens",
+            {"name": name, "password": "hunter2"},
+        )
+        answer = httpx.post(url, json=given, timeout=PATIENCE_S, trust_env=False).raise_for_status()
+        return {"Authorization": f"Bearer {answer.json()['token']}"}
 
     def log_in(self, name):
         client = Telnet(self.server.port())
@@ -163,18 +134,33 @@ class Rig:
         self._accounts.add(name)
         return client
 
+    def kill_server(self):
+        self.api_player.port = None  # which another program may soon have
+        self.server.kill()
+
     def kill_all(self):
+        if self.api_player is not None:
+            self.kill_server()
         while self.processes:
             self.processes.pop().kill()
 
+    def close(self):
+        self.kill_all()
+        if self.api_player is not None:
+            self.api_player.stop()
+
     def shift_clock(self, seconds):
+        self.shift_s += seconds
         with self._clock.open("r+b") as file:
-            file.write(struct.pack("q", seconds))
+            file.write(struct.pack("q", self.shift_s))
+
+    def rouse(self):
+        for player in self.players:
+            player.roused.set()
 
     def play(self):
         """Waits until every player has had some more answers."""
-        for player in self.players:
-            player.roused.set()
+        self.rouse()
         for player, before in [(player, player.answers) for player in self.players]:
             eventually(lambda: player.answers >= before + 3 or not player.is_alive())  # noqa: B023
             assert player.is_alive(), f"a player was cut off: {self.server.output}"
@@ -184,7 +170,7 @@ class Rig:
         return self.ledger.check(lambda: self.sql("SELECT body, words FROM events ORDER BY position"))
 
     def faults_in_store(self):
-        with open_store(Target(Address(self.folder, self.postgres.url(self.database)))) as store:
+        with open_store(Target(Address(self.folder, self.postgres.url()))) as store:
             return verify(store)[0].faults
 
     def check(self):
@@ -205,7 +191,6 @@ def running_rig(folder, seed, program=(OLDGROWTH,)):
     with ExitStack() as stack:
         rig.postgres = stack.enter_context(Postgres())
         rig.proxy = stack.enter_context(Proxy(rig.postgres.socket))
-        stack.callback(rig.kill_all)
-        rig.new_database()
+        stack.callback(rig.close)
         rig.start(rig.world)
         yield rig

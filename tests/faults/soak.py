@@ -34,11 +34,10 @@ def main():
         print(f"seed {seed}, with logs in {folder} until it passes", flush=True)
         with running_rig(folder, seed) as rig:
             for name in islice(schedule(seed, args.only or tuple(FAULTS)), args.faults - struck):
-                struck, began, ledger = struck + 1, time.monotonic(), rig.ledger
+                struck, began = struck + 1, time.monotonic()
                 print(f"{struck:>5} {name:<20}", end="", flush=True)
                 strike(rig, name)
                 print(f"ok {time.monotonic() - began:5.1f} s", flush=True)
-                acknowledged += 0 if rig.ledger is ledger else len(ledger.acknowledged)
             acknowledged += len(rig.ledger.acknowledged)
         shutil.rmtree(folder)
     print(f"{struck} faults, {acknowledged:,} acknowledged deeds, and no promise broken")

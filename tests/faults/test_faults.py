@@ -38,7 +38,7 @@ def test_no_fault_loses_repeats_or_leaks_anything(tmp_path, seed):
 def test_the_harness_notices_a_server_that_acknowledges_before_the_commit(tmp_path):
     with running_rig(tmp_path, 0, [sys.executable, "-c", HASTY_SERVER]) as rig:
         with pytest.raises(Broken, match=r"acknowledged, but lost.*seen, but never committed"):
-            strike(rig, "kill_in_commit")
+            strike(rig, "kill_before_commit")
 
         for _ in range(2):
             assert rig.command("do", "--as", "again", "mark 0").ended() == 0

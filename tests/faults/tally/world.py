@@ -1,5 +1,7 @@
 """One room and one tally. Its chain depends on every mark and on their order, so it names a state exactly."""
 
+import time
+
 from oldgrowth import Number, Trait, World, stock
 
 TOKEN = Number(0, 10**9)
@@ -43,6 +45,19 @@ def peek(act, token):
 def sow(act, token):
     act.spawn("seedling", "garden")
     act.tell("[done {token}]", token=str(int(token)))
+
+
+@world.verb("call {token}", token=TOKEN)
+def call(act, token):
+    """It changes nothing, and is an event only because others see it."""
+    act.notify("[call]")
+    act.tell("[done {token}]", token=str(int(token)))
+
+
+@world.verb("clock")
+def clock(act):
+    """It is no event, so no re-run meets the wall clock."""
+    act.tell("[clock {now}]", now=str(time.time()))
 
 
 @world.verb("fumble")
