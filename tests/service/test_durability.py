@@ -1,18 +1,11 @@
-"""Nothing that was acknowledged is lost, and nothing is shown before it is safe."""
+"""Nothing that was acknowledged is lost, and nothing is shown before it is safe. `tests/faults` has more."""
 
-import random
 import signal
-import socket
-import threading
-import time
-from collections import Counter
-from contextlib import suppress
-from urllib.parse import unquote, urlsplit
 
 import psycopg
 import pytest
 
-from tests.support import Cli, eventually, write_world
+from tests.support import eventually, write_world
 
 
 def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
@@ -41,36 +34,6 @@ def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
         assert cli.last("replay", "--from", f"checkpoint:{name}")["digest"] == cli.digest()
 
 
-def test_kill_9_under_load_loses_no_acknowledged_command(cli, serve):
-    acknowledged, dice = [], random.Random(9)
-
-    def chatter(client, prefix):
-        with suppress(OSError):
-            for count in range(10**6):
-                client.send(f"say {prefix}-{count}")
-                client.read_until(f'You say, "{prefix}-{count}"'.encode())
-                acknowledged.append(f"say {prefix}-{count}")
-
-    for life in range(3):
-        server = serve("sandbox", "--tick-seconds", 0.01)
-        clients = [server.player(f"p{i}", "connect" if life else "create") for i in range(8)]
-        threads = [
-            threading.Thread(target=chatter, args=(client, f"{life}.{i}")) for i, client in enumerate(clients)
-        ]
-        enough = len(acknowledged) + dice.randint(300, 900)
-        for thread in threads:
-            thread.start()
-        eventually(lambda: len(acknowledged) >= enough)  # noqa: B023
-        server.process.kill()
-        for thread in threads:
-            thread.join()
-
-    logged = Counter(cli.column("command", "audit", "--verb", "say"))
-    assert set(acknowledged) <= set(logged)
-    assert set(logged.values()) == {1}
-    assert cli.last("verify")["ok"]
-
-
 def test_nobody_sees_a_change_until_it_is_committed_not_even_by_looking(cli, serve):
     server = serve()
     bubba, alice = server.player("bubba"), server.player("alice")
@@ -89,80 +52,6 @@ def test_nobody_sees_a_change_until_it_is_committed_not_even_by_looking(cli, ser
     assert "You dig a hole." in bubba.reply()
     assert "a hole" in alice.reply().partition("You see")[2].lower()
     alice.read_until(b"The world moves again.")
-
-
-class Saboteur:
-    """A proxy to Postgres that cuts the writer's connection once: before its rows arrive, or after they commit."""
-
-    def __init__(self, url):
-        parts = urlsplit(url)
-        self.path, self.cut = f"{unquote(parts.netloc.partition('@')[2])}/.s.PGSQL.5432", None
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.url = (
-            f"postgresql://oldgrowth@127.0.0.1:{self.listener.getsockname()[1]}{parts.path}?sslmode=disable"
-        )
-        threading.Thread(target=self.accept, daemon=True).start()
-
-    def accept(self):
-        with suppress(OSError):
-            while True:
-                client, server, doomed = (
-                    self.listener.accept()[0],
-                    socket.socket(socket.AF_UNIX),
-                    threading.Event(),
-                )
-                server.connect(self.path)
-                for source, sink in ((client, server), (server, client)):
-                    threading.Thread(
-                        target=self.pump, args=(source, sink, client, doomed), daemon=True
-                    ).start()
-
-    def pump(self, source, sink, client, doomed):
-        with suppress(OSError), source:
-            while data := source.recv(65_536):
-                if self.cut and b"PGCOPY" in data and b'"dig"' in data:
-                    cut, self.cut = self.cut, None
-                    doomed.set()
-                    if cut == "after":
-                        sink.sendall(data)
-                if doomed.is_set():
-                    client.shutdown(socket.SHUT_RDWR)  # the server's side is left half open, holding the lock
-                    time.sleep(60)
-                sink.sendall(data)
-            if doomed.is_set():
-                time.sleep(60)
-            sink.shutdown(socket.SHUT_RDWR)
-
-
-@pytest.mark.parametrize("cut", ["before", "after"])
-def test_a_commit_whose_outcome_is_unknown_happens_exactly_once(cli, serve, tmp_path, capsys, cut):
-    proxy = Saboteur(cli.url)
-    server = serve(on=Cli(["--database", proxy.url], tmp_path, capsys))
-    bubba = server.player("bubba")
-    proxy.cut = cut
-    assert "You dig a hole." in bubba.ask("dig")
-    assert "You fell" in bubba.ask("fell tree")
-    assert (proxy.cut, "Postgres is back" in server.errors.read_text()) == (None, True)
-    assert len(cli.rows("state", "--kind", "hole")) == 1
-    assert cli.last("verify")["ok"]
-    proxy.listener.close()
-
-
-def test_a_frozen_server_that_wakes_after_it_was_replaced_acknowledges_nothing(cli, serve):
-    old = serve()
-    bubba = old.player("bubba")
-    old.process.send_signal(signal.SIGSTOP)
-    cli.sql(
-        "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks WHERE classid = %s AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
-        0x4F4C4447,
-    )
-    serve().player("alice").ask("fell tree")
-    bubba.send("dig")
-    old.process.send_signal(signal.SIGCONT)
-    assert "hole" not in bubba.rest()
-    assert old.process.wait(30) == 2
-    assert "taken over" in old.errors.read_text()
-    assert cli.rows("state", "--kind", "hole") == []
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
