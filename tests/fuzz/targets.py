@@ -4,6 +4,7 @@ A target is a context manager. It gives that function, and some sound inputs for
 """
 
 import json
+import logging
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
@@ -32,8 +33,34 @@ from tests.support import build
 TARGETS = {}
 
 
+class _Complaints(logging.Handler):
+    def __init__(self):
+        super().__init__(logging.ERROR)
+        self.texts = []
+
+    def emit(self, record):
+        self.texts.append(self.format(record))
+
+
 def target(function):
-    TARGETS[function.__name__] = contextmanager(function)
+    """It also fails on any error that is logged, since the product logs some crashes and carries on."""
+
+    @contextmanager
+    def watched():
+        def run(data):
+            complaints.texts.clear()
+            unwatched(data)
+            assert not complaints.texts, "\n".join(complaints.texts)
+
+        complaints, log = _Complaints(), logging.getLogger("oldgrowth")
+        with contextmanager(function)() as (unwatched, seeds):
+            log.addHandler(complaints)
+            try:
+                yield run, seeds
+            finally:
+                log.removeHandler(complaints)
+
+    TARGETS[function.__name__] = watched
     return function
 
 
@@ -131,12 +158,16 @@ def scripts():
 
 @target
 def when():
+    """It is refused, or if it is a time, it is the same one when written out as ISO text and read again."""
     now = datetime(2026, 12, 24, 21, tzinfo=UTC)
 
     def run(data):
-        with suppress(BadInput):
-            if isinstance(moment := parse_when(data.decode(errors="surrogateescape"), now), datetime):
-                assert (moment - now) + now == moment
+        try:
+            moment = parse_when(data.decode(errors="surrogateescape"), now)
+        except BadInput:
+            return
+        if isinstance(moment, datetime):
+            assert parse_when(moment.isoformat(), now) == moment
 
     seeds = [
         "12",
