@@ -95,7 +95,7 @@ def _token(store: Store, console: Console, _: str, name: str, label: str = "") -
     return False
 
 
-def _key(store: Store, console: Console, _: str, name: str, file: str) -> bool:
+def _sshkey(store: Store, console: Console, _: str, name: str, file: str) -> bool:
     try:
         with sys.stdin.buffer if file == "-" else Path(file).expanduser().open("rb") as source:
             lines = decode_file(source.read(_MAX_KEY_FILE_BYTES)).splitlines()
@@ -113,7 +113,7 @@ def _credentials(store: Store, console: Console, _: str, name: str) -> bool:
     return False
 
 
-def _remove(store: Store, console: Console, _: str, name: str, id: str) -> bool:
+def _remove_credential(store: Store, console: Console, _: str, name: str, id: str) -> bool:
     credentials.remove(store.database, name, id, ADMIN)
     return True
 
@@ -160,8 +160,8 @@ _ACTIONS: Mapping[str, tuple[str, Callable[..., bool]]] = {
     **dict.fromkeys(("ban", "mute", "boot"), ("NAME [REASON]", _moderate)),
     **dict.fromkeys(("unban", "unmute"), ("NAME", _moderate)),
     "token": ("NAME [LABEL]", _token),
-    "key": ("NAME FILE", _key),
+    "sshkey": ("NAME FILE", _sshkey),
     "credentials": ("NAME", _credentials),
-    "remove": ("NAME ID", _remove),
+    "remove-credential": ("NAME ID", _remove_credential),
     "log": ("", _log),
 }

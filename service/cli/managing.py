@@ -45,9 +45,7 @@ def declare(commands: Commands) -> None:
     )
     parser = commands.add("import", import_, runs_rules=True)
     parser.add_argument("file", metavar="FILE", type=Path)
-    parser.add_argument(
-        "--with-accounts", action="store_true", help="expect accounts, and warn if there are none"
-    )
+    parser.add_argument("--with-accounts", action="store_true", help="take in the file's accounts too")
 
 
 def _check_label(name: str) -> None:
@@ -167,7 +165,14 @@ def import_(context: Context, args: Namespace) -> None:
     with ExitStack() as stack:
         reader = archive.Reader(args.file, stack)
         store = stack.enter_context(context.open(create=True))
-        counts = archive.import_history(store.database, reader, args.trust_rules, store.meter)
+        counts = archive.import_history(
+            store.database, reader, args.trust_rules, args.with_accounts, store.meter
+        )
     if args.with_accounts and not counts["account"]:
         context.console.note(f"{args.file} has no accounts; they are exported only with --with-accounts.")
+    if counts[archive.LEFT_OUT]:
+        context.console.note(
+            f"Accounts in {args.file} were left out ({counts[archive.LEFT_OUT]:,}), so their passwords do not work "
+            "here. To keep them, import it into an empty database with --with-accounts."
+        )
     _emit_counts(context, "Imported", args.file, counts)

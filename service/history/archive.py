@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from hashlib import sha256
+from importlib import metadata
 from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
@@ -31,6 +32,8 @@ from eventstore.log import Log
 from eventstore.timelines import MAIN, all_timelines
 from oldgrowth.engine import events
 from oldgrowth.language.lookalikes import skeleton
+from oldgrowth.state.changes import ENTITY
+from oldgrowth.state.state import ADMIN_NUMBER
 from oldgrowth.worldfiles.source import bundled_worlds, read_source
 from projections.catalogue import catch_up_all
 from projections.progress import Meter
@@ -40,9 +43,12 @@ from service.accounts import accounts, credentials
 from service.errors import BadInput
 
 FORMAT = 1
+LEFT_OUT = "left out"  # among the counts of an import: the accounts that were not asked for
 MAX_LINE_BYTES = 256 << 20
 # Rows that one transaction rewrites again and again cannot be vacuumed, so the rest is projected after it.
 _PROJECTED_WITHIN_EVENTS = 200_000
+_ACCOUNT_KEYS = ("key", "name", "password_hash", "created")
+_CREDENTIAL_KEYS = ("digest", "account", "kind", "label", "created")
 _SUM_DIGITS = 16
 _SUM_START, _SUM_END = b',"sum":"', b'"}'
 _SUM_BYTES = len(_SUM_START) + _SUM_DIGITS + len(_SUM_END)
@@ -88,7 +94,8 @@ def export_history(database: Database, path: Path, with_accounts: bool, meter: M
 
 
 def _records(database: Database, with_accounts: bool, meter: Meter) -> Iterator[Json]:
-    yield {"type": "oldgrowth", "format": FORMAT}
+    release, world = metadata.version("oldgrowth"), _world_name(database)
+    yield {"type": "oldgrowth", "format": FORMAT, "release": release, "world": world}
     # Heads are read after the list of timelines, so each parent's is at or past its forks' branch points.
     for timeline in all_timelines(database).values():
         log, start = Log(database, timeline), timeline.branch_position
@@ -117,12 +124,18 @@ def _records(database: Database, with_accounts: bool, meter: Meter) -> Iterator[
         ):
             yield {"type": "source", "data": source.data.decode()}
         for account in connection.execute(select(accounts).order_by("key")) if with_accounts else ():
-            columns = ("key", "name", "password_hash", "created")
-            yield {"type": "account", **{column: getattr(account, column) for column in columns}}
+            yield {"type": "account", **{key: getattr(account, key) for key in _ACCOUNT_KEYS}}
         lasting = select(credentials).where(credentials.c.expires.is_(None)).order_by("account", "digest")
         for credential in connection.execute(lasting) if with_accounts else ():
-            yield {"type": "credential", **{str(key): value for key, value in credential._asdict().items()}}
+            yield {"type": "credential", **{key: getattr(credential, key) for key in _CREDENTIAL_KEYS}}
     yield {"type": "end"}
+
+
+def _world_name(database: Database) -> str:
+    """The first event makes the admin zone, which holds it."""
+    (first,) = Log(database, all_timelines(database)[MAIN]).rows(0, 1)
+    made = next(c for c in events.decode(first[2]).changes if (c.number, c.key) == (ADMIN_NUMBER, ENTITY))
+    return str(made.after["state"]["world"])
 
 
 class Reader:
@@ -180,13 +193,15 @@ class Reader:
         raise self.fault("this line has been edited or truncated, or one before it is missing")
 
 
-def import_history(database: Database, reader: Reader, trust_rules: bool, meter: Meter) -> Counter[str]:
+def import_history(
+    database: Database, reader: Reader, trust_rules: bool, with_accounts: bool, meter: Meter
+) -> Counter[str]:
     """One transaction takes in the whole file and folds it, so a history that cannot be opened is not kept."""
     unfit = (*MALFORMED, DataError, IntegrityError, psycopg.DataError, psycopg.IntegrityError)
     with database.as_one() as whole, whole.engine.begin() as connection:
         importer = _Importer(connection, reader, trust_rules, meter)
         try:
-            importer.run(database)
+            importer.run(database, with_accounts)
         except unfit as error:
             raise reader.fault(
                 f"this line does not fit the ones before it ({type(error).__name__})"
@@ -219,7 +234,7 @@ class _Importer:
         self._lineage: dict[str, tuple[int, str | None, int]] = {}  # id, parent, branch position
         self._name, self._position, self._hash = "", 0, START_HASH
 
-    def run(self, database: Database) -> None:
+    def run(self, database: Database, with_accounts: bool) -> None:
         timelines = schema.timelines
         # Locking the row, and raising its epoch, shuts out a writer that might start meanwhile.
         claim = timelines.update().values(epoch=timelines.c.epoch + 1).returning(timelines.c.head_position)
@@ -229,6 +244,9 @@ class _Importer:
         for type, records in groupby(self._reader, lambda record: record["type"]):
             if type == "event":
                 self._copy_events(records)
+                continue
+            if type in ("account", "credential") and not with_accounts:
+                self.counts[LEFT_OUT] += sum(type == "account" for _ in records)
                 continue
             for record in records:
                 self.counts[type] += 1
@@ -250,14 +268,14 @@ class _Importer:
                     )
                     self._connection.execute(insert(schema.sources).values(row))
                 elif type == "account":
-                    row = {column: record[column] for column in ("key", "name", "password_hash")}
+                    row = {column: record[column] for column in _ACCOUNT_KEYS}
                     row |= {
                         "skeleton": skeleton(row["name"]),
                         "created": datetime.fromisoformat(record["created"]),
                     }
                     self._connection.execute(insert(accounts).values(row))
                 elif type == "credential":
-                    row = {column: record[column] for column in ("digest", "account", "kind", "label")}
+                    row = {column: record[column] for column in _CREDENTIAL_KEYS}
                     row["created"] = datetime.fromisoformat(record["created"])
                     self._connection.execute(insert(credentials).values(row))
                 else:

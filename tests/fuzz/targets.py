@@ -188,7 +188,7 @@ world = World("tiny")
 world.use(building.system, speech.system)
 world.kind("stone", Physical)
 world.ground("field")
-world.scatter("stones", "stone", 3, over=("field#0,0", "field#9,9"))
+world.scatter("stone", "stones", 3, over=("field#0,0", "field#9,9"))
 """
 
 
@@ -224,7 +224,7 @@ def imports():
             path.write_bytes(_signed(data))
             try:
                 with ExitStack() as files:
-                    archive.import_history(database, archive.Reader(path, files), False, unmetered)
+                    archive.import_history(database, archive.Reader(path, files), False, True, unmetered)
             except (BadInput, events.NewerFormat):
                 with database.raw() as connection:
                     assert connection.execute("SELECT count(*) FROM events").fetchone() == (0,)

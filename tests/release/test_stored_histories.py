@@ -20,7 +20,7 @@ def folder(request):
 @pytest.fixture(params=["dump", "export"])
 def old(request, folder, cli):
     if request.param == "export":
-        cli.rows("import", folder / "export.jsonl.zst", "--trust-rules")
+        cli.rows("import", folder / "export.jsonl.zst", "--trust-rules", "--with-accounts")
     else:
         with psycopg.connect(cli.url, autocommit=True) as connection:
             connection.execute(zstandard.decompress((folder / "dump.sql.zst").read_bytes()))

@@ -116,7 +116,7 @@ def test_tokens_go_with_an_export_of_accounts(cli, new_cli, tmp_path):
     cli.rows("account", "token", "alice", "bot")
     cli.rows("export", tmp_path / "all.jsonl", "--with-accounts")
     other = new_cli()
-    other.rows("import", tmp_path / "all.jsonl")
+    other.rows("import", tmp_path / "all.jsonl", "--with-accounts")
     assert other.sql("TABLE credentials") == cli.sql("TABLE credentials") != []
 
 

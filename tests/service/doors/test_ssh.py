@@ -59,7 +59,7 @@ def test_a_key_opens_its_own_account_only_and_the_host_key_outlives_the_server(
     server.player("alice")
     assert "Permission denied" in batch(server, tmp_path, "bubba").stderr
     assert "not a public key" in bubba.ask(f"sshkey add {public_key.read_text()[:40]}")
-    assert "private key" in cli.complaint("account", "key", "bubba", tmp_path / "id")
+    assert "private key" in cli.complaint("account", "sshkey", "bubba", tmp_path / "id")
     assert "Added" in bubba.ask(f"sshkey add {public_key.read_text().strip()}")
     assert "Permission denied" in batch(server, tmp_path, "alice").stderr
     server.stop()
@@ -74,7 +74,7 @@ def test_a_key_opens_its_own_account_only_and_the_host_key_outlives_the_server(
     cli.rows("account", "ban", "bubba")
     assert "has been banned" in batch(server, tmp_path, "bubba").stderr
     cli.rows("account", "unban", "bubba")
-    cli.rows("account", "remove", "bubba", cli.last("account", "credentials", "bubba")["id"])
+    cli.rows("account", "remove-credential", "bubba", cli.last("account", "credentials", "bubba")["id"])
     assert "Permission denied" in batch(server, tmp_path, "bubba").stderr
 
 

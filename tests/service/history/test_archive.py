@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -31,9 +32,15 @@ def test_accounts_travel_only_when_asked(cli, new_cli, serve, tmp_path):
     serve().player("bubba").ask("dig")
     cli.rows("export", tmp_path / "without")
     cli.rows("export", tmp_path / "with", "--with-accounts")
+    header = json.loads((tmp_path / "without").read_bytes().splitlines()[0])
+    assert (header["world"], header["release"]) == (cli.last("status")["world"], version("oldgrowth"))
     assert b"argon2" not in (tmp_path / "without").read_bytes()
     new = new_cli()
-    new.rows("import", tmp_path / "with")
+    unasked = new_cli()
+    done = unasked("import", tmp_path / "with")
+    assert (done.status, unasked.rows("account", "list")) == (0, [])
+    assert "were left out (1)" in done.err
+    new.rows("import", tmp_path / "with", "--with-accounts")
     assert "a hole" in serve(on=new).player("bubba", "connect").arrival.lower()
 
 
