@@ -26,7 +26,7 @@ def _forest(trees: int) -> Simulation:
         act.notify("{Actor} {tick}.")
 
     world.ground("field")
-    world.scatter("wood", "tree", trees, over=("field#0,0", "field#9999,9999"))
+    world.scatter("tree", "wood", trees, over=("field#0,0", "field#9999,9999"))
     for index in range(10):
         world.thing("clock", f"clock-{index}", at=f"field#{5000 + index},5010")
     world.thing("sword", "blade", at="field#5000,5000")

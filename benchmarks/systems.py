@@ -54,7 +54,7 @@ def _agents(count: int) -> tuple[Simulation, list[int]]:
 
     for index in range(count // 10):
         room = world.room(f"room{index}")
-        world.things(f"agents{index}", "agent", 10, at=room)
+        world.things("agent", f"agents{index}", 10, at=room)
         world.thing("listener", f"listener{index}", at=room)
     return Simulation(world), heard
 

@@ -1,6 +1,6 @@
 """Oldgrowth's engine: what a world file imports. These names, and no others here, are public."""
 
-from oldgrowth.calendar import days, hours, years
+from oldgrowth.calendar import days, hour_of, hours, season_of, years
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.rules import System
@@ -77,10 +77,12 @@ __all__ = [
     "can_see",
     "carried",
     "days",
+    "hour_of",
     "hours",
     "in_sight",
     "named",
     "provides",
+    "season_of",
     "tempered",
     "within_reach",
     "years",

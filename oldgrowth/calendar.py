@@ -26,11 +26,17 @@ def day_of(tick: int) -> int:
 
 
 def season_of(tick: int) -> str:
+    """`spring`, `summer`, `autumn` or `winter`."""
     return SEASONS[day_of(tick) // SEASON_DAYS % len(SEASONS)]
 
 
 def minute_of_day(tick: int) -> int:
     return (tick + hours(_FIRST_HOUR)) % days(1)
+
+
+def hour_of(tick: int) -> int:
+    """From 0 to 23. Tick 0 is at 08:00."""
+    return minute_of_day(tick) // hours(1)
 
 
 def date_of(tick: int) -> str:

@@ -108,14 +108,13 @@ class Filter:
     failed: bool = False
     causes: tuple[int, ...] | None = None
     by_people: bool = False  # and not by citizens, animals, timers or the clock
+    is_at_implied: bool = False  # the verb `spawn` stands for `@spawn` too
 
     def conditions(self) -> list[ColumnElement[bool]]:
         c = audit.c
-        found = [
-            column == value
-            for column, value in ((c.actor, self.actor), (c.verb, self.verb))
-            if value is not None
-        ]
+        found = [] if self.actor is None else [c.actor == self.actor]
+        if self.verb is not None:
+            found.append(c.verb.in_([self.verb, f"@{self.verb}"] if self.is_at_implied else [self.verb]))
         if self.entity is not None:
             found.append(c.entities.contains([self.entity]))
         if self.failed:

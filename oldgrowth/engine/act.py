@@ -94,9 +94,9 @@ class Act(Telling):
             journal.writable = writable
             self.__dict__ = kept
 
-    def would(self, verb: Verb, /, actor: Entity | None = None, **args: Any) -> bool:
+    def would(self, verb: Verb | str, /, actor: Entity | None = None, **args: Any) -> bool:
         """Whether a verb would be done and not refused. Within `supposing`, ask it of a different state."""
-        intention = Intention(FOLLOW_UP, (actor or self.actor).number, verb.name, queued(verb, args))
+        intention = self._intention(verb, actor, args)
         with self.supposing():
             self._scope.journal.writable = NOTHING
             try:
@@ -216,9 +216,13 @@ class Act(Telling):
             if found.name == (timer if isinstance(timer, str) else timer.name):
                 self._scope.journal.cancel_timer(found)
 
-    def intend(self, verb: Verb, /, actor: Entity | None = None, **args: Any) -> None:
+    def intend(self, verb: Verb | str, /, actor: Entity | None = None, **args: Any) -> None:
         """Queues a verb, to resolve after this intention commits, as an event of its own."""
-        self._queue(Intention(FOLLOW_UP, (actor or self.actor).number, verb.name, queued(verb, args)))
+        self._queue(self._intention(verb, actor, args))
+
+    def _intention(self, verb: Verb | str, actor: Entity | None, args: dict[str, Any]) -> Intention:
+        verb = self._scope.rulebook.verb(verb)
+        return Intention(FOLLOW_UP, (actor or self.actor).number, verb.name, queued(verb, args))
 
     def _trait(self, trait: type[Trait] | str) -> Trait:
         name, known = trait if isinstance(trait, str) else trait.name, self._scope.rulebook.traits

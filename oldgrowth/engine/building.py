@@ -33,9 +33,7 @@ def builder_command(system: System, usage: str) -> Callable[[Command], Verb]:
                 raise Refusal("Not done: {reason}", reason=reason) from None
 
         apply.__doc__ = f"{rule.__doc__}\n\n{usage}"
-        return system.verb(f"{word} {{arguments}}", word, name=word[1:], role="builder", arguments=Text())(
-            apply
-        )
+        return system.verb(f"{word} {{arguments}}", word, name=word, role="builder", arguments=Text())(apply)
 
     return declare
 

@@ -17,7 +17,7 @@ class Dismissal(str):
     """A message after which the service ends its reader's session."""
 
 
-@system.verb("@boot {who}", "@boot {who} {reason}", who=Word(), reason=Text(), role="admin")
+@system.verb("@boot {who}", "@boot {who} {reason}", who=Word(), reason=Text(), name="@boot", role="admin")
 def boot(act: Act, who: str, reason: str = "") -> None:
     """End a player's session. They may come straight back."""
     player = _other(act, who)
@@ -27,7 +27,7 @@ def boot(act: Act, who: str, reason: str = "") -> None:
     act.tell("You send {player} off.")
 
 
-@system.verb("@ban {who}", "@ban {who} {reason}", who=Word(), reason=Text(), role="admin")
+@system.verb("@ban {who}", "@ban {who} {reason}", who=Word(), reason=Text(), name="@ban", role="admin")
 def ban(act: Act, who: str, reason: str = "") -> None:
     """Shut a player out of every door. Their character stays where it is."""
     player = _other(act, who)
@@ -36,14 +36,14 @@ def ban(act: Act, who: str, reason: str = "") -> None:
     act.tell("You ban {player}.")
 
 
-@system.verb("@unban {who}", who=Word(), role="admin")
+@system.verb("@unban {who}", who=Word(), name="@unban", role="admin")
 def unban(act: Act, who: str) -> None:
     """Let a banned player in again."""
     _mark(_other(act, who), "banned", False)
     act.tell("{Player} may come in again.")
 
 
-@system.verb("@mute {who}", "@mute {who} {reason}", who=Word(), reason=Text(), role="admin")
+@system.verb("@mute {who}", "@mute {who} {reason}", who=Word(), reason=Text(), name="@mute", role="admin")
 def mute(act: Act, who: str, reason: str = "") -> None:
     """Stop a player from saying, shouting, whispering, telling and emoting."""
     player = _other(act, who)
@@ -52,7 +52,7 @@ def mute(act: Act, who: str, reason: str = "") -> None:
     act.tell("You mute {player}.")
 
 
-@system.verb("@unmute {who}", who=Word(), role="admin")
+@system.verb("@unmute {who}", who=Word(), name="@unmute", role="admin")
 def unmute(act: Act, who: str) -> None:
     """Let a muted player speak again."""
     player = _other(act, who)
@@ -61,7 +61,7 @@ def unmute(act: Act, who: str) -> None:
     act.tell("{Player} may speak again.")
 
 
-@system.verb("@announce {words}", words=Text(), role="admin")
+@system.verb("@announce {words}", words=Text(), name="@announce", role="admin")
 def announce(act: Act, words: str) -> None:
     """Tell everyone who is playing, wherever they are."""
     template = "Announcement: {words}"
@@ -71,14 +71,14 @@ def announce(act: Act, words: str) -> None:
     act.tell(template)
 
 
-@system.verb("@grant {who} {rank}", who=Word(), rank=_ROLE, role="admin")
+@system.verb("@grant {who} {rank}", who=Word(), rank=_ROLE, name="@grant", role="admin")
 def grant(act: Act, who: str, rank: str) -> None:
     """Make a player a builder, an auditor or an admin."""
     set_role(_other(act, who), rank, True)
     act.tell("{Player} now has the role {rank}.")
 
 
-@system.verb("@revoke {who} {rank}", who=Word(), rank=_ROLE, role="admin")
+@system.verb("@revoke {who} {rank}", who=Word(), rank=_ROLE, name="@revoke", role="admin")
 def revoke(act: Act, who: str, rank: str) -> None:
     """Take a role from a player."""
     set_role(_other(act, who), rank, False)

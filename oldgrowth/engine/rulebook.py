@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from oldgrowth.engine import events
 from oldgrowth.engine.behaviour import Behaviour
 from oldgrowth.engine.rules import (
+    Activity,
     Contribution,
     Declaration,
     Handler,
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from oldgrowth.engine.entity import Entity
 
 T = TypeVar("T")
+_PERCEIVED_INPUTS = (events.JOIN, events.CONNECT, events.DISCONNECT)
 
 
 def _fail(act: "Act", *_: object) -> None:
@@ -114,6 +117,13 @@ class Rulebook:
             )
         return found
 
+    def verb(self, wanted: Verb | str) -> Verb:
+        if isinstance(wanted, Verb):
+            return wanted
+        if wanted not in self.verbs:
+            raise StateError(f"there is no verb {wanted!r}.{suggestion(str(wanted), self.verbs)}")
+        return self.verbs[wanted]
+
     def timer(self, name: str) -> TimerRule:
         """History tried under other rules can hold a timer that they lack. It fails when it fires."""
         return self.timers.get(name, _UNKNOWN_TIMER)
@@ -144,8 +154,19 @@ class Rulebook:
         for name, where in kinds_at.items():
             with self._blaming(where):
                 self.kinds[name] = self._define(self._kind_rules[name], ())
+        self._check_reactions(rules)
+
+    def _check_reactions(self, rules: list[tuple[object, str]]) -> None:
+        offered = [*self.verbs, *self.timers]
+        perceived = [
+            *offered,
+            *_PERCEIVED_INPUTS,
+            *(handler.apply.__name__ for handler in self._handlers),
+            *(rule.verb for rule, _ in rules if isinstance(rule, Activity)),
+        ]
         for rule, where in rules:
-            if isinstance(rule, Offer) and rule.verb not in (known := [*self.verbs, *self.timers]):
+            known = offered if isinstance(rule, Offer) else perceived
+            if isinstance(rule, Reaction) and rule.verb not in known:
                 self.mistakes.append(
                     f"{where}: there is no verb {rule.verb!r}.{suggestion(rule.verb, known)}"
                 )
@@ -170,7 +191,7 @@ class Rulebook:
             (self._offers if isinstance(rule, Offer) else self._handlers).append(rule)
         elif isinstance(rule, Witness):
             _claim(self.witnesses, rule.verb, rule, "witness")
-        elif not isinstance(rule, Reader | Contribution):
+        elif not isinstance(rule, Reader | Contribution | Activity):
             self._add_trait(rule)
 
     def _add_trait(self, trait: object) -> None:

@@ -91,6 +91,13 @@ class Handler(Reaction):
 
 
 @dataclass(frozen=True)
+class Activity:
+    """The verb of intentions that a system queues by itself. Handlers may wait for it."""
+
+    verb: str
+
+
+@dataclass(frozen=True)
 class Witness:
     """Stands by while a verb is applied: `watch(act)` is a context manager, so it sees before and after."""
 
@@ -163,17 +170,21 @@ class System:
         compiled = tuple(Pattern(pattern, slots) for pattern in patterns)
         return lambda rule: self._add(Verb(name or rule.__name__, rule, compiled, slots, role))
 
-    def timer(self, *, priority: int = 0) -> Callable[[Rule], TimerRule]:
+    def timer(self, *, name: str | None = None, priority: int = 0) -> Callable[[Rule], TimerRule]:
         """Decorates `rule(act, owner, *args)`, for `act.after`. In one tick, higher priorities go first."""
-        return lambda rule: self._add(TimerRule(rule.__name__, rule, priority))
+        return lambda rule: self._add(TimerRule(name or rule.__name__, rule, priority))
 
-    def every(self, ticks: int, trait: type[Trait], *, priority: int = 0) -> Callable[[Rule], TimerRule]:
+    def every(
+        self, ticks: int, trait: type[Trait], *, name: str | None = None, priority: int = 0
+    ) -> Callable[[Rule], TimerRule]:
         """Decorates `rule(act, entity)`, which each entity with the trait does every so many ticks."""
-        return lambda rule: self._add(TimerRule(rule.__name__, rule, priority, ticks, trait))
+        return lambda rule: self._add(TimerRule(name or rule.__name__, rule, priority, ticks, trait))
 
-    def decides(self, ticks: int, trait: type[Trait], *, priority: int = 0) -> Callable[[Rule], TimerRule]:
+    def decides(
+        self, ticks: int, trait: type[Trait], *, name: str | None = None, priority: int = 0
+    ) -> Callable[[Rule], TimerRule]:
         """As `every`, but the rule sees the tick's frozen state, and can only call `act.intend`."""
-        return lambda rule: self._add(TimerRule(rule.__name__, rule, priority, ticks, trait, True))
+        return lambda rule: self._add(TimerRule(name or rule.__name__, rule, priority, ticks, trait, True))
 
     def offer(self, verb: str, trait: type[Trait]) -> Callable[[R], R]:
         """Decorates `rule(act, entity)`: its say in an intention that involves it, or happens in it."""
@@ -192,8 +203,8 @@ class System:
         return rule
 
 
-def declare(system: System, rule: Reader | Contribution) -> None:
-    """For the rules that only a system with a file format of its own has need of."""
+def declare(system: System, rule: Reader | Contribution | Activity) -> None:
+    """For the rules that a world file has no need of."""
     system._add(rule)
 
 

@@ -47,7 +47,9 @@ def help_(act: Act, topic: str | None = None) -> None:
         act.tell("{lines}\nType help and a command for more.", lines="\n".join(["Commands:", *sorted(lines)]))
         return
     word = topic.split()[0].lower()
-    found = [v for v in verbs if v.name == word or any(word in p.first_words for p in v.patterns)]
+    found = [
+        v for v in verbs if v.name in (word, f"@{word}") or any(word in p.first_words for p in v.patterns)
+    ]
     for verb in found:
         usages = "\n".join(dict.fromkeys(f"  {pattern.usage}" for pattern in verb.patterns))
         act.tell("{doc}\n{usages}", doc=inspect.getdoc(verb.apply) or verb.name, usages=usages)
@@ -69,7 +71,7 @@ def _at_the_door(words: str, about: str) -> None:
         act.tell("That works only when you are connected. The operator has `oldgrowth account`.")
 
     rule.__doc__ = about
-    system.verb(words, f"{words} {{how}}", name=f"@{words.partition('|')[0]}", how=Text())(rule)
+    system.verb(words, f"{words} {{how}}", name=words.partition("|")[0], how=Text())(rule)
 
 
 _at_the_door("password|@password", "Change your password. It asks for the old one and the new.")
@@ -78,7 +80,7 @@ _at_the_door("sshkey|@sshkey", "List your SSH keys; or sshkey add PUBLIC-KEY, or
 _at_the_door("colour|color", "Set colour on, off or auto, for this session.")
 
 
-@system.verb("@reload", role="builder")
+@system.verb("@reload", name="@reload", role="builder")
 def reload(act: Act) -> None:
     """Apply the world's files as they are now."""
     act._request = RELOAD

@@ -113,7 +113,7 @@ class Thing(Slot):
         for path in search(actor, _for_one(self._scope(actor), self.wanted, number)):
             if path.target == value and self._admits(path):
                 return
-        raise Refusal("You can't {verb} {thing}.", verb=verb, thing=value)
+        raise Refusal("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=value)
 
     def every(self, actor: Entity, phrase: str | None, holder: object) -> list[Idea]:
         """What `all` stands for: things lying about, or in `holder`, and not things inside other things."""
@@ -178,7 +178,7 @@ class Thing(Slot):
         fitting = [path for path in seen if all(test(path.target) for test in self.wanted.tests)]
         path = min(fitting or seen, key=lambda path: path.distance_m)
         if not fitting:
-            return Unfit("You can't {verb} {thing}.", verb=verb, thing=path.seen)
+            return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=path.seen)
         if block := first_block(path, REACH):
             return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
         away = where(actor, path.target) or "too far away"
@@ -231,14 +231,14 @@ class _Held(_Loose):
             if path.is_carried and (block := first_block(path, REACH)):
                 return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
             if path.is_carried:
-                return Unfit("You can't {verb} {thing}.", verb=verb, thing=path.seen)
+                return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=path.seen)
         if phrase.startswith("#") or phrase in ("it", "him", "her", "them", "all", "everything"):
             return Refusal("You are not carrying anything like that.")
         return Refusal("You are not carrying any '{phrase}'.", phrase=phrase)
 
 
 def within_reach(
-    *traits: type, metres: float = REACH_M, many: Many | bool = False, inside: str | None = None
+    *traits: type, range_m: float = REACH_M, many: Many | bool = False, inside: str | None = None
 ) -> Slot:
     """A thing that the actor could lay a hand on; for choice, not one that it already carries.
 
@@ -246,7 +246,7 @@ def within_reach(
     another slot, in which this thing must be whenever the pattern has both.
     """
     slot = _Loose(traits, many, inside)
-    slot.reach = Retriever(REACH | SIGHT, metres)
+    slot.reach = Retriever(REACH | SIGHT, range_m)
     return slot
 
 

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from oldgrowth.engine.entity import Entity
 
 
+def snake_name(cls: type) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+
+
 class Move(NamedTuple):
     """A thing about to leave one holder for another."""
 
@@ -46,7 +50,7 @@ class Trait:
     _north: ClassVar[int] = 0
 
     def __init_subclass__(cls) -> None:
-        cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+        cls.name = snake_name(cls)
         keys = [key for key, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)]
         cls.defaults = {**cls.defaults, **{key: vars(cls)[key] for key in keys if key in vars(cls)}}
 

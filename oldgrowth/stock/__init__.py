@@ -198,7 +198,7 @@ system.kind(
     health=5,
     max_health=5,
     climbs=True,
-    roams=12,
+    roam_m=12,
     description="Red, quick, and cross about something.",
 )
 system.kind(
@@ -213,9 +213,9 @@ system.kind(
     max_health=30,
     plural="deer",
     collective="herd",
-    wary=25,
-    rest=40,
-    roams=30,
+    wary_m=25,
+    rest_ticks=40,
+    roam_m=30,
     description="Its ears turn to every sound.",
 )
 system.kind(
@@ -230,8 +230,8 @@ system.kind(
     health=2000,
     max_health=2000,
     flies=True,
-    wary=0,
-    rest=120,
-    roams=200,
+    wary_m=0,
+    rest_ticks=120,
+    roam_m=200,
     description="Old bronze, with a long slow beat of the wings.",
 )

@@ -19,7 +19,7 @@ _FORENAMES = "Abel Bertha Clem Dorcas Enoch Freda Gideon Hetty Ivo Jemima Lemuel
 _SURNAMES = "Ambler Bunce Cobb Dimmock Fettle Gannet Huckle Jessop Lumley Mudge Nokes Pargeter Quill Tuckett"
 
 
-class Christened(Trait):
+class NamedAtBirth(Trait):
     """One that is made with no name is given something to be called by."""
 
     def gained(self, act: Act, entity: Entity) -> None:
@@ -27,7 +27,7 @@ class Christened(Trait):
             entity.title = " ".join(act.random.choice(names.split()) for names in (_FORENAMES, _SURNAMES))
 
 
-class Heap(Container):
+class StockpileHeap(Container):
     """Bears any weight, and so does not weigh all that it holds for each thing that is added."""
 
     def consider(self, act: Act, entity: Entity, move: Move) -> None:
@@ -40,7 +40,7 @@ def notice_being_alight(act: Act, citizen: Entity) -> None:
     alarm(citizen, "heat", citizen)
 
 
-system.kind("citizen", Citizen, Christened, Physical, Mortal, height=1.7, width=0.5, weight=70)
+system.kind("citizen", Citizen, NamedAtBirth, Physical, Mortal, height=1.7, width=0.5, weight=70)
 system.kind(
     "berry_bush",
     Physical,
@@ -59,7 +59,7 @@ system.kind(
 system.amend("food", type="food")
 system.amend("log", type="timber")
 system.kind("berries", extends="food", noun="handful of berries", plural="handfuls of berries", weight=0.1)
-system.kind("stockpile", Physical, Fixed, Heap, Stockpile, height=0.4, width=2, depth=2, weight=100)
+system.kind("stockpile", Physical, Fixed, StockpileHeap, Stockpile, height=0.4, width=2, depth=2, weight=100)
 system.kind("poem", Physical, Flammable, type="poem", weight=0.01)
 system.kind(
     "artwork",

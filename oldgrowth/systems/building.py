@@ -7,6 +7,8 @@ from typing import Any
 from oldgrowth import Act, Entity, Player, Refusal, Room, System
 from oldgrowth.engine.building import builder_command, direction_named, entity_named, models_of
 from oldgrowth.engine.inputs import check_new_player
+from oldgrowth.engine.intentions import may_use
+from oldgrowth.engine.moderation import ban
 from oldgrowth.engine.upkeep import check_types
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.compass import OPPOSITES
@@ -168,7 +170,7 @@ def unexit(act: Act, arguments: Arguments) -> None:
 
 
 def _check_not_player(act: Act, thing: Entity) -> None:
-    if thing.has(Player) and act.actor.name != ADMIN and "admin" not in act.actor.get("roles", ()):
+    if thing.has(Player) and not may_use(act.actor, ban):
         raise Refusal("{name} is a player; only an admin can do that.", name=thing.name)
 
 

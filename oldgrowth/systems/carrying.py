@@ -56,7 +56,7 @@ def drop(act: Act, thing: Entity) -> None:
     "give {thing} to {other}",
     "give {other} {thing}",
     thing=carried(many=is_not_worn),
-    other=within_reach(Living, metres=APPROACH_M),
+    other=within_reach(Living, range_m=APPROACH_M),
 )
 def give(act: Act, thing: Entity, other: Entity) -> None:
     """Hand something to someone."""

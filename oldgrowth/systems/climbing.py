@@ -61,7 +61,7 @@ class Footholds(Climbable):
 
 
 @system.verb(
-    "climb|scale {thing}", "climb up|on|onto {thing}", thing=within_reach(Footholds, metres=APPROACH_M)
+    "climb|scale {thing}", "climb up|on|onto {thing}", thing=within_reach(Footholds, range_m=APPROACH_M)
 )
 def climb(act: Act, thing: Entity) -> None:
     """Climb a tree or a wall, and see farther."""
@@ -75,7 +75,7 @@ def climb(act: Act, thing: Entity) -> None:
 
 
 @system.verb("climb|get|jump down", "descend")
-def descend(act: Act) -> None:
+def climb_down(act: Act) -> None:
     """Come down from what you have climbed, or out of someone's arms."""
     actor, perch = act.actor, act.actor.holder
     if perch is None or not (perch.has(Footholds) or perch.has(Living)):
@@ -88,7 +88,7 @@ def descend(act: Act) -> None:
 
 
 @system.verb(
-    "lift|raise {other}", "lift up {other}", "lift {other} up", other=within_reach(Living, metres=APPROACH_M)
+    "lift|raise {other}", "lift up {other}", "lift {other} up", other=within_reach(Living, range_m=APPROACH_M)
 )
 def lift(act: Act, other: Entity) -> None:
     """Hold someone up, so that they can see. To set them down again, drop them."""

@@ -24,7 +24,7 @@ from oldgrowth.graph.retrievers import numbered
 from oldgrowth.limits import REACH_M
 from oldgrowth.space.bodies import footing
 
-__all__ = ["Armour", "Mortal", "Weapon", "hit", "system"]
+__all__ = ["Armour", "Mortal", "Weapon", "system"]
 
 system = System("combat")
 _BODILY = ("blow", "heat")

@@ -26,7 +26,7 @@ from oldgrowth.engine.moving import around
 from oldgrowth.space.bodies import crosses_wall, footing, heft, is_not_worn
 from oldgrowth.space.views import look_around
 
-__all__ = ["Container", "Holed", "system"]
+__all__ = ["Container", "Perforated", "system"]
 
 system = System("containers")
 _MAX_HOLES = 8
@@ -75,7 +75,7 @@ class Peephole(Annotation):
 
 
 @system.trait
-class Holed(Trait):
+class Perforated(Trait):
     """Each hole is another way to see what it holds."""
 
     holes: int = 2
@@ -108,7 +108,7 @@ def put(act: Act, thing: Entity, container: Entity) -> None:
 
 
 @system.verb("climb|get in|into|inside {container}", "enter {container}", container=within_reach(Container))
-def board(act: Act, container: Entity) -> None:
+def climb_in(act: Act, container: Entity) -> None:
     """Climb into something."""
     if container == act.actor.holder or act.actor in around(container):
         raise Refusal("You can't climb into {container} from where you are.")
@@ -121,7 +121,7 @@ def board(act: Act, container: Entity) -> None:
 
 
 @system.verb("climb|get out", "exit|leave")
-def alight(act: Act) -> None:
+def climb_out(act: Act) -> None:
     """Climb out of whatever you are in."""
     container = act.actor.holder
     if container is None or not container.has(Container):

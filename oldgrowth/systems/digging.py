@@ -51,7 +51,7 @@ def dig(act: Act) -> None:
     raise Refusal("The ground here is all holes already.")
 
 
-@system.verb("fill {hole}", "fill in {hole}", "fill {hole} in", hole=within_reach(Dug, metres=APPROACH_M))
+@system.verb("fill {hole}", "fill in {hole}", "fill {hole} in", hole=within_reach(Dug, range_m=APPROACH_M))
 def fill(act: Act, hole: Entity) -> None:
     """Fill in a hole. You need a shovel."""
     need_tool(act, Digs, "You need a shovel to fill {hole}.")

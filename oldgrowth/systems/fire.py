@@ -62,14 +62,14 @@ class Flammable(Trait):
 
 @system.trait
 class Burning(Shining):
-    """Gives `heat` to all that is in it, or beside it, each tick until its `fuel` is spent or rain falls on it.
+    """Gives `heat` to all that is in it, or beside it, each tick until its `fuel_ticks` is spent or rain falls on it.
 
     In the open it can set alight as many more things as it has `embers`, counting all that those go on to light.
     """
 
     embers: int = MAX_FIRE_SPREAD - 1
     heat: int = 5
-    fuel: int = 30
+    fuel_ticks: int = 30
 
     def gained(self, act: Act, entity: Entity) -> None:
         sight = "Flames leap up all over {a fire}." if zone_of(entity) else "Flames leap up all over {fire}."
@@ -95,10 +95,10 @@ def blaze(act: Act, fire: Entity) -> None:
         return _go_out(act, fire)
     heated = act.search(Retriever(HEAT, _HEAT_RANGE_M, outward=True))
     reached, heat = {path.target: path for path in heated if path.length}, Harm("heat", int(fire.heat))
-    fire.fuel -= 1
-    if fire.fuel % _LEAP_TICKS == 0 and fire.embers > 0 and zone_of(fire):
+    fire.fuel_ticks -= 1
+    if fire.fuel_ticks % _LEAP_TICKS == 0 and fire.embers > 0 and zone_of(fire):
         _spread(act, fire)
-    if fire.fuel <= 0:
+    if fire.fuel_ticks <= 0:
         act.notify("The flames die down.")
         _go_out(act, fire)
         if fire.has(Flammable) and fire.burn_ticks:
@@ -115,7 +115,7 @@ def _is_rained_on(thing: Entity) -> bool:
 
 def _go_out(act: Act, fire: Entity) -> None:
     act.remove_trait(fire, Burning)
-    del fire.fuel, fire.heat, fire.embers
+    del fire.fuel_ticks, fire.heat, fire.embers
     if fire.get("condition") == _ALIGHT:
         fire.condition = "scorched"
 
@@ -133,7 +133,7 @@ def _spread(act: Act, fire: Entity) -> None:
 
 def _ignite(act: Act, fuel: Entity, embers: int) -> None:
     act.add_trait(fuel, Burning)
-    fuel.fuel, fuel.embers, fuel.heat, fuel.condition = fuel.burn_ticks, embers, 1, _ALIGHT
+    fuel.fuel_ticks, fuel.embers, fuel.heat, fuel.condition = fuel.burn_ticks, embers, 1, _ALIGHT
 
 
 def _consume(act: Act, fuel: Entity) -> None:
@@ -144,7 +144,7 @@ def _consume(act: Act, fuel: Entity) -> None:
     act.destroy(fuel)
 
 
-@system.verb("burn {fuel}", "set fire to {fuel}", fuel=within_reach(Flammable, metres=APPROACH_M))
+@system.verb("burn {fuel}", "set fire to {fuel}", fuel=within_reach(Flammable, range_m=APPROACH_M))
 def burn(act: Act, fuel: Entity) -> None:
     """Burn something. You need a lit torch."""
     flames = [held for held in at_hand(act, Flame) if held.get("lit", True)]

@@ -25,10 +25,10 @@ class Standing(Trait):
     """Can be felled: it becomes one kind, and leaves another in the ground."""
 
     falls_as: str = "fallen_tree"
-    leaves: str = "stump"
+    leaves_behind: str = "stump"
 
     def check(self, entity: Entity) -> None:
-        check_kinds(entity, "falls_as", "leaves")
+        check_kinds(entity, "falls_as", "leaves_behind")
 
 
 @system.trait
@@ -53,7 +53,7 @@ class Rooted(Trait):
     "fell|chop {tree}",
     "cut|chop down {tree}",
     "cut|chop {tree} down",
-    tree=within_reach(Standing, metres=APPROACH_M),
+    tree=within_reach(Standing, range_m=APPROACH_M),
 )
 def fell(act: Act, tree: Entity) -> None:
     """Cut down a tree. You need an axe."""
@@ -62,7 +62,7 @@ def fell(act: Act, tree: Entity) -> None:
     act.notify(
         "{Actor} {fell} {tree}. It comes down with a crash.", Sound("a crash", decibels=85), source=tree
     )
-    act.spawn(tree.leaves, footing(tree))
+    act.spawn(tree.leaves_behind, footing(tree))
     act.become(tree, tree.falls_as)
 
 
@@ -70,7 +70,7 @@ def fell(act: Act, tree: Entity) -> None:
     "cut|chop up {timber}",
     "cut|chop {timber} up",
     "cut {timber}",
-    timber=within_reach(Timber, metres=APPROACH_M),
+    timber=within_reach(Timber, range_m=APPROACH_M),
 )
 def cut(act: Act, timber: Entity) -> None:
     """Cut a fallen tree into logs. You need an axe."""
@@ -84,7 +84,7 @@ def cut(act: Act, timber: Entity) -> None:
 @system.verb(
     "drag {timber} {direction}",
     "drag {timber} {direction} {metres}",
-    timber=within_reach(Timber, metres=APPROACH_M),
+    timber=within_reach(Timber, range_m=APPROACH_M),
     direction=OneOf(BEARING_WORDS),
     metres=Number(1, MAX_DRAG_M),
 )
@@ -107,7 +107,7 @@ def drag(act: Act, timber: Entity, direction: str, metres: int = _DRAG_M) -> Non
     "pull|uproot {stump}",
     "pull up|out {stump}",
     "pull {stump} up|out",
-    stump=within_reach(Rooted, metres=APPROACH_M),
+    stump=within_reach(Rooted, range_m=APPROACH_M),
 )
 def pull(act: Act, stump: Entity) -> None:
     """Heave a stump out of the ground."""

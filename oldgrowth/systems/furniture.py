@@ -67,7 +67,7 @@ def stand(act: Act) -> None:
 @system.verb(
     "put|place {thing} on|onto {surface}", thing=carried(many=is_not_worn), surface=within_reach(Surface)
 )
-def lay(act: Act, thing: Entity, surface: Entity) -> None:
+def put_on(act: Act, thing: Entity, surface: Entity) -> None:
     """Put something on a table or a shelf."""
     act.move(thing, Position(surface.name, None, "on"))
     act.notify("{Actor} {put} {thing} on {surface}.")

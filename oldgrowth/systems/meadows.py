@@ -18,12 +18,12 @@ _WORTH_CUTTING_MM = 50
 
 @system.trait
 class Mows(Trait):
-    """A scythe: it cuts the grass for `sweep` metres each way."""
+    """A scythe: it cuts the grass for `sweep_m` metres each way."""
 
-    sweep: int = 5
+    sweep_m: int = 5
 
     def check(self, entity: Entity) -> None:
-        if not 0 <= entity.sweep <= _MAX_SWEEP_M:
+        if not 0 <= entity.sweep_m <= _MAX_SWEEP_M:
             raise Refusal("The sweep is from 0 to {most} m.", most=_MAX_SWEEP_M)
 
 
@@ -40,7 +40,7 @@ def mow(act: Act) -> None:
     """Cut the grass round you: a wide swathe with a scythe, and a patch without one."""
     if scythes := at_hand(act, Mows):
         act.involve(tool=scythes[0])
-    _lay_low(act, int(scythes[0].sweep) if scythes else _BY_HAND_M, is_trampled=False)
+    _lay_low(act, int(scythes[0].sweep_m) if scythes else _BY_HAND_M, is_trampled=False)
     act.notify(
         "{Actor} {mow} a wide swathe of grass." if scythes else "{Actor} {crop} a patch of grass by hand."
     )

@@ -48,7 +48,7 @@ class Portal(Gateway):
     "enter {portal}",
     "go|walk|climb|step through|into|in {portal}",
     "go {portal}",
-    portal=within_reach(Portal, metres=APPROACH_M),
+    portal=within_reach(Portal, range_m=APPROACH_M),
 )
 def enter(act: Act, portal: Entity) -> None:
     """Go through a gate, or into something that leads elsewhere."""
@@ -58,7 +58,7 @@ def enter(act: Act, portal: Entity) -> None:
     travel(act, path, "{Actor} {go} through {portal}.")
 
 
-@system.verb("look|l|peer through {portal}", portal=in_sight(Portal))
+@system.verb("look|l|peer through {portal}", portal=in_sight(Portal), name="look_through")
 def peer(act: Act, portal: Entity) -> None:
     """See what is on the other side of a gate."""
     look_through(act, portal.name)

@@ -43,9 +43,9 @@ _BLOW = Retriever(REACH, outward=True)
 
 @system.trait
 class Launcher(Trait):
-    """A bow: it sends a missile up to `range` metres."""
+    """A bow: it sends a missile up to `range_m` metres."""
 
-    range: float = 150
+    range_m: float = 150
 
 
 @system.trait
@@ -88,12 +88,29 @@ def shoot(act: Act, target: Idea, bow: Entity | None = None) -> None:
     if not (arrows := at_hand(act, Missile)):
         raise Refusal("You have no arrows.")
     act.involve(missile=arrows[0])
-    _let_fly(act, arrows[0], target, bow.range, arrows[0].damage, "{Actor} {shoot} {a missile} at {target}.")
+    _let_fly(
+        act, arrows[0], target, bow.range_m, arrows[0].damage, "{Actor} {shoot} {a missile} at {target}."
+    )
 
 
-@system.verb("throw|hurl|toss {missile} at|to|in|into {target}", missile=carried(), target=_Target(()))
-def throw(act: Act, missile: Entity, target: Idea) -> None:
-    """Throw something at what you can see, or into water."""
+@system.verb(
+    "throw|hurl|toss {missile} at|to|in|into {target}",
+    "throw|hurl|toss {missile} {direction}",
+    missile=carried(),
+    target=_Target(()),
+    direction=OneOf(DIRECTION_WORDS),
+)
+def throw(act: Act, missile: Entity, target: Idea | None = None, direction: str | None = None) -> None:
+    """Throw something at what you can see, into water, through an exit, or as far as you can."""
+    if target is not None:
+        _throw_at(act, missile, target)
+    elif direction is not None:
+        _throw_towards(act, missile, direction)
+    else:
+        raise Refusal("Throw {missile} at what?")
+
+
+def _throw_at(act: Act, missile: Entity, target: Idea) -> None:
     damage = missile.get("damage", 0) // 2 + min(10, 1 + heft(missile) // 500)
     deed = (
         "{Actor} {throw} {missile} into {target}."
@@ -103,9 +120,7 @@ def throw(act: Act, missile: Entity, target: Idea) -> None:
     _let_fly(act, missile, target, _throw_m(missile), damage, deed)
 
 
-@system.verb("throw|hurl|toss {missile} {direction}", missile=carried(), direction=OneOf(DIRECTION_WORDS))
-def toss(act: Act, missile: Entity, direction: str) -> None:
-    """Throw something as far as you can, or through an exit."""
+def _throw_towards(act: Act, missile: Entity, direction: str) -> None:
     if (found := zone_of(act.actor)) and direction in BEARINGS:
         zone, start = found
         end = point_towards(zone, start, direction, _throw_m(missile))

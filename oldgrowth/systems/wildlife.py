@@ -16,11 +16,12 @@ from oldgrowth import (
     Sound,
     System,
     provides,
+    years,
 )
 from oldgrowth.engine.perception import offset
 from oldgrowth.graph.senses import CLIMBING
 from oldgrowth.language.compass import BEARINGS, ORIGIN, bearing, distance_m
-from oldgrowth.limits import APPROACH_M, MAX_HEIGHT_M, REACH_M
+from oldgrowth.limits import APPROACH_M, MAX_WALK_M, REACH_M
 from oldgrowth.space.bodies import Climbable, footing
 from oldgrowth.space.ground import Ground
 from oldgrowth.space.walking import point_towards, straight_on
@@ -29,32 +30,32 @@ __all__ = ["Wild", "system"]
 
 system = System("wildlife")
 _MOVES = 4  # that it makes before it lies still, if nobody is watching
+_LONGEST_REST_TICKS = years(1)
 _WATCHED_M = 100
 _STARTLING_DB = 70
-_STIRRING = ("go", "walk", "approach", "shout", "fell", "shoot", "throw")
+_STIRRING = ("go", "walk", "go_to", "shout", "fell", "shoot", "throw")
 _PLAYERS = Retriever(HEAT, _WATCHED_M) & provides(Player)
 _TREES = Retriever(HEAT, APPROACH_M) & provides(Climbable)
 
 
 @system.trait
 class Wild(Living):
-    """It rests for `rest` ticks or up to twice that, and then goes up to `roams` metres.
+    """It rests for `rest_ticks` or up to twice that, and then goes up to `roam_m` metres.
 
-    It flees from a loud noise, and from anyone within `wary` metres. One that `climbs` takes to the trees.
+    It flees from a loud noise, and from anyone within `wary_m` metres. One that `climbs` takes to the trees.
     """
 
-    rest: int = 20
-    roams: int = 20
-    wary: float = 8
+    rest_ticks: int = 20
+    roam_m: int = 20
+    wary_m: float = 8
     climbs: bool = False
     flies: bool = False
 
     def check(self, entity: Entity) -> None:
         super().check(entity)
-        if not all(
-            type(entity.get(key)) is int and 1 <= entity.get(key) <= MAX_HEIGHT_M for key in ("rest", "roams")
-        ):
-            raise Refusal("rest and roams are whole numbers, from 1 to {most}.", most=f"{MAX_HEIGHT_M:,}")
+        for key, most in (("rest_ticks", _LONGEST_REST_TICKS), ("roam_m", MAX_WALK_M)):
+            if type(entity.get(key)) is not int or not 1 <= entity.get(key) <= most:
+                raise Refusal("{key} is a whole number, from 1 to {most}.", key=key, most=f"{most:,}")
 
     def gained(self, act: Act, entity: Entity) -> None:
         _rest(act, entity, _MOVES)
@@ -69,7 +70,7 @@ class Wild(Living):
 
 
 def _rest(act: Act, beast: Entity, moves: int) -> None:
-    act.after(act.random.between(int(beast.rest), 2 * int(beast.rest)), wander, beast, moves)
+    act.after(act.random.between(int(beast.rest_ticks), 2 * int(beast.rest_ticks)), wander, beast, moves)
 
 
 def _timers(act: Act, beast: Entity) -> set[str]:
@@ -81,7 +82,7 @@ def notice(act: Act, beast: Entity, notification: Notification) -> None:
     if (away := offset(beast, other)) is None:
         return
     metres, is_loud = distance_m(ORIGIN, away), sound is not None and sound.decibels >= _STARTLING_DB
-    if metres <= (4 * beast.wary if is_loud else beast.wary if notification.sight else -1):
+    if metres <= (4 * beast.wary_m if is_loud else beast.wary_m if notification.sight else -1):
         _take_fright(act, beast, other)
     elif metres <= _WATCHED_M and other.has(Player) and not _timers(act, beast) & {wander.name, flee.name}:
         _rest(act, beast, _MOVES)
@@ -94,7 +95,7 @@ for verb in _STIRRING:
 def _take_fright(act: Act, beast: Entity, threat: Entity) -> None:
     position = beast.position
     if (
-        beast.wary
+        beast.wary_m
         and position is not None
         and position.point is not None
         and flee.name not in _timers(act, beast)
@@ -109,7 +110,7 @@ def flee(act: Act, beast: Entity, wind: str) -> None:
     if not (beast.climbs and _climb(act, beast)):
         winds = list(BEARINGS)
         turns = (winds[(winds.index(wind) + turn) % len(winds)] for turn in (0, 1, -1, 2, -2))
-        any(_go(act, beast, way, 3 * beast.roams, "{A actor} {bolt} away to the {wind}.") for way in turns)
+        any(_go(act, beast, way, 3 * beast.roam_m, "{A actor} {bolt} away to the {wind}.") for way in turns)
 
 
 @system.timer()
@@ -123,7 +124,7 @@ def wander(act: Act, beast: Entity, moves: int) -> None:
     if moves := _MOVES if watchers else moves - 1:
         _rest(act, beast, moves)
     if perch.has(Climbable):
-        if all(path.distance_m > beast.wary for path in watchers):
+        if all(path.distance_m > beast.wary_m for path in watchers):
             act.move(beast, footing(perch))
             act.notify("{A actor} {run} down {a perch}.", perch=perch)
     elif perch.has(Ground) and not (beast.climbs and act.random.below(3) == 0 and _climb(act, beast)):
@@ -132,7 +133,7 @@ def wander(act: Act, beast: Entity, moves: int) -> None:
             if beast.flies
             else "{A actor} {wander} off to the {wind}."
         )
-        _go(act, beast, act.random.choice(list(BEARINGS)), act.random.between(1, beast.roams), deed)
+        _go(act, beast, act.random.choice(list(BEARINGS)), act.random.between(1, beast.roam_m), deed)
 
 
 def _climb(act: Act, beast: Entity) -> bool:

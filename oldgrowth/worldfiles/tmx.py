@@ -95,7 +95,7 @@ class _Reader:
             self.tile_width = self.tile_height
         self.solid: set[int] = set()
         self.walls: set[Cell] = set()
-        self.drawn: list[tuple[int, int, int, int]] = []
+        self.bounds: tuple[int, int, int, int] | None = None
         self.markers: list[Marker] = []
 
     def drawing(self) -> Drawing:
@@ -104,22 +104,19 @@ class _Reader:
         for tileset in self.root.iterfind("tileset"):
             self._read_tileset(tileset)
         self._read_layers(self.root, False, 0)
-        if not self.drawn:
+        if self.bounds is None:
             raise WorldError("the map is empty; draw something in it")
-        left, top, right, bottom = self._bounds()
+        left, top, right, bottom = self.bounds
         return Drawing(
             (left, top), right - left, bottom - top, self.walls, self.markers, _properties(self.root)
         )
 
-    def _bounds(self) -> tuple[int, int, int, int]:
+    def _cover(self, column: int, row: int, columns: int, rows: int) -> None:
         """Tiles keep the numbers that Tiled shows, unless some of those are negative."""
-        lefts, tops, rights, bottoms = zip(*self.drawn, strict=True)
-        return min(0, *lefts), min(0, *tops), max(rights), max(bottoms)
-
-    def _cover(self, left: int, top: int, columns: int, rows: int) -> None:
-        self.drawn.append((left, top, left + columns, top + rows))
-        self.drawn = [self._bounds()]
-        left, top, right, bottom = self.drawn[0]
+        left, top, right, bottom = self.bounds or (0, 0, column + columns, row + rows)
+        left, top = min(left, column), min(top, row)
+        right, bottom = max(right, column + columns), max(bottom, row + rows)
+        self.bounds = left, top, right, bottom
         if (right - left) * (bottom - top) > MAX_MAP_TILES:
             raise WorldError(
                 f"the map is {right - left:,} by {bottom - top:,}; it may have {MAX_MAP_TILES:,} tiles at most"

@@ -106,7 +106,7 @@ class World(System):
         """One item or agent."""
         return self._entity(kind, name, at, traits, state, is_place=False)
 
-    def things(self, key: str, kind: str, count: int, /, *, at: str, **state: Any) -> None:
+    def things(self, kind: str, key: str, count: int, /, *, at: str, **state: Any) -> None:
         """Several alike, each named `kind:number`. `key` names the declaration."""
 
         def make(act: Act) -> None:
@@ -115,7 +115,7 @@ class World(System):
 
         self._declare(f"things:{key}", make, needs=at.partition("#")[0])
 
-    def scatter(self, key: str, kind: str, count: int, /, *, over: tuple[str, str]) -> None:
+    def scatter(self, kind: str, key: str, count: int, /, *, over: tuple[str, str]) -> None:
         """Many untouched things, in the rectangle between two corners. `key` names the declaration."""
 
         def make(act: Act) -> None:
@@ -123,7 +123,7 @@ class World(System):
 
         self._declare(f"scatter:{key}", make, needs=over[0].partition("#")[0])
 
-    def paint(self, key: str, paint: str, /, *, over: tuple[str, str]) -> None:
+    def paint(self, paint: str, key: str, /, *, over: tuple[str, str]) -> None:
         """A ground or a ceiling for the rectangle between two corners. A later one covers an earlier."""
         self._declare(f"paint:{key}", lambda act: act.paint(paint, *over), needs=over[0].partition("#")[0])
 
@@ -216,7 +216,7 @@ def _declare_maps(world: World, maps: Mapping[str, TileMap | None], mistakes: li
         if entity.kind != "tiles":
             mistakes.append(f"{where}: {name!r} is already declared at {entity.where}; rename one")
         elif tile_map is not None:
-            world._declarations[name] = Declaration(name, _maker(entity, tile_map), where)
+            world._declarations[name] = Declaration(name, entity.make, where)
             key = f"map:{name}"
             world._declarations[key] = Declaration(key, tile_map.draw, where, name, is_repeated=True)
             world._declarations[f"warps:{name}"] = Declaration(
@@ -226,14 +226,6 @@ def _declare_maps(world: World, maps: Mapping[str, TileMap | None], mistakes: li
             world._references += [
                 (f"the map of the warp at {at}", to, where) for at, to in tile_map.warps.items()
             ]
-
-
-def _maker(entity: _Entity, tile_map: TileMap) -> Callable[[Act], None]:
-    def make(act: Act) -> None:
-        entity.make(act)
-        tile_map.draw(act)
-
-    return make
 
 
 def gather(world: World, files: Mapping[str, bytes] = {}) -> Rulebook:

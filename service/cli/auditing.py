@@ -67,8 +67,8 @@ def _selection(args: Namespace) -> Selection:
 
 
 def _check_verb(console: Console, trail: Trail, typed: str | None) -> None:
-    if typed is not None and (verb := typed.removeprefix("@")) not in (verbs := trail.verbs()):
-        console.note(f"No event so far has the verb {verb!r}.{suggestion(verb, verbs)}")
+    if typed is not None and {typed, f"@{typed}"}.isdisjoint(verbs := trail.verbs()):
+        console.note(f"No event so far has the verb {typed!r}.{suggestion(typed, verbs)}")
 
 
 def audit(context: Context, args: Namespace) -> None:

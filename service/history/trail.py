@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sqlalchemy import select, text
@@ -185,8 +185,12 @@ class Selection:
             and (world := store.state_at(calendar.head)).find(near.holder)
         ):
             near = entities.centre_of(world, str(self.near))
-        verb = None if self.verb is None else self.verb.removeprefix("@")
         radius_m = 0 if near is None else self.radius_m
-        wanted = Filter(self.actor, self.entity, verb, near, radius_m, self.refused, by_people=self.by_people)
+        wanted = Filter(
+            self.actor, self.entity, self.verb, near, radius_m, self.refused, by_people=self.by_people
+        )
+        # `paint` means a builder's `@paint`, unless the world has used a `paint` of its own.
+        if self.verb is not None and self.verb not in trail.verbs():
+            wanted = replace(wanted, is_at_implied=True)
         trail.check_names(wanted)
         return trail, wanted, after, upto

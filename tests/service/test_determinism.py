@@ -12,7 +12,7 @@ RULES = """
         moods: tuple = ()
 
     world.kind("imp", Physical, Restless)
-    world.scatter("wood", "tree", 300, over=("field#960,960", "field#1040,1040"))
+    world.scatter("tree", "wood", 300, over=("field#960,960", "field#1040,1040"))
     world.room("hall", exits={"out": "field#1000,1000"})
 
     @world.every(40_000, Restless)

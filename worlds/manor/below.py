@@ -13,7 +13,7 @@ from oldgrowth import (
     provides,
     within_reach,
 )
-from oldgrowth.systems.combat import Mortal, hit
+from oldgrowth.systems.combat import Mortal
 from oldgrowth.systems.fire import Burning, Flammable
 from oldgrowth.systems.portals import Portal
 from oldgrowth.systems.sanity import Horror
@@ -67,7 +67,7 @@ class Vengeful(Trait):
 def take_offence(act: Act, creature: Entity) -> None:
     if creature == act.roles["foe"]:
         creature.enemy = act.actor.name
-        act.intend(hit, actor=creature, foe=act.actor)
+        act.intend("hit", actor=creature, foe=act.actor)
 
 
 world.kind(

@@ -1,7 +1,7 @@
 """Above ground: where a guest finds a light, a key, and something to wear."""
 
 from oldgrowth.systems.carrying import Fixed
-from oldgrowth.systems.containers import Holed
+from oldgrowth.systems.containers import Perforated
 from oldgrowth.systems.sanity import Horror
 
 from .world import manor, world
@@ -34,7 +34,7 @@ hall = world.room(
 )
 world.thing("door", "cellar-door", at=hall, adjectives=["cellar"], locked=True, lock="cellar")
 world.thing("chair", "settle", at=hall, noun="settle", aliases=["bench"], seats=3, weight=80)
-world.things("hall torches", "torch", 4, at=hall, lit=False)
+world.things("torch", "hall torches", 4, at=hall, lit=False)
 
 parlour = world.room(
     "parlour",
@@ -63,7 +63,7 @@ peepshow = world.thing(
     aliases=["box"],
     locked=True,
     lock="lost",
-    traits=[Fixed, Holed],
+    traits=[Fixed, Perforated],
     description="A locked box with two holes in it, one for each eye.",
 )
 world.thing(
@@ -85,7 +85,7 @@ dining_room = world.room(
 )
 world.thing("table", "dining-table", at=dining_room, adjectives=["long"])
 world.things(
-    "loaves", "food", 3, at="dining-table#on", noun="loaf", plural="loaves", aliases=["bread"], portions=4
+    "food", "loaves", 3, at="dining-table#on", noun="loaf", plural="loaves", aliases=["bread"], portions=4
 )
 world.thing(
     "flask",

@@ -6,9 +6,9 @@ from oldgrowth.systems.carrying import Fixed
 from .forest import COMMONS, CRAG, MERE, OUTSIDE_THE_GATE, RING, corners
 from .world import world
 
-world.paint("south road", "road", over=corners((4998, 3020, 5002, 4999)))
-world.paint("coast road", "road", over=corners((5003, 4950, 6399, 4954)))
-world.paint("west track", "road", over=corners((4320, 4951, 4997, 4953)))
+world.paint("road", "south road", over=corners((4998, 3020, 5002, 4999)))
+world.paint("road", "coast road", over=corners((5003, 4950, 6399, 4954)))
+world.paint("road", "west track", over=corners((4320, 4951, 4997, 4953)))
 world.place("Harrowmede gate", at=OUTSIDE_THE_GATE)
 world.place(
     "the Commons",
@@ -30,7 +30,7 @@ _BENDS = (0, 6, 11, 15, 17, 15, 11, 6, 0, -6, -11, -15, -17, -15, -11, -6)
 for reach in range(65):
     middle = 4700 + _BENDS[(reach - 50) % len(_BENDS)]
     world.paint(
-        f"reach {reach}", "river", over=corners((reach * 100, middle - 7, reach * 100 + 99, middle + 7))
+        "river", f"reach {reach}", over=corners((reach * 100, middle - 7, reach * 100 + 99, middle + 7))
     )
 world.paint("bridge", "bridge", over=corners((4998, 4687, 5002, 4707)))
 world.place(
@@ -47,8 +47,8 @@ world.thing(
 
 world.paint("sea", "sea", over=corners((6500, 0, 400_000, 400_000)))
 for name, beach in (("south", (6400, 0, 6499, 4692)), ("north", (6400, 4708, 6499, 15999))):
-    world.paint(f"{name} beach", "sand", over=corners(beach))
-world.paint("river mouth", "river", over=corners((6400, 4682, 6499, 4707)))
+    world.paint("sand", f"{name} beach", over=corners(beach))
+world.paint("river", "river mouth", over=corners((6400, 4682, 6499, 4707)))
 world.place(
     "the Strand",
     at="forest#6495,4952",
@@ -56,12 +56,12 @@ world.place(
     description="A long pale beach, ribbed by the tide. Whatever the river takes turns up here in the end, or never.",
 )
 world.place("sea coast", at="forest#6499,4990")
-world.things("driftwood", "log", 3, at="forest#6490,4960", adjectives=["bleached"], rot_days=3000)
+world.things("log", "driftwood", 3, at="forest#6490,4960", adjectives=["bleached"], rot_days=3000)
 world.thing("chest", "sea-chest", at="forest#6470,5210", adjectives=["barnacled"])
 world.thing("sword", "drowned-sword", at="sea-chest", adjectives=["salt-pitted"])
 
-world.paint("mere", "lake", over=corners((4110, 4890, 4290, 5030)))
-world.paint("mere, its ends", "lake", over=corners((4140, 4865, 4260, 5055)))
+world.paint("lake", "mere", over=corners((4110, 4890, 4290, 5030)))
+world.paint("lake", "mere, its ends", over=corners((4140, 4865, 4260, 5055)))
 world.place(
     "Heron Mere",
     at="forest#4295,4952",
@@ -87,11 +87,11 @@ world.place(
     description="The road ends in a round green clearing where no tree has ever taken root.",
 )
 
-world.paint("crag", "rock", over=corners(CRAG))
-world.paint("cliff", "wall", over=corners((5630, 5460, 5700, 5520)))
-world.paint("tunnel", "rock", over=corners((5660, 5460, 5662, 5490)))
-world.paint("den", "rock", over=corners((5650, 5490, 5675, 5510)))
-world.paint("den roof", "cave", over=corners((5630, 5463, 5700, 5520)))
+world.paint("rock", "crag", over=corners(CRAG))
+world.paint("wall", "cliff", over=corners((5630, 5460, 5700, 5520)))
+world.paint("rock", "tunnel", over=corners((5660, 5460, 5662, 5490)))
+world.paint("rock", "den", over=corners((5650, 5490, 5675, 5510)))
+world.paint("cave", "den roof", over=corners((5630, 5463, 5700, 5520)))
 world.place(
     "Wyrm Crag",
     at="forest#5661,5450",

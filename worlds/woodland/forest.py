@@ -65,7 +65,7 @@ def _strew(area: Area, clearings: Sequence[Area], **per_hectare: float) -> None:
         hectares = (part[2] - part[0] + 1) * (part[3] - part[1] + 1) / 10_000
         for kind, density in per_hectare.items():
             if count := round(density * hectares):
-                world.scatter(f"{kind} at {part[0]},{part[1]}", kind, count, over=corners(part))
+                world.scatter(kind, f"{kind} at {part[0]},{part[1]}", count, over=corners(part))
 
 
 _strew((0, 0, 6399, 4649), _OPEN, oak=40, birch=65, deer=0.2, squirrel=0.4)
@@ -73,8 +73,8 @@ _strew((0, 4650, 6399, 5799), _OPEN, oak=80, birch=25)
 _strew((0, 4650, 6399, 5799), (*_OPEN, (4850, 4850, 5150, 5150)), deer=0.3, squirrel=0.8)
 _strew((0, 5800, 6399, 15999), _OPEN, pine=95, birch=10, boulder=0.3, deer=0.1, squirrel=0.4)
 _strew(COMMONS, (SOUTH_ROAD, COAST_ROAD, WEST_TRACK, INN), tree=130)
-world.scatter("west of the gate", "tree", 3, over=corners((4990, 4992, 4995, 4996)))
-world.scatter("east of the gate", "tree", 3, over=corners((5005, 4992, 5010, 4996)))
+world.scatter("tree", "west of the gate", 3, over=corners((4990, 4992, 4995, 4996)))
+world.scatter("tree", "east of the gate", 3, over=corners((5005, 4992, 5010, 4996)))
 
 world.thing(
     "gate",
@@ -85,7 +85,7 @@ world.thing(
     description="![Two leaves of black oak](gate.svg) in a high stone wall. They stand open: you can enter.",
 )
 world.kind("town_wall", extends="wall", height=6, description="Grey stone, patched by every generation.")
-world.paint("town", "wall", over=corners((4951, 5001, 5049, 5099)))
+world.paint("wall", "town", over=corners((4951, 5001, 5049, 5099)))
 world.thing("town_wall", "southwest-wall", at="forest#4974,5000", width=49, depth=1)
 world.thing("town_wall", "southeast-wall", at="forest#5026,5000", width=49, depth=1)
 world.thing("town_wall", "west-wall", at="forest#4950,5050", width=1, depth=99)

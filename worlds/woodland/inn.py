@@ -26,12 +26,12 @@ world.thing(
 )
 
 world.thing("table", "long-table", at="inn#6,3", adjectives=["long"])
-world.things("inn chairs", "chair", 3, at="inn#6,4")
+world.things("chair", "inn chairs", 3, at="inn#6,4")
 world.thing("table", "inn-bar", at="inn#12,8", noun="bar", height=1.3)
 world.thing("flask", "inn-ale", at="inn-bar#on", noun="jug of ale", plural="jugs of ale")
 world.thing("lamp", "inn-lamp", at="inn-bar#on", lit=True)
 world.thing("bow", "poachers-bow", at="inn#17,2", adjectives=["yew"])
-world.things("poacher's arrows", "arrow", 6, at="inn#17,2")
+world.things("arrow", "poacher's arrows", 6, at="inn#17,2")
 
 world.tiles("cellar", dark=True)
-world.things("barrels", "box", 4, at="cellar#7,2", noun="barrel", height=1, weight=40, open=False)
+world.things("box", "barrels", 4, at="cellar#7,2", noun="barrel", height=1, weight=40, open=False)

@@ -64,7 +64,7 @@ yard = world.room(
 )
 world.thing("axe", "yard-axe", at=yard, adjectives=["notched"], description="It has met more than one nail.")
 world.thing("stockpile", "woodpile", at=yard, noun="woodpile", type="timber", holds=12, preposition="on")
-world.things("first logs", "log", 2, at="woodpile")
+world.things("log", "first logs", 2, at="woodpile")
 
 garden = world.room(
     "garden",
@@ -102,9 +102,9 @@ bakehouse = world.room(
     exits={"southwest": square},
 )
 world.thing("stockpile", "bread-rack", at=bakehouse, noun="rack", adjectives=["bread"], type="food", holds=12)
-world.things("first loaves", "loaf", 4, at="bread-rack")
+world.things("loaf", "first loaves", 4, at="bread-rack")
 world.thing("stockpile", "grain-bin", at=bakehouse, noun="bin", adjectives=["grain"], type="grain", holds=72)
-world.things("last harvest", "sheaf", 30, at="grain-bin")
+world.things("sheaf", "last harvest", 30, at="grain-bin")
 
 world.room(
     "long-house",
@@ -125,9 +125,9 @@ world.thing("stockpile", "poetry-shelf", at=institute, noun="shelf", type="poem"
 world.thing("stockpile", "gallery", at=institute, noun="gallery", type="art", holds=50)
 
 # The commons, outside the gate
-world.scatter("brambles", "berry_bush", 24, over=("forest#4940,4965", "forest#4975,4990"))
-world.scatter("barley", "barley_strip", 8, over=("forest#5045,4970", "forest#5075,4990"))
-world.scatter("woodlot", "tree", 120, over=("forest#4900,4900", "forest#4960,4950"))
+world.scatter("berry_bush", "brambles", 24, over=("forest#4940,4965", "forest#4975,4990"))
+world.scatter("barley_strip", "barley", 8, over=("forest#5045,4970", "forest#5075,4990"))
+world.scatter("tree", "woodlot", 120, over=("forest#4900,4900", "forest#4960,4950"))
 world.thing(
     "fixture",
     "woodlot",

@@ -149,7 +149,7 @@ def _citizen(title: str, at: str, personality: str, hunger: int, *jobs: str) -> 
         title=title,
         personality=personality,
         hunger=hunger,
-        patience=hours(2),
+        patience_ticks=hours(2),
         jobs=[*jobs, "Ring the Bell", "Throw a Party"],
     )
 

@@ -8,6 +8,7 @@ just as if a player had typed it.
 """
 
 from oldgrowth import System
+from oldgrowth.engine.rules import Activity, declare
 from oldgrowth.systems.jobs import (
     blackboard,
     citizens,
@@ -44,3 +45,5 @@ __all__ = [
 system = System("jobs")
 _PARTS = (reading, requirements, terms, steps, resources, citizens, blackboard, thinking)
 system.use(*(part.system for part in _PARTS))
+for _verb in ("begin", "work", "give_up"):
+    declare(system, Activity(_verb))

@@ -3,18 +3,29 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from inspect import get_annotations
+from math import ceil
 from operator import attrgetter
 from typing import Any, ClassVar, TypeVar, get_origin, get_type_hints
 
 from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.limits import MAX_JOB_NUMBER, MAX_JOB_TEXT_CHARS
-from oldgrowth.systems.jobs.elements import Element, KindName, NeedName, NewTag, Prose, Tag, Tags, TraitName
+from oldgrowth.systems.jobs.elements import (
+    Element,
+    KindName,
+    NeedName,
+    NewTag,
+    Prose,
+    RoundedUp,
+    Tag,
+    Tags,
+    TraitName,
+)
 from oldgrowth.systems.jobs.markup import Node
 from oldgrowth.systems.jobs.reporting import PLACEHOLDER
 
 E = TypeVar("E", bound=Element)
-TYPES = (str, int, float, bool, Tag, Tags, NewTag, Prose, KindName, NeedName, TraitName)
+TYPES = (str, int, float, bool, RoundedUp, Tag, Tags, NewTag, Prose, KindName, NeedName, TraitName)
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _TRUTHS = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 _HALF_A_PLACEHOLDER = re.compile(r"\[[A-Z]{4,}\]|(?i:\[citizen\]|#TAG\b)")
@@ -96,6 +107,10 @@ class Setting:
             raise ValueError(f"it may have {MAX_JOB_TEXT_CHARS} characters at most")
         if kind in (int, float):
             return _number(text, kind is int)
+        if kind is RoundedUp:
+            if (measure := _number(text, False)) < 0:
+                raise ValueError(f"it must be 0 or more, not {text}")
+            return ceil(measure)
         if kind is bool:
             if text.lower() not in _TRUTHS:
                 raise ValueError(f"write 1 or 0, not {text!r}")

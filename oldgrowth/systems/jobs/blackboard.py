@@ -70,8 +70,8 @@ def post_as_builder(act: Act, arguments: Arguments) -> None:
     _post_and_say_so(act, job)
 
 
-@system.verb("post {job}", job=Text())
-def request(act: Act, job: str) -> None:
+@system.verb("post {job}", job=Text(), name="post")
+def post_as_player(act: Act, job: str) -> None:
     """Ask the citizens to do a job. The blackboard lists them."""
     if sum(poster == act.actor.name for _, poster in postings(act.actor)) >= MAX_POSTINGS_PER_PLAYER:
         raise Refusal("You already have {most} jobs waiting; unpost one first.", most=MAX_POSTINGS_PER_PLAYER)

@@ -28,7 +28,7 @@ class Citizen(Living):
     jobs: tuple[str, ...] = (ANY_JOB,)
     personality: Any = None  # words, or words with their strengths
     needs: Mapping[str, float] = {"hunger": 60, "thirst": 40, "fatigue": 80}
-    patience: int = PONDER_TICKS  # between looks round for work, or for something more urgent
+    patience_ticks: int = PONDER_TICKS  # between looks round for work, or for something more urgent
     hunger: int = 0
     thirst: int = 0
     fatigue: int = 0
@@ -61,8 +61,8 @@ class Citizen(Living):
             for key in change.after["state"] if change.key == "$entity" else [change.key]:
                 if key in _OWN_KEYS and entity.get(key):
                     raise Refusal("{key} is for the citizen to decide; try @post, or set its jobs.", key=key)
-        if type(entity.patience) is not int or entity.patience < PONDER_TICKS:
-            raise Refusal("patience is a whole number of ticks, {least} or more.", least=PONDER_TICKS)
+        if type(entity.patience_ticks) is not int or entity.patience_ticks < PONDER_TICKS:
+            raise Refusal("patience_ticks is a whole number, {least} or more.", least=PONDER_TICKS)
         _check_personality(entity.personality)
         for name, rate in entity.needs.items():
             if not all(
@@ -160,7 +160,7 @@ def ponder(act: Act, citizen: Entity) -> None:
 
 def _is_new_spell(citizen: Entity, last_turn: int, tick: int) -> bool:
     """Time is cut into spells as long as its patience, and it looks round on its first turn in each."""
-    patience: int = citizen.get("patience")
+    patience: int = citizen.get("patience_ticks")
     return tick // patience != last_turn // patience
 
 

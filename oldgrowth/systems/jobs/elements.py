@@ -1,6 +1,5 @@
 """What a job is made of. Each class is an XML element, and its annotated attributes are the element's."""
 
-import re
 from collections.abc import Callable, Iterable
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, NewType, TypeVar
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NewType, TypeVar
 from oldgrowth import Entity, Idea, System
 from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.engine.rules import Contribution, declare
+from oldgrowth.engine.traits import snake_name
 from oldgrowth.limits import MAX_JOB_AMOUNT, MAX_JOB_SEARCH_M
 from oldgrowth.systems.jobs import finding
 
@@ -22,6 +22,7 @@ Tag = NewType("Tag", str)  # a tag that is already declared
 Tags = NewType("Tags", str)  # several, with spaces between
 NewTag = NewType("NewTag", str)  # one that the element declares
 Prose = NewType("Prose", str)  # text in which [CITIZEN] and #TAG x# are filled in
+RoundedUp = NewType("RoundedUp", int)  # a measure that is used whole, but may be written with a point
 KindName = NewType("KindName", str)
 NeedName = NewType("NeedName", str)
 TraitName = NewType("TraitName", str)
@@ -36,7 +37,7 @@ class Element:
     _types: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
-        cls.element_name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+        cls.element_name = snake_name(cls)
 
     def __init__(self, **attributes: Any) -> None:
         vars(self).update(attributes)
@@ -72,7 +73,7 @@ class Resource(Requirement):
     tag: NewTag = NewTag("")
     amount: int = 1
     at: str = ""
-    within: int = 1_000
+    within: RoundedUp = RoundedUp(1_000)
     is_claimed: ClassVar[bool] = True
     least_amount: ClassVar[int] = 1
 
@@ -113,22 +114,22 @@ class Resource(Requirement):
 
 
 class Term(Element):
-    """Adds `weight` times its value to a job's utility; with a `trait`, times the strength of that as well."""
+    """Adds `weight` times its value to a job's utility; with a `personality`, times that word's strength."""
 
     weight: float = 1
-    trait: str = ""
+    personality: str = ""
     tag: Tag = Tag("")
 
     def value(self, mind: "Mind", thing: Entity | None) -> float:
         """`thing` is a candidate for its tag, if it has one."""
-        raise NotImplementedError(f"<{self.element_name}> needs a method value(self, mind, thing)")
+        raise NotImplementedError
 
     def _ceiling(self, mind: "Mind") -> float:
         """The most that it could add, whatever the resource: enough to rule a job out without a search."""
         return inf if self.tag else self.factor(mind) * self.value(mind, None)
 
     def factor(self, mind: "Mind") -> float:
-        return self.weight * mind.strength(self.trait) if self.trait else self.weight
+        return self.weight * mind.strength(self.personality) if self.personality else self.weight
 
 
 class Step(Element):
@@ -136,4 +137,4 @@ class Step(Element):
 
     def advance(self, work: "Work") -> int | None:
         """Returns the ticks to wait before it is called again, or nothing when done. Refusal ends the job."""
-        raise NotImplementedError(f"<{self.element_name}> needs a method advance(self, work)")
+        raise NotImplementedError

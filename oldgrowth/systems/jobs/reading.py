@@ -18,6 +18,7 @@ from oldgrowth.systems.jobs.elements import JOBS, Element, Requirement, Resource
 from oldgrowth.systems.jobs.markup import Mistake, Node, parse
 from oldgrowth.systems.jobs.reporting import Deed, Event, Reporter
 from oldgrowth.systems.jobs.requirements import RequiresAlarm
+from oldgrowth.systems.jobs.terms import DistanceBetween
 
 system = System("job files")
 E = TypeVar("E", bound=Element)
@@ -37,11 +38,13 @@ class _Heading(Element):
     mandatory_eval: bool = False
     personal: bool = False
     posted: bool = False
-    cooldown: int = 0  # hours
+    cooldown_hours: float = 0
 
     def check(self) -> None:
         if self.personal and self.posted:
             raise ValueError("a personal job is never on the blackboard; take out personal or posted")
+        if self.cooldown_hours < 0:
+            raise ValueError("cooldown_hours cannot be negative")
         if self.name == ANY_JOB or self.name.startswith("("):
             raise ValueError("a job's name may not be *, or start with a bracket")
 
@@ -61,6 +64,10 @@ class _Reading:
             problem = f"two elements are named <{cls.element_name}>; rename one"
         elif odd := [key for key, hint in types_of(cls).items() if hint not in TYPES]:
             problem = f"the attribute {odd[0]!r} must be a str, int, float, bool or Tag"
+        elif issubclass(cls, Term) and cls.value is Term.value and cls is not DistanceBetween:
+            problem = f"<{cls.element_name}> needs a method value(self, mind, thing)"
+        elif issubclass(cls, Step) and cls.advance is Step.advance:
+            problem = f"<{cls.element_name}> needs a method advance(self, work)"
         else:
             return
         self.rulebook.mistakes.append(f"{where}: {problem}")
@@ -161,7 +168,7 @@ class _Reading:
             is_mandatory=heading.mandatory_eval,
             is_personal=heading.personal,
             needs_posting=heading.posted,
-            cooldown_ticks=hours(heading.cooldown),
+            cooldown_ticks=round(heading.cooldown_hours * hours(1)),
             conditions=tuple(each for each in requirements if type(each).unmet is not Requirement.unmet),
             resources=tuple(resources),
             terms=tuple(terms),

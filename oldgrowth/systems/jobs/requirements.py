@@ -170,7 +170,7 @@ class RequiresNeed(Requirement):
 
 
 @element(system)
-class RequiresTrait(Requirement):
+class RequiresPersonality(Requirement):
     name: str
 
     def unmet(self, mind: Mind) -> str | None:

@@ -90,7 +90,7 @@ def belongs_in(thing: Entity, pile: Entity) -> bool:
 class _Crop(Slot):
     """A source, named as itself or by what it yields."""
 
-    _source = within_reach(Source, metres=APPROACH_M)
+    _source = within_reach(Source, range_m=APPROACH_M)
 
     def resolve(self, actor: Idea, typed: str, verb: str) -> object:
         near = (path.target for path in search(actor, can_see(APPROACH_M) & provides(Source)))

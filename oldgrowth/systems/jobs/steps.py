@@ -12,7 +12,17 @@ from oldgrowth.language.grammar import Number, OneOf
 from oldgrowth.limits import MAX_JOB_AMOUNT
 from oldgrowth.space.bodies import is_not_worn
 from oldgrowth.systems.jobs import resources
-from oldgrowth.systems.jobs.elements import KindName, NeedName, NewTag, Prose, Step, Tag, Tags, element
+from oldgrowth.systems.jobs.elements import (
+    KindName,
+    NeedName,
+    NewTag,
+    Prose,
+    RoundedUp,
+    Step,
+    Tag,
+    Tags,
+    element,
+)
 from oldgrowth.systems.jobs.needs import DIRE
 from oldgrowth.systems.jobs.reporting import PLACEHOLDER
 from oldgrowth.systems.jobs.resources import Source, Stockpile, belongs_in, room_in, stock_of
@@ -25,7 +35,7 @@ _NO_TAG, _NO_NEW_TAG = Tag(""), NewTag("")
 class _Timed(Step):
     """Takes `ticks`, and then has its effect."""
 
-    ticks: int = 0
+    ticks: RoundedUp = RoundedUp(0)
 
     def advance(self, work: Work) -> int | None:
         if self.ticks and not work.phase:
@@ -47,7 +57,7 @@ class WalkTo(Step):
 
 @element(system)
 class Wait(_Timed):
-    ticks: int
+    ticks: RoundedUp
 
 
 @element(system)
@@ -55,7 +65,7 @@ class Harvest(_Timed):
     """As much as the requirement asked for."""
 
     tag: Tag
-    ticks: int = 10
+    ticks: RoundedUp = RoundedUp(10)
     makes: NewTag = _NO_NEW_TAG
 
     def effect(self, work: Work) -> None:
@@ -158,7 +168,7 @@ class Sleep(Step):
 @element(system)
 class Relieve(_Timed):
     need: NeedName
-    amount: int = DIRE
+    amount: RoundedUp = RoundedUp(DIRE)
 
     def effect(self, work: Work) -> None:
         work.act.inflict(Harm(self.need, -self.amount), work.citizen)

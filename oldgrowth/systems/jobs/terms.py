@@ -25,7 +25,7 @@ class Need(Term):
 
 
 @element(system)
-class Trait(Term):
+class Personality(Term):
     name: str
 
     def value(self, mind: Mind, thing: Entity | None) -> float:

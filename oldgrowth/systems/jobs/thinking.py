@@ -14,7 +14,7 @@ from oldgrowth.systems.jobs.elements import Term
 from oldgrowth.systems.jobs.mind import Mind
 
 system = System("thinking")
-_DETAILS = ("name", "tag", "and_", "key", "trait")
+_DETAILS = ("name", "tag", "and_", "key", "personality")
 
 
 @builder_command(system, "@think NAME")

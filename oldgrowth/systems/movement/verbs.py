@@ -79,7 +79,7 @@ def go(act: Act, direction: str, metres: int | None = None) -> None:
 
 def _wait_turn(act: Act, direction: str, metres: int) -> bool:
     """A step that is typed while another ends is taken after it. Any longer walk is given up for it."""
-    leg, queued = timer_of(act, walk.name), timer_of(act, steps.name)
+    leg, queued = timer_of(act, walk.name), timer_of(act, queued_steps.name)
     if leg is None:
         return False
     journey, end = Journey(*leg.args[0]), leg.args[3]
@@ -88,19 +88,19 @@ def _wait_turn(act: Act, direction: str, metres: int) -> bool:
     waiting = queued.args[0] if queued else ()
     if len(waiting) >= MAX_QUEUED_STEPS:
         raise Refusal("You have {most} steps ahead of you already.", most=MAX_QUEUED_STEPS)
-    act.cancel(steps, act.actor)
-    act.after(max(1, leg.due - act.tick), steps, act.actor, [*waiting, (direction, metres)])
+    act.cancel(queued_steps, act.actor)
+    act.after(max(1, leg.due - act.tick), queued_steps, act.actor, [*waiting, (direction, metres)])
     act.tell("You will walk {direction} next.")
     return True
 
 
 @system.timer()
-def steps(act: Act, walker: Entity, waiting: Sequence[tuple[str, int]]) -> None:
+def queued_steps(act: Act, walker: Entity, waiting: Sequence[tuple[str, int]]) -> None:
     if (leg := timer_of(act, walk.name)) is not None:
-        return act.after(max(1, leg.due - act.tick), steps, walker, waiting)
+        return act.after(max(1, leg.due - act.tick), queued_steps, walker, waiting)
     direction, metres = waiting[0]
     act.intend(go, direction=direction, metres=metres)
-    return act.after(1, steps, walker, waiting[1:]) if waiting[1:] else None
+    return act.after(1, queued_steps, walker, waiting[1:]) if waiting[1:] else None
 
 
 def _walk_towards(act: Act, direction: str, metres: int) -> None:
@@ -147,7 +147,7 @@ def _first_way_out(zone: Entity, start: Point, end: Point) -> Journey | None:
     return first._replace(area=(west - 1, south - 1, east + 1, north + 1))
 
 
-@system.verb("go|walk|head to|towards {goal}", "approach {goal}", goal=Destination(), name="approach")
+@system.verb("go|walk|head to|towards {goal}", "approach {goal}", goal=Destination())
 def go_to(act: Act, goal: Idea) -> None:
     """Walk to something that you can see, to a place that you know by name, or to X,Y."""
     if not isinstance(goal, Entity | Landmark):
@@ -166,7 +166,7 @@ def go_to(act: Act, goal: Idea) -> None:
 
 
 @system.trait
-class Following(Trait):
+class FollowingLeader(Trait):
     leader: str = ""
     follows_until: int = 0  # the tick at which it tires of a leader who stands still
 
@@ -178,12 +178,12 @@ def follow(act: Act, leader: Entity) -> None:
         raise Refusal("You would only go round in circles.")
     check_free(act)
     _give_up(act)
-    act.add_trait(act.actor, Following)
+    act.add_trait(act.actor, FollowingLeader)
     act.actor.leader, act.actor.follows_until = leader.name, act.tick + MAX_FOLLOW_WAIT_TICKS
     act.notify("{Actor} {fall} in behind {leader}.")
 
 
-@system.every(1, Following)
+@system.every(1, FollowingLeader)
 def keep_up(act: Act, follower: Entity) -> None:
     if timer_of(act, walk.name) is not None:
         return
@@ -214,14 +214,14 @@ def _give_up(act: Act) -> bool:
     """Ends whatever walk the actor is on, and says whether there was one."""
     if not act._scope.state.timers_of(act.actor.number):
         return False
-    has_steps = timer_of(act, steps.name) is not None
-    act.cancel(steps, act.actor)
+    has_steps = timer_of(act, queued_steps.name) is not None
+    act.cancel(queued_steps, act.actor)
     return halt(act) | _stop_following(act) | has_steps
 
 
 def _stop_following(act: Act) -> bool:
-    if is_following := act.actor.has(Following):
-        act.remove_trait(act.actor, Following)
+    if is_following := act.actor.has(FollowingLeader):
+        act.remove_trait(act.actor, FollowingLeader)
         del act.actor.leader, act.actor.follows_until
     return is_following
 

@@ -32,7 +32,7 @@ def belfry():
 def test_an_aborted_intention_leaves_no_trace(failure, outcome):
     world, ring = belfry()
     world.ground("moor")
-    world.scatter("pines", "tree", 50, over=("moor#0,0", "moor#9,9"))
+    world.scatter("tree", "pines", 50, over=("moor#0,0", "moor#9,9"))
 
     @world.timer()
     def later(act, owner):

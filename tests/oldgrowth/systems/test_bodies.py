@@ -115,7 +115,7 @@ def test_a_burning_room_affects_all_that_is_in_it_and_burns_out(house):
         "log as safe at attic",
         "sword as blade at hall",
     )
-    house.build("@trait hall +burning", "@set hall fuel=6")
+    house.build("@trait hall +burning", "@set hall fuel_ticks=6")
     assert "The heat sears you. (Health 95.)" in house.wait(100).heard["bubba"]
     assert [house.find(name).health for name in ("bubba", "alice", "carol")] == [70, 70, 100]
     assert [name for name in ("fuel", "hidden", "safe", "blade") if house.find(name)] == ["safe", "blade"]

@@ -67,7 +67,7 @@ def test_an_exit_is_dug_both_ways_and_only_once(field):
         ("@spawn tree at field#1,1 name=x", "not a key"),
         ("@spawn player as Bubba at field#1,1", "by case"),
         ("@set buba x=1", "Did you mean 'bubba'?"),
-        ("@spawn tree at field#1,1 leaves=stmp", "Did you mean 'stump'?"),
+        ("@spawn tree at field#1,1 leaves_behind=stmp", "Did you mean 'stump'?"),
         ("@set bubba", "Try '@set"),
         ("@set bubba x=[1,", "not valid JSON"),
         ('@set bubba x="\\u0000"', "U+0000"),
@@ -91,5 +91,5 @@ def test_a_builders_mistake_is_refused_with_its_cause_and_changes_nothing(field,
 
 
 def test_a_trait_is_refused_while_one_of_its_keys_holds_nonsense(field):
-    build(field, "@spawn ball as it at field#5,5 fuel=plenty")
-    assert field.do("admin", "@trait it +burning").text == "fuel must be a number."
+    build(field, "@spawn ball as it at field#5,5 fuel_ticks=plenty")
+    assert field.do("admin", "@trait it +burning").text == "fuel_ticks must be a number."

@@ -99,7 +99,7 @@ def test_in_a_red_box_a_red_ball_is_invisible_and_a_green_one_looks_black(house)
 
 
 def test_a_box_with_two_holes_gives_two_paths_and_one_description(house):
-    house.spawn("box as crate at hall open=false", "ball as orb at crate").build("@trait crate +holed")
+    house.spawn("box as crate at hall open=false", "ball as orb at crate").build("@trait crate +perforated")
     result = house.do("bubba", "look")
     assert (result.text.count("ball"), result.seen.count("orb")) == (1, 1)
     assert "too small" in house.refused("get ball").text

@@ -65,7 +65,7 @@ def test_a_kind_extends_a_kind(tmp_path):
 def test_places_are_reopened_in_other_files_and_may_be_named_before_they_are_declared(tmp_path):
     write_world(
         tmp_path,
-        "world.room('hall', at='house', exits={'up': 'loft'}, title='Hall')\nworld.things('spoons', 'ball', 3, at='cupboard')",
+        "world.room('hall', at='house', exits={'up': 'loft'}, title='Hall')\nworld.things('ball', 'spoons', 3, at='cupboard')",
     )
     (tmp_path / "more.py").write_text(
         "from .world import world\n"

@@ -26,9 +26,9 @@ def ring(act: Act, bell: Entity) -> None:
 
 
 world.ground("field", hour=12, weather="clear")
-world.paint("stream", "river", over=("field#0,1040", "field#9000,1045"))
+world.paint("river", "stream", over=("field#0,1040", "field#9000,1045"))
 world.place("ford", at="field#1000,1030")
-world.scatter("wood", "tree", 300, over=("field#990,900", "field#1100,995"))
+world.scatter("tree", "wood", 300, over=("field#990,900", "field#1100,995"))
 world.room("chapel", exits={"out": "field#1000,1000"})
 world.thing("bell", "handbell", at="field#1000,1000")
 world.thing("citizen", "maud", at="field#1010,1000")

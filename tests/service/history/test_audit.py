@@ -30,6 +30,7 @@ def story(grove):
         ("--entity axe:7", [2, 4, 5, 8, 9]),
         ("--verb fell", [4, 8]),
         ("--verb @move", [7]),
+        ("--verb move", [7]),
         ("--refused", [6, 10]),
         ("--near field#1103,1004 --radius 5", [8, 9]),
         ("--near field#1103,1004 --radius 4.9", [8]),
@@ -171,3 +172,10 @@ def test_redacting_erases_ones_words_everywhere_and_leaves_history_whole(grove, 
     assert (heard.status, "rosebud" in heard.out, "tulip" in heard.out) == (0, False, True)
     assert "bubba: fell (words erased)" in grove("audit").out
     assert grove.last("redact", "--actor", "bubba", "--apply")["events"] == 0
+
+
+def test_a_worlds_own_verb_is_told_from_the_builders_of_the_same_name(grove, edited):
+    rules = edited("@world.verb('move')\ndef move(act):\n    act.actor.is_moved = True")
+    grove.play("admin: @move oak field#5,5\nbubba: move", rules)
+    assert grove.column("verb", "audit", "--verb", "move") == ["move"]
+    assert grove.column("verb", "audit", "--verb", "@move") == ["@move"]

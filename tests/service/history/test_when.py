@@ -122,7 +122,7 @@ def test_diff_lists_what_was_created_changed_and_destroyed(grove, edited):
 
 
 def test_diff_sees_an_untouched_forest_follow_its_kind(grove, edited):
-    rules = "world.kind('pine', Physical, height={})\nworld.scatter('pines', 'pine', 3, over=('field#0,0', 'field#9,9'))"
+    rules = "world.kind('pine', Physical, height={})\nworld.scatter('pine', 'pines', 3, over=('field#0,0', 'field#9,9'))"
     grove.play("", edited(rules.format(5)))
     grove.play("", edited(rules.format(6)))
     assert [row["after"]["state"]["height"] for row in grove.rows("diff", 4, 5)] == [6] * 3

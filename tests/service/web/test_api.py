@@ -61,7 +61,7 @@ def test_history_is_what_the_command_line_says_it_is(cli, server, person):
     newest = pages(eve, "audit", "events", limit=1, order="newest", actor="bubba", people=True)
     assert [event["verb"] for event in newest] == ["fell", "get", "join"]
     assert [e["position"] for e in got(eve, "why/oak")["events"]] == cli.column("position", "why", "oak")
-    assert [e["verb"] for e in got(eve, "why/oak", at="tick:30")["events"]] == ["spawn"]
+    assert [e["verb"] for e in got(eve, "why/oak", at="tick:30")["events"]] == ["@spawn"]
     assert [step["place"] for step in got(eve, "path/bubba")["steps"]] == [
         "field#1000,1000",
         "field#1005,1000",

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Poems and pictures of what is remembered. The Institute keeps the newest forty or so of each. -->
 <jobs>
-  <job name="Write a Poem" display_name="Waiting for the Muse" cooldown="120">
+  <job name="Write a Poem" display_name="Waiting for the Muse" cooldown_hours="120">
     <requires_time from="9" until="17"/>
     <requires_memory form="poem" importance="3"/>
     <requires_stockpile type="poem" at="institute" tag="shelf"/>
@@ -31,7 +31,7 @@
     </event>
   </job>
 
-  <job name="Make Art" display_name="Suffering for art" cooldown="90">
+  <job name="Make Art" display_name="Suffering for art" cooldown_hours="90">
     <requires_time from="9" until="16"/>
     <requires_memory form="art" importance="3"/>
     <requires_stockpile type="art" at="institute" tag="gallery"/>

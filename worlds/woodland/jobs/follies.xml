@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- What comes over people now and then, and sells newspapers. -->
 <jobs>
-  <job name="Quarrel" display_name="Having words" personal="1" cooldown="24">
-    <requires_trait name="quarrelsome"/>
+  <job name="Quarrel" display_name="Having words" personal="1" cooldown_hours="24">
+    <requires_personality name="quarrelsome"/>
     <requires_time from="10" until="18"/>
     <requires_chance one_day_in="16" luck="temper"/>
     <requires_item kind="citizen" tag="neighbour" within="40"/>
@@ -31,8 +31,8 @@
     </event>
   </job>
 
-  <job name="Go Courting" display_name="Courting" personal="1" cooldown="24">
-    <requires_trait name="romantic"/>
+  <job name="Go Courting" display_name="Courting" personal="1" cooldown_hours="24">
+    <requires_personality name="romantic"/>
     <requires_time from="12" until="19"/>
     <requires_chance one_day_in="20" luck="love"/>
     <requires_item kind="citizen" tag="beloved" within="40"/>
@@ -58,8 +58,8 @@
     </event>
   </job>
 
-  <job name="Try the Stone" display_name="Showing off" personal="1" cooldown="24">
-    <requires_trait name="strong"/>
+  <job name="Try the Stone" display_name="Showing off" personal="1" cooldown_hours="24">
+    <requires_personality name="strong"/>
     <requires_time from="10" until="18"/>
     <requires_chance one_day_in="30" luck="pride"/>
     <requires_place name="founders-stone" tag="stone"/>
@@ -86,8 +86,8 @@
     </event>
   </job>
 
-  <job name="See an Omen" display_name="Foreseeing the worst" personal="1" cooldown="24">
-    <requires_trait name="superstitious"/>
+  <job name="See an Omen" display_name="Foreseeing the worst" personal="1" cooldown_hours="24">
+    <requires_personality name="superstitious"/>
     <requires_time from="7" until="20"/>
     <requires_chance one_day_in="18" luck="doom"/>
     <requires_place name="square" tag="square"/>
@@ -114,8 +114,8 @@
     </event>
   </job>
 
-  <job name="Measure the Marrow" display_name="Measuring a marrow" personal="1" cooldown="24">
-    <requires_trait name="gardener"/>
+  <job name="Measure the Marrow" display_name="Measuring a marrow" personal="1" cooldown_hours="24">
+    <requires_personality name="gardener"/>
     <requires_season name="summer autumn"/>
     <requires_time from="8" until="18"/>
     <requires_chance one_day_in="15" luck="marrow"/>
@@ -142,7 +142,7 @@
     </event>
   </job>
 
-  <job name="Walk on the Pond" display_name="Testing the ice" personal="1" cooldown="24">
+  <job name="Walk on the Pond" display_name="Testing the ice" personal="1" cooldown_hours="24">
     <requires_season name="winter"/>
     <requires_time from="9" until="16"/>
     <requires_chance one_day_in="60" luck="ice"/>
@@ -165,7 +165,7 @@
     </event>
   </job>
 
-  <job name="Chase the Pig" display_name="Pursuing a pig" personal="1" cooldown="24">
+  <job name="Chase the Pig" display_name="Pursuing a pig" personal="1" cooldown_hours="24">
     <requires_time from="8" until="17"/>
     <requires_chance one_day_in="200" luck="pig"/>
     <requires_place name="garden" tag="garden"/>
@@ -194,12 +194,12 @@
     </event>
   </job>
 
-  <job name="Make a Speech" display_name="Addressing the public" cooldown="150">
+  <job name="Make a Speech" display_name="Addressing the public" cooldown_hours="150">
     <requires_time from="11" until="16"/>
     <requires_place name="square" tag="square"/>
     <utility>
       <base_job_utility weight="20"/>
-      <trait name="pompous" weight="20"/>
+      <personality name="pompous" weight="20"/>
     </utility>
     <fsm>
       <walk_to tag="square"/>

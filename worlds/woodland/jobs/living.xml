@@ -64,7 +64,7 @@
   </job>
 
   <!-- The gin is nearer, and the whisky better. -->
-  <job name="Visit the Pub" display_name="Putting the world to rights" personal="1" cooldown="30">
+  <job name="Visit the Pub" display_name="Putting the world to rights" personal="1" cooldown_hours="30">
     <requires_time from="18" until="21"/>
     <requires_item kind="cask" having="portions" shared="1" tag="cask" within="80"/>
     <utility>
@@ -72,7 +72,7 @@
       <need name="thirst" weight="0.3"/>
       <quality tag="cask" weight="2"/>
       <distance_from tag="cask" weight="-0.3"/>
-      <distance_from tag="cask" weight="-0.3" trait="lazy"/>
+      <distance_from tag="cask" weight="-0.3" personality="lazy"/>
       <preference tag="cask" weight="5"/>
     </utility>
     <fsm>
@@ -95,12 +95,12 @@
     </fsm>
   </job>
 
-  <job name="Loiter" display_name="Watching other people work" personal="1" cooldown="14">
+  <job name="Loiter" display_name="Watching other people work" personal="1" cooldown_hours="14">
     <requires_time from="7" until="17"/>
     <requires_place name="square" tag="square"/>
     <utility>
       <base_job_utility weight="-5"/>
-      <trait name="lazy" weight="37"/>
+      <personality name="lazy" weight="37"/>
     </utility>
     <fsm>
       <walk_to tag="square"/>
@@ -108,7 +108,7 @@
     </fsm>
   </job>
 
-  <job name="Gossip" display_name="Not being one to gossip" personal="1" cooldown="70">
+  <job name="Gossip" display_name="Not being one to gossip" personal="1" cooldown_hours="70">
     <requires_time from="9" until="18"/>
     <requires_item kind="citizen" shared="1" tag="crony" within="5"/>
     <utility>
@@ -155,7 +155,7 @@
   </job>
 
   <job name="Hit Back" display_name="Settling a score" personal="1">
-    <requires_trait name="brave"/>
+    <requires_personality name="brave"/>
     <requires_alarm cause="blow" tag="brute"/>
     <utility>
       <base_job_utility weight="600"/>

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The work that feeds the town. Each job stops when its stockpile has enough, so nothing piles up. -->
 <jobs>
-  <job name="Pick Berries" display_name="Out after berries" cooldown="12">
+  <job name="Pick Berries" display_name="Out after berries" cooldown_hours="12">
     <requires_time from="7" until="16"/>
     <requires_season name="spring summer autumn"/>
     <requires_stockpile type="food" at="square" amount="3" below="4" tag="stall"/>
@@ -36,7 +36,7 @@
     </event>
   </job>
 
-  <job name="Reap Barley" display_name="Reaping" cooldown="24">
+  <job name="Reap Barley" display_name="Reaping" cooldown_hours="24">
     <requires_time from="7" until="15"/>
     <requires_season name="summer autumn"/>
     <requires_stockpile type="grain" at="bakehouse" amount="4" below="60" tag="bin"/>
@@ -67,7 +67,7 @@
     </event>
   </job>
 
-  <job name="Bake Bread" display_name="Baking" cooldown="12">
+  <job name="Bake Bread" display_name="Baking" cooldown_hours="12">
     <requires_time from="5" until="15"/>
     <requires_stockpile type="food" at="bakehouse" amount="3" below="4" tag="rack"/>
     <requires_item kind="log" at="timber-yard" tag="fuel"/>
@@ -100,7 +100,7 @@
     </event>
   </job>
 
-  <job name="Catch Carp" display_name="Fishing, or asleep" cooldown="12">
+  <job name="Catch Carp" display_name="Fishing, or asleep" cooldown_hours="12">
     <requires_time from="6" until="15"/>
     <requires_stockpile type="food" at="garden" amount="2" below="4" tag="smokehouse"/>
     <requires_resource_source flag="FISH" amount="2" tag="pond"/>
@@ -132,7 +132,7 @@
     </event>
   </job>
 
-  <job name="Cut Timber" display_name="Woodcutting" cooldown="24">
+  <job name="Cut Timber" display_name="Woodcutting" cooldown_hours="24">
     <requires_time from="7" until="14"/>
     <requires_stockpile type="timber" at="timber-yard" amount="3" below="3" tag="woodpile"/>
     <requires_item trait="chops" at="timber-yard" tag="axe"/>
@@ -166,7 +166,7 @@
   </job>
 
   <!-- Only the woodlot is replanted. What players fell elsewhere stays as they left it. -->
-  <job name="Plant a Sapling" display_name="Planting" cooldown="24">
+  <job name="Plant a Sapling" display_name="Planting" cooldown_hours="24">
     <requires_time from="8" until="15"/>
     <requires_season name="spring summer autumn"/>
     <requires_bare_stump at="woodlot" within="40" tag="stump"/>
@@ -241,7 +241,7 @@
     </event>
   </job>
 
-  <job name="Walk the Rounds" display_name="Keeping the peace" cooldown="40">
+  <job name="Walk the Rounds" display_name="Keeping the peace" cooldown_hours="40">
     <requires_time from="9" until="17"/>
     <requires_place name="garden" tag="garden"/>
     <requires_place name="gatehouse" tag="post"/>

@@ -42,7 +42,7 @@ def test_the_offer_is_weighed_against_personal_jobs(village, hunger, chosen):
 )
 def test_near_gin_or_better_whisky_goes_by_the_weights_and_the_drinker(village, taste, personality, drink):
     terms = f"""<quality tag="it" weight="{taste}"/> <distance_from tag="it" weight="-0.1"/>
-        <distance_from tag="it" weight="-1" trait="lazy"/> <preference tag="it" weight="4"/>"""
+        <distance_from tag="it" weight="-1" personality="lazy"/> <preference tag="it" weight="4"/>"""
     steps = '<walk_to tag="it"/><use verb="drink" tag="it"/><wait ticks="99"/>'
     town = village(
         job("Drink", '<requires_item kind="flask" tag="it"/>', terms=terms, steps=steps),
@@ -108,7 +108,7 @@ def test_a_crowd_that_decides_at_once_never_claims_the_same_bush(village):
 
 
 def test_a_decision_does_not_see_what_another_citizen_does_in_the_same_tick(village):
-    ring = job("Ring", '<requires_trait name="ringer"/>', 9, steps='<make kind="ball"/>')
+    ring = job("Ring", '<requires_personality name="ringer"/>', 9, steps='<make kind="ball"/>')
     chase = job("Chase", '<requires_item kind="ball" tag="it" shared="1"/>', 5)
     for names in (("ann", "bob"), ("bob", "ann")):
         town = village(ring + chase + job("Rest"), *(f"citizen as {name} at field#5,5" for name in names))
@@ -145,7 +145,12 @@ def test_a_condition_holds_from_its_moment(village, requirement, reason, ticks):
 
 def test_chance_is_drawn_once_a_day_and_a_cooldown_holds_a_job_back(village):
     town = village(
-        job("Gloat", '<requires_chance one_day_in="4"/>', steps='<wait ticks="1"/>', heading='cooldown="24"'),
+        job(
+            "Gloat",
+            '<requires_chance one_day_in="4"/>',
+            steps='<wait ticks="1"/>',
+            heading='cooldown_hours="24"',
+        ),
         ANN,
     )
     town.wait(hours(24 * 80))
@@ -153,7 +158,9 @@ def test_chance_is_drawn_once_a_day_and_a_cooldown_holds_a_job_back(village):
 
 
 def test_think_shows_each_terms_score_and_changes_nothing(village):
-    town = village(GATHER + job("Preen", '<requires_trait name="vain"/>', heading='personal="1"'), *FARM, ANN)
+    town = village(
+        GATHER + job("Preen", '<requires_personality name="vain"/>', heading='personal="1"'), *FARM, ANN
+    )
     digest = town.digest
     assert town.thoughts().splitlines() == [
         "Ann (fatigue 0, hunger 0, thirst 0) is idle.",
@@ -221,7 +228,9 @@ def test_a_builder_cannot_give_a_citizen_state_that_makes_no_sense(village, stat
 
 
 def test_a_patient_citizen_looks_round_less_often_but_sees_a_posting_as_soon(village):
-    town = village(GATHER + BELL, f"{ANN} patience=600", "citizen as bob at field#5,5 patience=600", FARM[1])
+    town = village(
+        GATHER + BELL, f"{ANN} patience_ticks=600", "citizen as bob at field#5,5 patience_ticks=600", FARM[1]
+    )
     town.wait(10)
     town.spawn(FARM[0])
     town.build("@set bob jobs=Ring Bell")

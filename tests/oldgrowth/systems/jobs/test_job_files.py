@@ -57,7 +57,8 @@ MISTAKES = [
     ('weight="30"', 'weight="1,5"', "6: 'weight' of <base_job_utility>: '1,5' is not a number"),
     ('weight="30"', 'weight="nan"', "6: 'weight' of <base_job_utility>: 'nan' is not a number"),
     ('weight="30"', 'weight="1e999"', "6: 'weight' of <base_job_utility>: a number may be 1,000,000 at most"),
-    ('<wait ticks="100"', '<wait ticks="1.5"', "12: 'ticks' of <wait>: it must be a whole number"),
+    ('<wait ticks="100"', '<wait ticks="-1.5"', "12: 'ticks' of <wait>: it must be 0 or more"),
+    ('flag="BERRIES"', 'amount="1.5"', "3: 'amount' of <requires_resource_source>: it must be a whole number"),
     ('<wait ticks="100"', "<wait", "12: <wait> needs 'ticks'"),
     ('<wait ticks="100"', '<use verb="fel" tag="bush"', "12: <use>: there is no verb 'fel' for a citizen. Did you mean 'fell'?"),
     ('<wait ticks="100"', '<use verb="fell"', "12: <use>: the verb 'fell' needs 'tree'"),
@@ -155,7 +156,7 @@ POLISH = job(
     '<requires_rank at_least="2"/><requires_red_thing tag="it"/>',
     terms='<heaviness tag="it"/>',
     steps='<polish tag="it" rubs="3"/>',
-    heading='cooldown="9"',
+    heading='cooldown_hours="9"',
 )
 BALLS = [
     f"ball as {c}{kg} at field#1001,1000 colour={c} weight={kg}"
@@ -190,3 +191,20 @@ def test_the_manual_has_a_row_for_every_element_with_all_of_its_attributes():
         [row] = [row for row in rows if row.startswith(f"| `<{cls.element_name}>` |")]
         shared = {key for base in (Resource, Term) if issubclass(cls, base) for key in types_of(base)}
         assert [key for key in types_of(cls) if key not in shared and f"`{key.rstrip('_')}`" not in row] == []
+
+
+def test_times_and_distances_may_have_a_point(village):
+    steps = '<wait ticks="1.5"/><relieve need="hunger" amount="2.5"/><make kind="ball"/>'
+    near = '<requires_stockpile within="10.5"/>'
+    town = village(job("Mint", near, steps=steps, heading='cooldown_hours="1.5"'), *FARM, ANN)
+    town.wait(2)
+    assert town.kinds_in("ann") == []
+    town.wait(1)
+    assert (town.kinds_in("ann"), town.find("ann").avoids) == (["ball"], {"Mint": 3 + 90})
+
+
+@pytest.mark.parametrize(("base", "method"), [("Term", "value"), ("Step", "advance")])
+def test_an_element_that_lacks_its_method_is_reported_on_loading(tmp_path, base, method):
+    rules = f"from oldgrowth.systems.jobs import *\n@element(world)\nclass Idle({base}): pass"
+    with pytest.raises(WorldError, match=rf"world\.py:\d+: <idle> needs a method {method}"):
+        Simulation(write_jobs(tmp_path, GATHER, rules))

@@ -170,7 +170,7 @@ def test_a_claim_ends_with_its_maker(village, line):
 
 
 def test_a_job_of_many_verbs_and_no_waits_is_spread_over_ticks(village):
-    town = village(job("Mint", steps='<make kind="ball"/>' * 40, heading='cooldown="9"'), ANN)
+    town = village(job("Mint", steps='<make kind="ball"/>' * 40, heading='cooldown_hours="9"'), ANN)
     town.wait(20)
     assert (len(town.all("ball")), town.verbs("error")) == (40, [])
 
@@ -193,7 +193,7 @@ def test_a_citizen_walks_round_a_wall_and_passes_over_what_it_cannot_reach(villa
     ],
 )
 def test_use_fills_in_words_and_things(village, step, seen):
-    xml = job("Act", '<requires_item kind="ball" tag="it"/>', steps=step, heading='cooldown="1"')
+    xml = job("Act", '<requires_item kind="ball" tag="it"/>', steps=step, heading='cooldown_hours="1"')
     town = village(xml, ANN, "ball at field#1001,1000")
     town.do("bubba", "look")
     assert seen in town.wait(2).heard["bubba"]
