@@ -1,4 +1,5 @@
 import dataclasses
+from pathlib import Path
 
 import pytest
 
@@ -37,6 +38,9 @@ def test_plain_sql_finds_all_stumps_as_the_world_has_them(cli):
     stumps = cli.sql("SELECT name, kind, position, state FROM things WHERE kind = 'stump' ORDER BY number")
     assert stumps == [tuple(row.values()) for row in cli.rows("state", "--kind", "stump")]
     assert len(stumps) == len(cli.rows("audit", "--verb", "fell")) >= 2
+    page = (Path(__file__).parents[2] / "docs" / "formats.md").read_text()
+    queries = page.partition("```sql")[2].partition("```")[0].split(";")[:-1]
+    assert [bool(cli.sql(query)) for query in queries] == [True] * 3
 
 
 def test_things_holds_what_was_touched_and_not_the_untouched_forest(cli):

@@ -223,3 +223,14 @@ def test_the_public_surface_is_as_it_was_pinned(tmp_path):
         PINNED.write_text("".join(f"{line}\n" for line in sorted(surface)))
     else:
         assert sorted(gained) == [], "these would be kept for ever; if that is meant, pin them"
+
+
+def test_the_manual_lists_each_stock_verb_with_its_slots_and_each_timer():
+    manual = (Path(__file__).parents[2] / "docs" / "worlds.md").read_text()
+    rulebook = Simulation("sandbox")._engine.scope.rulebook
+    verbs = [
+        " ".join([name, *(slot if slot in verb.needs() else f"[{slot}]" for slot in verb.slots)])
+        for name, verb in rulebook.verbs.items()
+        if not verb.role
+    ]
+    assert [each for each in [*verbs, *rulebook.timers] if f"`{each}`" not in manual] == []
