@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -69,7 +69,7 @@ class Claim:
     appender: Appender
     restored: Restored
     hash: bytes  # of the last event that it folded
-    rules: Rules | None
+    rules_for: Callable[[State], Rules]
 
 
 class ServerRunning(Held):
@@ -132,7 +132,7 @@ async def go_live(
     seed: int | None = None,
     claim: Claim | None = None,
 ) -> AsyncIterator[Live]:
-    """With no `rules`, the world runs under those that it last had."""
+    """With no `rules`, the world runs under those that it last had. A `claim` chooses its own."""
     appender = claim.appender if claim else await _claim(store, command)
     async with AsyncExitStack() as stack:
         stack.callback(appender.close)
@@ -143,9 +143,10 @@ async def go_live(
         state = restored.state
         if head:
             check_seed(state, seed)
-        if rules is None:
-            ready = claim.rules if claim else None
-            rules = ready if ready and ready.are_those_of(state) else Rules.stored(store, state)
+        if claim is not None:
+            rules = claim.rules_for(state)
+        elif rules is None:
+            rules = Rules.stored(store, state)
         last_time_us = events.parse(store.log.pick([head])[0][2])[3] if head else 0
         writer = Writer(Engine(state, rules.rulebook), appender, store.timeline.id, last_time_us)
         stack.push_async_callback(writer.close)

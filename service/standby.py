@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Mapping
 from contextlib import closing
 
 from eventstore.database import FAILURES, first_line
@@ -23,15 +22,16 @@ _POLL_S = 0.1
 
 
 class Standby:
-    """With no `rules`, it will run those that the world last had."""
+    """It will run those rules that the world last had, or else `rules` if none have been adopted since it began."""
 
     def __init__(self, store: Store, rules: Rules | None, seed: int | None) -> None:
         self._store, self._named = store, rules
         self._stored: Rules | None = None
-        self._fingerprint: Mapping[str, str] = {}
         self._hash = b""  # of the last event folded
         self._stop = threading.Event()
         self._restore()
+        self._first_fingerprint = self.state.fingerprint
+        self._get_ready()
         if not self.state.position:
             return
         check_seed(self.state, seed)
@@ -60,7 +60,7 @@ class Standby:
                     if vigil.is_vacant and wait_s:
                         restored = Restored(self.state, {}, self._last_checkpoint())
                         if appender := vigil.claim("serve"):
-                            return Claim(appender, restored, self._hash, self._stored)
+                            return Claim(appender, restored, self._hash, self._rules_for)
                     complaint = ""
                 except FAILURES as error:
                     vigil.lost_sight()
@@ -84,21 +84,28 @@ class Standby:
             hash = events.hash_at(upto)
             fold_to(state, events, upto)
             self._hash = hash
-            self._get_ready()
+        self._get_ready()
         return self.state.position >= head.position
 
     def _restore(self) -> None:
         head = self._store.log.head()
         self.state: State = restore(self._store.log, head.position, self._store.meter).state
         self._hash = head.hash
-        self._get_ready()
 
     def _get_ready(self) -> None:
         """Does now what would otherwise be done as it takes over."""
-        state = self.state
-        state.digest()
-        if self._named is None and state.fingerprint != self._fingerprint:
-            self._stored, self._fingerprint = Rules.stored(self._store, state), state.fingerprint
+        self.state.digest()
+        self._rules_for(self.state)
+
+    def _rules_for(self, state: State) -> Rules:
+        named = self._named
+        if named is not None and (
+            not state.position or state.fingerprint == self._first_fingerprint or named.are_those_of(state)
+        ):
+            return named
+        if self._stored is None or not self._stored.are_those_of(state):
+            self._stored = Rules.stored(self._store, state)
+        return self._stored
 
     def _last_checkpoint(self) -> int:
         return max((checkpoint.position for checkpoint in self._store.checkpoints.all()), default=0)

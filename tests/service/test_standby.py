@@ -11,6 +11,7 @@ import pytest
 from eventstore.appender import Appender
 from eventstore.succession import SILENCE_S, Vigil, pulse
 from projections import sql
+from projections.catalogue import catch_up_all
 from tests.faults.postgres import Postgres
 from tests.faults.rig import Process
 from tests.support import ANY_PORTS, Cli, Telnet, eventually, write_world
@@ -36,30 +37,35 @@ def log_in(standby, name):
         return client.ask(f"connect {name} hunter2")
 
 
-def test_a_standby_takes_over_with_the_world_and_rules_that_it_followed(cli, serve, stand_by, tmp_path):
+def test_a_standby_takes_over_with_the_world_and_rules_that_it_followed(
+    cli, store, serve, stand_by, tmp_path
+):
     folder = write_world(tmp_path / "world")
     server = serve(folder)
-    standby = stand_by("--telnet-port", server.port)
+    standby = stand_by(folder, "--telnet-port", server.port)
     server.player("bubba").ask("dig")
     write_world(tmp_path / "world", 'world.amend("hole", noun="pit")')
     assert cli.last("reload")["reloaded"]
     # Were it to restore now, it would find no checkpoint, and the log damaged.
     eventually(lambda: cli.rows("checkpoints")[1:])
-    cli.rows("audit")  # so that no projection has yet to read the first event
+    catch_up_all(store.log)  # or the server would do that as it stops, meet the damage, and exit 1
     cli.sql("DELETE FROM checkpoints")
     cli.tamper("UPDATE events SET body = 'forged' WHERE position = 1")
 
-    server.kill()  # a clean stop might read the damaged log
+    assert server.stop() == 0
     assert standby.port() == server.port
     assert "a pit" in log_in(standby, "bubba")
 
 
-def test_of_two_standbys_one_takes_over_and_the_other_goes_on_waiting(cli, serve, stand_by):
-    server = serve("sandbox")
-    pair = [stand_by(), stand_by()]
+def test_of_two_standbys_one_brings_in_the_rules_that_it_was_given_and_the_other_goes_on_waiting(
+    cli, serve, stand_by, tmp_path
+):
+    server = serve(write_world(tmp_path / "world"))
+    folder = write_world(tmp_path / "world", 'world.kind("orb")')
+    pair = [stand_by(folder), stand_by(folder)]
     server.kill()
     first = eventually(lambda: next((each for each in pair if "ready" in each.output), None))
-    assert cli("do", "--as", "admin", "@spawn ball as kept at field#1,1").status == 0
+    assert cli("do", "--as", "admin", "@spawn orb as kept at field#1,1").status == 0
     pair.remove(first)
     assert "ready" not in pair[0].output
     first.kill()
