@@ -26,8 +26,8 @@ Ask = Callable[[Json], Awaitable[Json]]
 _PATIENCE_S = 0.5
 
 
-class Line:
-    """An open line to a running server."""
+class Remote:
+    """A running server, reached by mail."""
 
     def __init__(self, mailbox: Mailbox, store: Store, epoch: int, vigil: Vigil) -> None:
         self._mailbox, self._desk = mailbox, desk_address(store.timeline, epoch)
@@ -83,16 +83,19 @@ class Line:
         try:
             while not terminal.closed.is_set():
                 for message in await self.receive():
-                    calls[message["call"]](message["text"]) if "text" in message else terminal.wants_lines()
+                    if "text" in message:
+                        calls[message["call"]](message["text"])
+                    else:
+                        terminal.wants_lines()
         finally:
             forwarding.cancel()
             await asyncio.gather(forwarding, return_exceptions=True)
 
 
 @asynccontextmanager
-async def live_or_line(
+async def live_or_remote(
     store: Store, command: str, rules: Rules | None = None, seed: int | None = None
-) -> AsyncIterator[Live | Line]:
+) -> AsyncIterator[Live | Remote]:
     store.database.check_writable()
     deadline = time.monotonic() + WAIT_FOR_WRITER_S
     async with AsyncExitStack() as stack:
@@ -111,14 +114,16 @@ async def live_or_line(
                 await mailbox.close()
                 yield live
                 return
-        yield Line(mailbox, store, epoch, stack.enter_context(closing(Vigil(store.database, store.timeline))))
+        yield Remote(
+            mailbox, store, epoch, stack.enter_context(closing(Vigil(store.database, store.timeline)))
+        )
 
 
 @asynccontextmanager
 async def reach_writer(store: Store, command: str) -> AsyncIterator[Ask]:
     """Gives a function that makes a request and returns the answer, once that is durable."""
-    async with live_or_line(store, command) as writer:
-        if isinstance(writer, Line):
+    async with live_or_remote(store, command) as writer:
+        if isinstance(writer, Remote):
             yield writer.ask
             return
         live = writer
@@ -134,8 +139,8 @@ async def reach_writer(store: Store, command: str) -> AsyncIterator[Ask]:
 
 async def reload_world(store: Store, rules: Rules) -> Json:
     """Says whether the rules were new (`reloaded`), and the `position` from which they are in force."""
-    async with live_or_line(store, "reload", rules) as writer:
-        if isinstance(writer, Line):
+    async with live_or_remote(store, "reload", rules) as writer:
+        if isinstance(writer, Remote):
             return await writer.ask({"op": "reload", "files": rules.source.files, "origin": rules.origin})
         answer = {"reloaded": writer.began_with_new_rules, "position": writer.writer.state.position}
     catch_up_all(store.log, store.meter)

@@ -29,13 +29,13 @@ def _do(live: Live, request: Json) -> Json | Awaitable[Json]:
     if not request["dry_run"]:
         live.ensure_actor(command.actor)
         answers: list[Output] = []
-        with _reading(engine.state, command.actor):
-            output = engine.submit(command)
-            for event in output.events if request.get(RECEIPT) else ():
+
+        def stamp(output: Output) -> None:
+            for event in output.events:
                 cast(dict[str, Any], event.args)[RECEIPT] = request[RECEIPT]
-            live.writer.submit(command, answers.append) if output.request == RELOAD else live.writer.accept(
-                output
-            )
+
+        with _reading(engine.state, command.actor):
+            output = live.writer.submit(command, answers.append, stamp if request.get(RECEIPT) else None)
 
         async def reloaded() -> Json:
             await live.reloader.finished()

@@ -19,7 +19,7 @@ log = logging.getLogger("oldgrowth")
 
 _MIN_WAIT_S = 0.002
 _MIN_PERIOD_S = 0.005
-_WATCH_S = 0.25
+_REARM_S = 0.25
 
 
 class Pace:
@@ -63,7 +63,7 @@ class Scheduler:
         self._chores: set[asyncio.Future[None]] = set()
         self._is_stopped = False
         self._scheduler.start()
-        self._watchdog = asyncio.get_running_loop().call_later(_WATCH_S, self._watch)
+        self._next_rearming = asyncio.get_running_loop().call_later(_REARM_S, self._rearm)
 
     def ticks(self, period_s: float, run: Callable[[int], None]) -> Pace:
         """Calls `run` on the loop with the number of ticks due, when there are any."""
@@ -92,7 +92,7 @@ class Scheduler:
     async def stop(self) -> None:
         """No tick runs after this is called. Chores that have begun are given time to end."""
         self._is_stopped = True
-        self._watchdog.cancel()
+        self._next_rearming.cancel()
         self._scheduler.shutdown(wait=False)
         await asyncio.gather(asyncio.sleep(0), *self._chores, return_exceptions=True)
 
@@ -101,9 +101,9 @@ class Scheduler:
         if not chore.cancelled() and chore.exception() is not None:
             log.error("a scheduled chore failed: %s", chore.exception())
 
-    def _watch(self) -> None:
+    def _rearm(self) -> None:
         """Re-arms a job that is overdue, as every job is once the wall clock has been set back."""
         for job in self._scheduler.get_jobs():
             if time.monotonic() > job.trigger.expected_at + _MIN_PERIOD_S:
                 job.modify(next_run_time=datetime.now(UTC))
-        self._watchdog = asyncio.get_running_loop().call_later(_WATCH_S, self._watch)
+        self._next_rearming = asyncio.get_running_loop().call_later(_REARM_S, self._rearm)

@@ -1,6 +1,9 @@
 """Bytes from people, as text."""
 
 import codecs
+import re
+
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def decode_line(data: bytes) -> str:
@@ -24,3 +27,9 @@ def decode_file(data: bytes) -> str:
         if data.startswith(starts):
             return data.decode(encoding, errors="replace")
     return decode_line(data.removeprefix(codecs.BOM_UTF8))
+
+
+def lines_of(text: str) -> list[str]:
+    """Cut at CR and LF alone. `str.splitlines` also cuts at characters that can be pasted into speech."""
+    *lines, last = _LINE_END.split(text)
+    return [*lines, last] if last else lines

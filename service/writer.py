@@ -22,7 +22,7 @@ from eventstore.appender import HEARTBEAT_S, Appender
 from eventstore.chain import Batch
 from eventstore.errors import Fenced, StoreError, Unavailable
 from oldgrowth.engine.engine import Engine, Output
-from oldgrowth.engine.events import CLOCK, ERROR
+from oldgrowth.engine.events import CLOCK, ERROR, Event
 from oldgrowth.engine.inputs import Clock, Command, Input
 from oldgrowth.engine.session import RELOAD
 from service.limits import MAX_UNCOMMITTED_EVENTS, STALLED_AFTER_S, WAIT_FOR_POSTGRES_S
@@ -43,6 +43,7 @@ class Writer:
         self.on_messages: Callable[[list[tuple[str, str]]], None] = lambda messages: None
         self.on_reload: Callable[[str, Then | None], None] = lambda builder, then: None
         self.patience_s: float = WAIT_FOR_POSTGRES_S
+        self.has_doors = False  # then a fault in showing one output is no reason to stop
         self.logged_tick = self.state.tick
         self.last_deed = 0  # the position of the last event that was not just the clock
         self.committed = appender.head.position
@@ -53,6 +54,7 @@ class Writer:
         self._waiting: deque[tuple[int, Output, Then | None]] = deque()
         self._time_us = last_time_us
         self._busy_since = inf
+        self._fault: StoreError | None = None  # the state is ahead of the batch, which must never commit
         self._loop = asyncio.get_running_loop()
         self._idle: asyncio.Future[None] | None = None
         self._heartbeat = self._loop.call_later(HEARTBEAT_S, self._beat)
@@ -76,12 +78,15 @@ class Writer:
     def is_behind(self) -> bool:
         return self.uncommitted >= MAX_UNCOMMITTED_EVENTS
 
-    def submit(self, input: Command | Input, then: Then | None = None) -> Output:
+    def submit(self, input: Command | Input, then: Then | None = None, at_once: Then | None = None) -> Output:
         """Runs an input now, and calls `then` when its output may be shown. What it returns may not be, yet.
 
+        `at_once` is called as soon as the input has run, before its events join the batch.
         `@reload` only begins here: what it returns has the request RELOAD, and `then` gets the real answer.
         """
         output = self.engine.submit(input)
+        if at_once is not None:
+            at_once(output)
         if output.request == RELOAD and isinstance(input, Command):
             self.on_reload(input.actor, then)
             then = None
@@ -121,18 +126,14 @@ class Writer:
     def accept(self, output: Output, then: Then | None = None) -> Output:
         """Takes in the engine's output: its events join the batch, and the rest waits until they commit."""
         if output.events:
-            # Times rise strictly, whatever the wall clock does, so that a time names one position.
-            time_us = max(self._time_us, time.time_ns() // 1000)
-            for event in output.events:
-                time_us += 1
-                self._batch.add(event.body(time_us), event.words())
-                if event.outcome == ERROR:
-                    log.error(
-                        "the rule %r crashed at event %d:\n%s", event.verb, event.position, event.traceback
-                    )
-            self._time_us, self.logged_tick = time_us, event.tick
-            if event.verb != CLOCK:
-                self.last_deed = event.position
+            try:
+                self._add(output.events)
+            except Exception as error:
+                log.exception("an event could not be encoded")
+                self._fault = StoreError(
+                    f"an event could not be encoded ({type(error).__name__}), so this writer must stop; "
+                    "all that was shown is stored, so start again"
+                )
             self._wake()
         if self._waiting or self.state.position > self.committed:
             self._waiting.append((self.state.position, output, then))
@@ -140,11 +141,28 @@ class Writer:
             self._release(output, then)
         return output
 
+    def _add(self, events: list[Event]) -> None:
+        # Times rise strictly, whatever the wall clock does, so that a time names one position.
+        time_us = max(self._time_us, time.time_ns() // 1000)
+        for event in events:
+            time_us += 1
+            self._batch.add(event.body(time_us), event.words())
+            if event.outcome == ERROR:
+                log.error("the rule %r crashed at event %d:\n%s", event.verb, event.position, event.traceback)
+        self._time_us, self.logged_tick = time_us, event.tick
+        if event.verb != CLOCK:
+            self.last_deed = event.position
+
     def _release(self, output: Output, then: Then | None) -> None:
-        if output.messages:
-            self.on_messages(output.messages)
-        if then is not None:
-            then(output)
+        try:
+            if output.messages:
+                self.on_messages(output.messages)
+            if then is not None:
+                then(output)
+        except Exception:
+            if not self.has_doors:
+                raise  # a command that cannot print its results has failed
+            log.exception("a door failed to pass on an answer")
 
     def _wake(self) -> None:
         if self._idle is not None and not self._idle.done():
@@ -158,9 +176,11 @@ class Writer:
         while True:
             if not self._batch:
                 self._release_committed()
-            if not self._batch:
+            if not (self._batch or self._fault):
                 self._idle = self._loop.create_future()
                 await self._idle
+            if self._fault is not None:
+                raise self._fault
             batch, self._batch = self._batch, self._batch.following()
             self._busy_since = self._loop.time()
             began = time.perf_counter()

@@ -97,7 +97,10 @@ def audit(context: Context, args: Namespace) -> None:
 
 
 def _show(console: Console, event: Event) -> None:
-    console.emit(audit_record(event), "") if console.as_json else console.say(audit_lines(event))
+    if console.as_json:
+        console.emit(audit_record(event), "")
+    else:
+        console.say(audit_lines(event))
 
 
 def _csv_writer(console: Console) -> Callable[[Event], None]:

@@ -23,11 +23,12 @@ from service.doors.terminal import Terminal
 from service.errors import BadInput
 from service.limits import MAX_WAIT_TICKS
 from service.live import go_live
-from service.remote import Line, live_or_line, reach_writer
+from service.remote import Remote, live_or_remote, reach_writer
 from service.rules import Rules
 from service.scripts import ScriptLine, parse_script, run_script
 from service.server import serving, stop_on_signals, until
 from service.store import Store
+from service.text import lines_of
 
 _INTERRUPTED = 130
 
@@ -84,9 +85,9 @@ def play(context: Context, args: Namespace) -> None:
 
     async def main(store: Store) -> None:
         stop, terminal = stop_on_signals(), Terminal(print_json if context.console.as_json else None)
-        async with live_or_line(store, "play", rules, args.seed) as writer:
+        async with live_or_remote(store, "play", rules, args.seed) as writer:
             context.console.end_progress()
-            if isinstance(writer, Line):
+            if isinstance(writer, Remote):
                 await _play_by_mail(writer, terminal, stop)
                 return
             writer.check_actor(args.name)
@@ -96,8 +97,10 @@ def play(context: Context, args: Namespace) -> None:
                 session.enter(args.name)
                 await until(writer, stop, terminal.closed)
 
-    async def _play_by_mail(line: Line, terminal: Terminal, stop: asyncio.Event) -> None:
-        playing = asyncio.create_task(line.play(args.name, rules.rulebook.name if rules else None, terminal))
+    async def _play_by_mail(server: Remote, terminal: Terminal, stop: asyncio.Event) -> None:
+        playing = asyncio.create_task(
+            server.play(args.name, rules.rulebook.name if rules else None, terminal)
+        )
         stopping = asyncio.create_task(stop.wait())
         await asyncio.wait([playing, stopping], return_when=asyncio.FIRST_COMPLETED)
         stopping.cancel()
@@ -151,7 +154,7 @@ def _transcript(result: Mapping[str, Any]) -> str:
 
 
 def _overheard(heard: Mapping[str, str]) -> str:
-    return "\n".join(f"  ({name} reads) {line}" for name, text in heard.items() for line in text.splitlines())
+    return "\n".join(f"  ({name} reads) {line}" for name, text in heard.items() for line in lines_of(text))
 
 
 def do(context: Context, args: Namespace) -> int:

@@ -76,7 +76,10 @@ def replay(context: Context, args: Namespace) -> int:
         rerun.reader, rerun.on_output = args.name, _Spectator(console, rerun, args.name).watch
         if args.pdb:
             rerun.on_crash = lambda error: _debug(console, error)
-        rerun.run() if args.speed is None else uvloop.run(_paced(console, rerun.steps(), args.speed, rerun))
+        if args.speed is None:
+            rerun.run()
+        else:
+            uvloop.run(_paced(console, rerun.steps(), args.speed, rerun))
         if rerun.divergence is not None:
             _show_divergence(console, rerun.divergence)
         if trial is not None:

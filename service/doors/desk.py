@@ -128,5 +128,8 @@ class Desk:
         elif request["op"] not in ("lines", "finish"):
             return await perform(self._hub.live, request)
         elif session := self.callers.get(sender):
-            session.feed(request["lines"]) if request["op"] == "lines" else session.finish()
+            if request["op"] == "lines":
+                session.feed(request["lines"])
+            else:
+                session.finish()
         return None

@@ -10,20 +10,20 @@ from service.limits import MAX_INTAKE_S
 _REST_PER_WORK = 9
 
 
-class Source(Protocol):
+class Inlet(Protocol):
     def pause_reading(self) -> None: ...
     def resume_reading(self) -> None: ...
     def is_closing(self) -> bool: ...
 
 
 class Intake(Generic[AnyStr]):
-    """The source is not read while input is waiting here, or while it `is_held` by its session."""
+    """The inlet is not read while input is waiting here, or while it `is_held` by its session."""
 
     def __init__(
-        self, source: Source, take: Callable[[AnyStr], None], slice_size: int, nothing: AnyStr
+        self, inlet: Inlet, take: Callable[[AnyStr], None], slice_size: int, nothing: AnyStr
     ) -> None:
         self.is_paused = self.is_held = False
-        self._source, self._slice_size = source, slice_size
+        self._inlet, self._slice_size = inlet, slice_size
         self._take: Callable[[AnyStr], None] = take
         self._waiting: AnyStr = nothing
         self._is_working = False
@@ -51,7 +51,7 @@ class Intake(Generic[AnyStr]):
 
     def _work(self) -> None:
         self._is_working, began = True, time.thread_time()
-        while self._waiting and not self.is_held and not self._source.is_closing():
+        while self._waiting and not self.is_held and not self._inlet.is_closing():
             data, self._waiting = self._waiting[: self._slice_size], self._waiting[self._slice_size :]
             self._take(data)
             if (spent_s := time.thread_time() - began) > MAX_INTAKE_S:
@@ -65,6 +65,9 @@ class Intake(Generic[AnyStr]):
         self._pause(self.is_held)
 
     def _pause(self, is_paused: bool) -> None:
-        if is_paused != self.is_paused and not self._source.is_closing():
+        if is_paused != self.is_paused and not self._inlet.is_closing():
             self.is_paused = is_paused
-            self._source.pause_reading() if is_paused else self._source.resume_reading()
+            if is_paused:
+                self._inlet.pause_reading()
+            else:
+                self._inlet.resume_reading()

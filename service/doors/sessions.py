@@ -9,10 +9,10 @@ from functools import partial
 from typing import Protocol
 
 from oldgrowth.engine.adoption import world_name
-from oldgrowth.engine.engine import Output
+from oldgrowth.engine.engine import Output, Overrun
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
 from oldgrowth.engine.moderation import Dismissal
-from oldgrowth.engine.session import QUIT, RELOAD
+from oldgrowth.engine.session import QUIT
 from oldgrowth.state.positions import ADMIN
 from service.doors.login import HOW, Answer, Login
 from service.doors.porter import Porter
@@ -21,6 +21,7 @@ from service.doors.screen import Screen
 from service.doors.settings import Settings, is_setting
 from service.limits import LOGIN_TIMEOUT_S
 from service.live import Live
+from service.watchdog import watched
 
 log = logging.getLogger("oldgrowth")
 
@@ -55,7 +56,7 @@ class Hub:
         self.sessions: set[Session] = set()
         self.playing: dict[str, Session] = {}
         self.is_closing = False
-        self.writer.on_messages = self._deliver
+        self.writer.on_messages, self.writer.has_doors = self._deliver, True
         self._rounds = asyncio.create_task(self._go_round())
 
     def announce(self, text: str) -> None:
@@ -80,11 +81,14 @@ class Hub:
         playing = self.playing
         for name, text in messages:
             if session := playing.get(name):
-                if type(text) is Dismissal:
-                    session.leave(text)
-                else:
-                    session.has_news = True
-                    session.client.show(text)
+                try:
+                    if type(text) is Dismissal:
+                        session.leave(text)
+                    else:
+                        session.has_news = True
+                        session.client.show(text)
+                except Exception:
+                    log.exception("a door failed to pass on a message to %s", name)
 
     async def _go_round(self) -> None:
         """Brings scenes up to date with what others have done, in a fifth of the loop's time at most."""
@@ -156,9 +160,12 @@ class Session:
             return False
         self._mark, self.has_news = mark, False
         try:
-            self._hub.writer.when_settled(partial(self.on_scene, scene_of(player, self._wants_full_scenes)))
-        except Exception:
+            with watched(self._hub.writer.engine, player.number, "(scene)"):
+                scene = scene_of(player, self._wants_full_scenes)
+        except (Exception, SystemExit, Overrun):
             log.exception("a rule failed while the surroundings of %s were gathered", self.name)
+        else:
+            self._hub.writer.when_settled(partial(self.on_scene, scene))
         return True
 
     def feed(self, lines: list[str]) -> None:
@@ -196,8 +203,10 @@ class Session:
         self._is_busy = bool(self.lines)
         if self._is_ended:
             return
-        if not self.lines:
-            self.leave("") if self._is_finishing else self.client.wants_lines()
+        if not self.lines and self._is_finishing:
+            self.leave("")
+        elif not self.lines:
+            self.client.wants_lines()
         elif self._hub.throttle and (wait_s := self._throttle()):
             self._pending = self._loop.call_later(wait_s + 0.001, self._next)
         elif self.name is None:
@@ -208,15 +217,10 @@ class Session:
             self._submit(Command(self.name, self.lines.popleft()))
 
     def _submit(self, command: Command) -> None:
-        writer = self._hub.writer
-        if self.on_scene is None:
-            writer.submit(command, self._answer)
-        elif (output := writer.engine.submit(command)).request == RELOAD:
-            writer.submit(command, self._answer)  # which so far has only been asked for
-        else:
-            writer.accept(output)
-            self.refresh(regardless=bool(output.events) or output.seen is not None)
-            writer.when_settled(partial(self._answer, output))
+        self._hub.writer.submit(command, self._answer, self._look_again if self.on_scene else None)
+
+    def _look_again(self, output: Output) -> None:
+        self.refresh(regardless=bool(output.events) or output.seen is not None)
 
     def _answer(self, output: Output) -> None:
         if output.request == QUIT:

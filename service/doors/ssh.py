@@ -173,7 +173,10 @@ class _Player(asyncssh.SSHServerSession[str]):
             editor.process_input = self._intake.receive
         self._session = Session(self._hub, self, self._address, self._screen)
         try:
-            self._session.greet() if self._name is None else self._session.enter(self._name)
+            if self._name is None:
+                self._session.greet()
+            else:
+                self._session.enter(self._name)
         except BadInput as error:
             self._session.leave(sentence(error))
 
@@ -181,7 +184,10 @@ class _Player(asyncssh.SSHServerSession[str]):
         self._screen.width = width
 
     def data_received(self, data: str, datatype: int | None) -> None:
-        self._take(data) if self._has_terminal else self._intake.receive(data)
+        if self._has_terminal:
+            self._take(data)
+        else:
+            self._intake.receive(data)
 
     def _take(self, data: str) -> None:
         if self._session is not None and (lines := self._lines.receive(data.encode(errors="replace"))):

@@ -40,9 +40,10 @@ class TelnetClient(asyncio.Protocol):
         self._session.greet()
 
     def data_received(self, data: bytes) -> None:
-        self._take(data) if len(
-            data
-        ) <= _SLICE_BYTES and not self._intake.is_paused else self._intake.receive(data)
+        if len(data) <= _SLICE_BYTES and not self._intake.is_paused:
+            self._take(data)
+        else:
+            self._intake.receive(data)
 
     def _take(self, data: bytes) -> None:
         session, codec = self._session, self._codec
@@ -64,9 +65,13 @@ class TelnetClient(asyncio.Protocol):
                 self._intake.hold()
 
     def eof_received(self) -> bool:
-        if self._session is not None:
-            self._session.finish()
+        self._intake.end(self._finish)
         return self._transport.get_extra_info("ssl_object") is None  # TLS cannot be half closed
+
+    def _finish(self) -> None:
+        if self._session is not None:
+            self._session.feed(self._codec.finish())
+            self._session.finish()
 
     def connection_lost(self, exc: Exception | None) -> None:
         if self._keep_alive is not None:

@@ -62,6 +62,10 @@ class TelnetCodec:
         self._may_speak_telnet = self._may_speak_telnet or b"\r" in data
         return self._lines.receive(data)
 
+    def finish(self) -> list[str]:
+        """The last line, if it had no end."""
+        return self._lines.finish()
+
     def probe(self) -> None:
         """Asks its one question, if the client has earned that."""
         if self._may_speak_telnet and not self._options:

@@ -70,7 +70,9 @@ class Terminal:
         prompt = prompt and self._is_interactive
         try:
             if self._print_line is not None:
-                return self._print_line(text) if text else None
+                if text:
+                    self._print_line(text)
+                return
             sys.stdout.write("\n" * self._at_prompt + (f"{text}\n" if text else "") + "> " * prompt)
             sys.stdout.flush()
         except OSError:

@@ -20,11 +20,8 @@ class Cursor:
 
     def at(self, position: int) -> State:
         """It is good until the next call."""
-        state, self._state, log = (
-            self._state,
-            None,
-            self._store.log,
-        )  # a failure half-way leaves nothing behind
+        log = self._store.log
+        state, self._state = self._state, None  # a failure half-way leaves nothing behind
         if state is None or abs(position - state.position) > _MAX_SLIDE_EVENTS:
             del state
             state = self._store.state_at(position)

@@ -6,12 +6,11 @@ from typing import Any
 
 from oldgrowth.limits import WORLD_SIZE_M
 from oldgrowth.state.painting import SURFACES
+from oldgrowth.state.positions import Area
 from oldgrowth.state.state import ADMIN_NUMBER, State
 from service.errors import BadInput
 from service.history.entities import number_of
 from service.limits import MAX_MAP_THINGS, MAX_PAGE_ROWS
-
-Area = tuple[int, int, int, int]
 
 _DENSITY_CELLS = 96
 _GROUND_CELLS = 320

@@ -133,7 +133,10 @@ class Undoing:
         candidates = filter(self._is_candidate, newest_first)
         while group := list(islice(candidates, _UNDOS_PER_REQUEST)):
             for verdict in await self._try(group):
-                conflicts.append(verdict) if verdict.conflict else self._report(verdict)
+                if verdict.conflict:
+                    conflicts.append(verdict)
+                else:
+                    self._report(verdict)
         if self._met_consequences:
             await self._untangle(conflicts)
         for verdict in conflicts:

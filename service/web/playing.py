@@ -19,7 +19,7 @@ from service.doors.screen import Screen, style_of
 from service.doors.sessions import Hub, Session
 from service.errors import BadInput
 from service.limits import MAX_QUEUED_LINES, MAX_UNSENT_BYTES
-from service.text import decode_line
+from service.text import decode_line, lines_of
 
 PROTOCOL = "oldgrowth"  # a browser sends its ticket as a second subprotocol, which keeps it out of URLs
 
@@ -49,7 +49,7 @@ class WebClient:
             await self._begin()
             while (message := await receive())["type"] == "websocket.receive":
                 session.feed(
-                    (message.get("text") or decode_line(message.get("bytes") or b"")).splitlines() or [""]
+                    lines_of(message.get("text") or decode_line(message.get("bytes") or b"")) or [""]
                 )
                 if len(session.lines) > MAX_QUEUED_LINES and not self._is_closed:
                     self._has_room.clear()

@@ -25,7 +25,7 @@ function connect() {
 }
 
 function receive(message) {
-  failures = 0;
+  if (message.type !== "close") failures = 0;
   if (message.type === "ticket") {
     sessionStorage.setItem("ticket", message.ticket);
   } else if (message.type === "scene") {

@@ -80,7 +80,7 @@ def test_a_second_login_takes_over_and_quit_leaves(cli, server):
 
 def test_a_piped_session_is_answered_to_its_end(server):
     client = server.connect()
-    client.send(b"create bubba hunter2\nsay one\nsay two\n")
+    client.send(b"create bubba hunter2\nsay one\nsay two")
     client.socket.shutdown(socket.SHUT_WR)
     assert re.findall(r'"(\w+)"', client.rest()) == ["one", "two"]
 

@@ -60,6 +60,9 @@ def test_a_scene_and_a_bystander_learn_no_more_than_a_look_would_tell(cli, serve
         alice.ask("whisper bubba the secret")
         bubba.read_until(b"the secret")
         assert next_of(websocket, "show")["text"] == "Alice whispers something to Bubba."
+        websocket.send("say one\u2028dig\x85dig\x0cdig\r\nsay two")
+        bubba.read_until(b'Carol says, "two"')
+        assert cli.column("verb", "audit", "--actor", "carol") == ["join", "connect", "say", "say"]
         cli.rows("do", "--as", "admin", "@move carol cellar")
         dark = eventually(lambda: (scene := next_of(websocket, "scene"))["point"] is None and scene)
         assert (dark["things"], dark["exits"], "ellar" in str(dark)) == ([], [], False)
