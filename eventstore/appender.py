@@ -16,15 +16,13 @@ from psycopg.types.json import Jsonb
 from eventstore.chain import COPY_COLUMNS, Batch
 from eventstore.database import Database, RawConnection, backend_of, first_line
 from eventstore.errors import Fenced, Held, Unavailable
+from eventstore.limits import COMMIT_TIMEOUT_S, LEASE_S
 from eventstore.log import Head
 from eventstore.processes import this_process
 from eventstore.timelines import Timeline
 from eventstore.wire import Wire
 
-# Postgres drops a writer that has been idle this long, which frees the lock of one that nobody has deposed.
-LEASE_S = 20
 HEARTBEAT_S = 1
-COMMIT_TIMEOUT_S = 60
 
 _LOCK_CLASS = 0x4F4C4447
 _FENCED = "OG001"

@@ -18,10 +18,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from eventstore.binaries import MIN_POSTGRES
 from eventstore.embedded import Embedded
 from eventstore.errors import StoreError, Unavailable
+from eventstore.limits import CONNECT_TIMEOUT_S
 
 log = logging.getLogger("oldgrowth")
-
-CONNECT_TIMEOUT_S = 5
 
 RawConnection = psycopg.Connection[tuple[Any, ...]]
 # What any use of the database can raise.

@@ -12,21 +12,20 @@ import psycopg
 from eventstore.database import Database
 
 _ADDRESS_LOCK = 0x4F4C444D
+_Connection = psycopg.AsyncConnection[Any]
 
 
 class Mailbox:
     """Reading and sending have a connection each, as one that waits for the bell can do nothing else."""
 
-    def __init__(
-        self, address: str, inbox: psycopg.AsyncConnection[Any], outbox: psycopg.AsyncConnection[Any]
-    ):
-        self.address = address
+    def __init__(self, database: Database, address: str, inbox: _Connection, outbox: _Connection) -> None:
+        self.address, self._database = address, database
         self._inbox, self._outbox = inbox, outbox
 
     @classmethod
     async def open(cls, database: Database, address: str | None = None) -> Self:
         address = address or f"caller_{secrets.token_hex(8)}"
-        inbox = await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True)
+        inbox = await _connect(database)
         try:
             await inbox.execute(f'LISTEN "{address}"')
             # Mail is stale once both its sender and its recipient have gone.
@@ -35,9 +34,7 @@ class Mailbox:
             )
             # Others can tell from this lock whether anybody is still at the address.
             await inbox.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", (_ADDRESS_LOCK, address))
-            return cls(
-                address, inbox, await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True)
-            )
+            return cls(database, address, inbox, await _connect(database))
         except BaseException:
             await inbox.close()
             raise
@@ -45,6 +42,13 @@ class Mailbox:
     async def close(self) -> None:
         await self._inbox.close()
         await self._outbox.close()
+
+    async def mend(self) -> None:
+        """Reopens the connection for sending, if that alone has failed."""
+        if self._outbox.closed:
+            self._outbox = await _connect(self._database)
+            if self._inbox.closed:
+                await self._outbox.close()
 
     async def send(self, recipient: str, bodies: Sequence[bytes]) -> None:
         await self._outbox.execute(
@@ -68,13 +72,26 @@ class Mailbox:
         return cursor.rowcount > 0
 
     async def is_open(self, address: str) -> bool:
-        cursor = await self._outbox.execute(f"SELECT {_is_open('%s')}", (address,))
+        cursor = await self._inbox.execute(f"SELECT {_is_open('%s')}", (address,))
         return await cursor.fetchone() == (True,)
+
+    async def discard_if_over(self, recipient: str, most_bytes: int) -> bool:
+        """Throws away all that is waiting for a recipient if it is more than so much, and says whether it was."""
+        cursor = await self._inbox.execute(
+            "DELETE FROM mail WHERE recipient = %(to)s "
+            "AND (SELECT sum(length(body)) FROM mail WHERE recipient = %(to)s) > %(most)s",
+            {"to": recipient, "most": most_bytes},
+        )
+        return cursor.rowcount > 0
 
     async def _take(self) -> list[tuple[str, bytes]]:
         taken = "DELETE FROM mail WHERE recipient = %s RETURNING id, sender, body"
         cursor = await self._inbox.execute(taken, (self.address,))
         return [(sender, body) for _, sender, body in sorted(await cursor.fetchall())]
+
+
+async def _connect(database: Database) -> _Connection:
+    return await psycopg.AsyncConnection.connect(database.conninfo(), autocommit=True)
 
 
 def _is_open(address: str) -> str:

@@ -20,15 +20,13 @@ from typing import Any
 import psycopg
 
 from eventstore.appender import LOCK_HOLDER, Appender, lock_key
-from eventstore.database import CONNECT_TIMEOUT_S, Database, RawConnection
+from eventstore.database import Database, RawConnection
 from eventstore.errors import Held
+from eventstore.limits import CONNECT_TIMEOUT_S, SILENCE_S, WEDGED_S
 from eventstore.processes import is_dead_here
 from eventstore.timelines import Timeline
 
 PULSE_S = 0.5
-SILENCE_S = 3
-# A live process whose loop has not come round for this long is beyond help, and lets its pulse stop.
-WEDGED_S = 300
 
 _HERE = "datname = current_database()"
 _IS_PULSE = f"{_HERE} AND starts_with(application_name, 'oldgrowth ' || (holder ->> 'tag') || ' pulse ')"

@@ -4,6 +4,7 @@ Every function here blocks, so the server calls them from a thread.
 """
 
 import unicodedata
+from datetime import timedelta
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
@@ -26,7 +27,7 @@ from sqlalchemy.dialects.postgresql import insert
 from eventstore.database import Database
 from oldgrowth.language.lookalikes import skeleton
 from service.errors import BadInput
-from service.limits import MAX_PASSWORD_CHARS
+from service.limits import MAX_PASSWORD_CHARS, RECEIPT_HOURS
 
 metadata = MetaData()
 SSH_KEY = "key"
@@ -77,6 +78,7 @@ receipts = Table(
     Column("created", DateTime(timezone=True), nullable=False, server_default=func.now()),
     Index("receipts_by_age", "created"),
 )
+IS_OLD_RECEIPT = receipts.c.created < func.now() - timedelta(hours=RECEIPT_HOURS)
 
 # Argon2id with 19 MiB and two passes, on one thread so that a login leaves the other cores to the world.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
@@ -110,6 +112,20 @@ def authenticate(database: Database, name: str, password: str) -> str | None:
         return row.name if row and _hasher.verify(row.password_hash, _normal(password)) else None
     except (VerificationError, InvalidHashError):
         return None
+
+
+def password_hash(database: Database, name: str) -> str | None:
+    """It is salted, and so differs whenever the password has been set."""
+    with database.engine.connect() as connection:
+        found: str | None = connection.scalar(
+            select(accounts.c.password_hash).where(accounts.c.key == key_of(name))
+        )
+    return found
+
+
+def forget_old_receipts(database: Database) -> None:
+    with database.engine.begin() as connection:
+        connection.execute(receipts.delete().where(IS_OLD_RECEIPT))
 
 
 def names(database: Database) -> list[str]:

@@ -4,3 +4,8 @@ class BadInput(Exception):
 
 class NotFound(BadInput):
     """A name that nothing has, or had."""
+
+
+class Paused(BadInput):
+    def __init__(self) -> None:
+        super().__init__("the world is paused just now; try again in a moment")

@@ -1,4 +1,4 @@
-"""Every limit of the service. The engine's own are in `oldgrowth.limits`; docs/limits.md lists both."""
+"""Every limit of the service. docs/limits.md lists them, with the engine's and the store's."""
 
 # Connections
 MAX_CONNECTIONS = 4_000
@@ -13,6 +13,8 @@ MAX_UNSENT_BYTES = 1 << 20
 MAX_SUBNEGOTIATION_BYTES = 8_192
 COMMANDS_PER_SECOND = 20
 COMMAND_BURST = 100
+MAX_DOOR_WAIT_S = 10
+MAX_WAITING_ERRANDS = 1_000
 
 # Logging in
 LOGIN_TIMEOUT_S = 600
@@ -31,14 +33,18 @@ MAX_REQUEST_BYTES = 65_536
 REQUEST_BURST = 1_000
 REQUESTS_PER_SECOND = 200
 REQUEST_TIMEOUT_S = 30
+MAX_PARAMETER_CHARS = 200
 MAX_PAGE_ROWS = 1_000
 MAX_PAGE_BYTES = 2 << 20
+MAX_TRACED_EVENTS = 10_000
 MAX_QUERY_S = 30
 MAX_WAITING_QUERIES = 64
 MAX_STREAMS = 32
 MAX_UNDO_EVENTS = 1_000
 MAX_MAP_THINGS = 6_000
 RECEIPT_HOURS = 24
+# Further than a command's event can be from its reservation, since ticks wait for commits.
+MAX_RECEIPT_SEARCH_EVENTS = 200_000
 
 # The writer
 MAX_UNCOMMITTED_EVENTS = 20_000

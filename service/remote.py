@@ -32,6 +32,7 @@ class Remote:
     def __init__(self, mailbox: Mailbox, store: Store, epoch: int, vigil: Vigil) -> None:
         self._mailbox, self._desk = mailbox, desk_address(store.timeline, epoch)
         self._epoch, self._vigil = epoch, vigil
+        self._last_serial = 0
 
     async def send(self, request: Json) -> None:
         await self._mailbox.send(self._desk, [orjson.dumps(request, default=tuple)])
@@ -47,10 +48,13 @@ class Remote:
                         "nothing was done; try again" if unread else "`oldgrowth audit` shows what was done"
                     )
                     raise StoreError(f"the server stopped, or froze, before it answered; {fate}")
-            messages = [orjson.loads(body) for _, body in mail]
-            for message in messages:
-                if "error" in message:
-                    raise BadInput(message["error"])
+            messages = []
+            for serial, message in (orjson.loads(body) for _, body in mail):
+                if serial > self._last_serial:
+                    self._last_serial = serial
+                    if "error" in message:
+                        raise BadInput(message["error"])
+                    messages.append(message)
             if messages:
                 return messages
 
@@ -79,17 +83,23 @@ class Remote:
         calls: dict[str, Callable[[str], None]]
         calls = {"reply": terminal.reply, "show": terminal.show, "close": terminal.close}
         calls["ask"] = lambda text: terminal.reply(text, secret=True)
-        forwarding = asyncio.create_task(forward())
-        try:
+
+        async def listen() -> None:
             while not terminal.closed.is_set():
                 for message in await self.receive():
                     if "text" in message:
                         calls[message["call"]](message["text"])
                     else:
                         terminal.wants_lines()
+
+        tasks = asyncio.create_task(listen()), asyncio.create_task(forward())
+        try:
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
         finally:
-            forwarding.cancel()
-            await asyncio.gather(forwarding, return_exceptions=True)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @asynccontextmanager

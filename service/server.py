@@ -4,12 +4,14 @@ import asyncio
 import signal
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from math import inf
 
+from service.accounts import forget_old_receipts
 from service.collector import calm_collector
 from service.doors.desk import Desk
 from service.doors.sessions import Hub
+from service.errors import Paused
 from service.limits import CLOCK_EVENT_S
 from service.live import Live
 from service.projector import Projector
@@ -17,6 +19,7 @@ from service.scheduler import Scheduler
 
 _CHECK_S = 0.5
 _REVIVE_S = 5
+_FORGET_S = 60
 _PATIENCE_AT_STOP_S = 5
 
 
@@ -63,14 +66,19 @@ async def serving(live: Live, tick_seconds: float, throttle: bool) -> AsyncItera
             paused = "The world holds still while its memory is out of reach. What you type will wait."
             hub.announce(paused if was_paused else "The world moves again.")
 
+    async def forget() -> None:
+        with suppress(Paused):
+            await hub.porter.ask(forget_old_receipts)
+
     desk, projector, scheduler = Desk(hub), Projector(live.store.target), Scheduler()
     try:
-        await desk.opened()
+        await asyncio.gather(desk.opened(), forget())
         pace = scheduler.ticks(tick_seconds, tick)
         scheduler.ticks(_CHECK_S, watch)
         scheduler.ticks(CLOCK_EVENT_S, lambda _: writer.log_clock())
         scheduler.chore(_CHECK_S, live.checkpointer.take_if_due)
         scheduler.chore(_REVIVE_S, projector.revive)
+        scheduler.chore(_FORGET_S, forget)
         yield hub
     finally:
         writer.patience_s = _PATIENCE_AT_STOP_S

@@ -14,9 +14,10 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from math import inf
+from typing import TypeVar
 
 from eventstore.appender import HEARTBEAT_S, Appender
 from eventstore.chain import Batch
@@ -25,11 +26,14 @@ from oldgrowth.engine.engine import Engine, Output
 from oldgrowth.engine.events import CLOCK, ERROR, Event
 from oldgrowth.engine.inputs import Clock, Command, Input
 from oldgrowth.engine.session import RELOAD
-from service.limits import MAX_UNCOMMITTED_EVENTS, STALLED_AFTER_S, WAIT_FOR_POSTGRES_S
+from oldgrowth.state.state import State
+from service.errors import BadInput, Paused
+from service.limits import MAX_DOOR_WAIT_S, MAX_UNCOMMITTED_EVENTS, STALLED_AFTER_S, WAIT_FOR_POSTGRES_S
 from service.vitals import Vitals
 
 log = logging.getLogger("oldgrowth")
 
+T = TypeVar("T")
 Then = Callable[[Output], None]
 _RETRY_S = 0.25
 _EVENTS_PER_ADVANCE = 2_000
@@ -111,6 +115,33 @@ class Writer:
             await asyncio.wait([done, self.task], return_when=asyncio.FIRST_COMPLETED)
         if not done.done():
             self.task.result()
+
+    async def read(self, look: Callable[[State], T]) -> T:
+        """What `look` finds now, once that is committed. Raises Paused rather than wait long."""
+        async with self.refusing():
+            found = look(self.state)
+        await self._settled_soon()
+        return found
+
+    @asynccontextmanager
+    async def refusing(self) -> AsyncIterator[None]:
+        """BadInput that is raised within this may tell of the world, and so is held until that is committed."""
+        try:
+            yield
+        except BadInput:
+            await self._settled_soon()
+            raise
+
+    async def _settled_soon(self) -> None:
+        if not self.uncommitted:
+            return
+        try:
+            async with asyncio.timeout(MAX_DOOR_WAIT_S):
+                while self.is_paused:  # outside the queue, which must not grow meanwhile
+                    await asyncio.sleep(_RETRY_S)
+                await self.settled()
+        except (TimeoutError, StoreError):
+            raise Paused from None
 
     async def close(self) -> None:
         """Lets go of the timeline. Whatever is not settled by now was never shown to anyone."""

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import eventstore.limits
 import oldgrowth.limits
 import service.limits
 from service.cli import build_commands
@@ -60,7 +61,7 @@ def test_each_transcript_is_what_really_happens(page, tmp_path, new_url):
 
 def test_every_limit_is_documented_with_its_value():
     rows = (ROOT / "docs" / "limits.md").read_text()
-    for module in (oldgrowth.limits, service.limits):
+    for module in (oldgrowth.limits, service.limits, eventstore.limits):
         for name, value in vars(module).items():
             assert not name.isupper() or f"| `{name}` | {value:,} |" in rows
 

@@ -1,4 +1,4 @@
-"""The `serve` command."""
+"""The commands that open doors: `serve` and `console`."""
 
 import asyncio
 import logging
@@ -16,6 +16,7 @@ from service.cli.parser import Commands
 from service.cli.playing import rules_named, with_tick_rate, with_world
 from service.doors.opening import Doors, declare_options
 from service.errors import BadInput
+from service.follower import Follower
 from service.live import POLL_S, Live, go_live, refuse_if_served
 from service.rules import Rules
 from service.server import serving, stop_on_signals, until
@@ -35,6 +36,7 @@ def declare(commands: Commands) -> None:
         "--standby", action="store_true", help="follow the writer, and take over when it is gone"
     )
     declare_options(parser)
+    declare_options(commands.add("console", show_console), only_web=True)
 
 
 def serve(context: Context, args: Namespace) -> None:
@@ -53,6 +55,24 @@ def serve(context: Context, args: Namespace) -> None:
         if uvloop.run(_serve(context.console, args, store, rules, ports)):
             ports.release()
             catch_up_all(store.log, store.meter)
+
+
+def show_console(context: Context, args: Namespace) -> None:
+    """Serve the history console and the read API, with no writer; it works on a replica."""
+
+    async def main(store: Store, follower: Follower) -> None:
+        console, stop = context.console, stop_on_signals()
+        async with doors.open_to_readers(store, follower):
+            following, stopping = asyncio.create_task(follower.follow()), asyncio.create_task(stop.wait())
+            console.end_progress()
+            where = f"read-only, at event {follower.committed:,}"
+            console.emit({"ready": True, "urls": doors.urls}, f"ready {doors.urls[0]} ({where})")
+            console.flush()
+            ended, _ = await asyncio.wait([following, stopping], return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
+
+    with Doors(args, only_web=True) as doors, context.open() as store:
+        uvloop.run(main(store, Follower(store)))
 
 
 class _Ports:

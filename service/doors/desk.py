@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from itertools import count
 from typing import Any
 
 import orjson
@@ -12,6 +13,7 @@ from eventstore.timelines import Timeline
 from oldgrowth.engine.adoption import world_name
 from service.doors.sessions import Hub, Session
 from service.errors import BadInput
+from service.limits import MAX_UNSENT_BYTES
 from service.requests import Json, perform
 
 log = logging.getLogger("oldgrowth")
@@ -52,7 +54,8 @@ class Desk:
         self._mailbox: Mailbox | None = None
         self._outgoing: dict[str, list[bytes]] = {}
         self._sender: asyncio.Task[None] | None = None
-        self._is_open = asyncio.Event()
+        self._serials = count(1)
+        self._is_open, self._is_closing = asyncio.Event(), False
         self._task = asyncio.create_task(self._serve_forever())
 
     async def opened(self) -> None:
@@ -63,24 +66,43 @@ class Desk:
         await asyncio.gather(self._task, return_exceptions=True)
 
     async def close(self) -> None:
+        self._is_closing = True
         if self._sender is not None:
             await self._sender
         if self._mailbox is not None:
             await self._mailbox.close()
 
     def post(self, address: str, message: Json) -> None:
-        self._outgoing.setdefault(address, []).append(orjson.dumps(message, default=tuple))
+        body = orjson.dumps([next(self._serials), message], default=tuple)
+        self._outgoing.setdefault(address, []).append(body)
         if self._sender is None or self._sender.done():
             self._sender = asyncio.create_task(self._send())
 
     async def _send(self) -> None:
         while self._outgoing:
             address, bodies = self._outgoing.popitem()
-            try:
-                if self._mailbox is not None:
-                    await self._mailbox.send(address, bodies)
-            except psycopg.Error:
-                pass  # the caller's own connection has failed too, and it says so
+            while not await self._try_to_send(address, bodies) and not self._is_closing:
+                await asyncio.sleep(_RETRY_S)
+
+    async def _try_to_send(self, address: str, bodies: list[bytes]) -> bool:
+        """A try that seems to fail may have gone through, so callers skip a serial number that they have seen."""
+        if (mailbox := self._mailbox) is None:
+            return False
+        try:
+            await mailbox.mend()
+            await mailbox.send(address, bodies)
+        except psycopg.Error:
+            return False
+        return True
+
+    async def _go_round(self, mailbox: Mailbox) -> None:
+        """Ends the sessions of callers who have gone, or who have stopped reading."""
+        for address, session in list(self.callers.items()):
+            if not await mailbox.is_open(address):
+                self.callers.pop(address, None)
+                session.end()
+            elif await mailbox.discard_if_over(address, MAX_UNSENT_BYTES):
+                session.leave("You fell too far behind with what there was to read, and were disconnected.")
 
     async def _serve_forever(self) -> None:
         store, loop = self._hub.live.store, asyncio.get_running_loop()
@@ -96,11 +118,7 @@ class Desk:
                         await self._handle(sender, body)
                     if loop.time() >= next_round:
                         next_round = loop.time() + _ROUND_S
-                        for address in list(self.callers):
-                            if not await mailbox.is_open(address) and (
-                                gone := self.callers.pop(address, None)
-                            ):
-                                gone.end()
+                        await self._go_round(mailbox)
             except psycopg.Error:
                 broken, self._mailbox = self._mailbox, None
                 if broken is not None:

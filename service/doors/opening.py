@@ -1,4 +1,4 @@
-"""The doors of `serve`: their options, their ports, and opening them all at once."""
+"""The doors of `serve` and `console`: their options, their ports, and opening them all at once."""
 
 import asyncio
 import importlib
@@ -18,30 +18,41 @@ from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.inputs import players
 from oldgrowth.language.plain import plain_line
 from service.cli.parser import text, whole
-from service.doors.porter import Paused, allow_connections
+from service.doors.porter import Porter, allow_connections
 from service.doors.sessions import Hub
 from service.doors.telnet import TelnetClient
-from service.errors import BadInput
+from service.errors import BadInput, Paused
+from service.follower import Follower
 from service.limits import BACKLOG, MAX_CONNECTIONS, MAX_CONNECTIONS_PER_ADDRESS
+from service.store import Store
 
 log = logging.getLogger("oldgrowth")
 
+_PORTS = {"telnet": 4000, "http": 4001, "ssh": 4002, "tls": 4003}
 _RETRY_S = 0.5
+_TIDY_S = 10
 _NO_ADMIN = (
     "This world has no admin. To make one, run `oldgrowth account create NAME` (unless NAME plays already) "
     "and then `oldgrowth account grant NAME admin`. The history console is at {url}/console."
 )
 
 
-def declare_options(parser: ArgumentParser) -> None:
+def declare_options(parser: ArgumentParser, only_web: bool = False) -> None:
     add = parser.add_argument_group("doors").add_argument
     add("--host", default="127.0.0.1", type=text, help="the address to listen on (127.0.0.1)")
-    for door, port in (("telnet", 4000), ("http", 4001), ("ssh", 4002), ("tls", 4003)):
+    for door in ["http"] if only_web else _PORTS:
+        port = _PORTS[door]
         add(f"--{door}-port", metavar="PORT", type=whole(0, 65_535), default=port, help=f"0 for any ({port})")
-    add("--tls-cert", metavar="FILE", help="a PEM chain: adds telnet over TLS, and turns HTTP into HTTPS")
+    telnet = "" if only_web else ", and adds telnet over TLS"
+    add("--tls-cert", metavar="FILE", help=f"a PEM chain: turns HTTP into HTTPS{telnet}")
     add("--tls-key", metavar="FILE", help="its private key, unless that is in the same file")
     add("--origin", metavar="URL", type=_origin, action="append", help="the address of a web proxy in front")
-    add("--negotiate-first", action="store_true", help="offer telnet options unasked, which nc shows as junk")
+    if not only_web:
+        add(
+            "--negotiate-first",
+            action="store_true",
+            help="offer telnet options unasked, which nc shows as junk",
+        )
     add(
         "--connections-per-address",
         metavar="N",
@@ -61,16 +72,19 @@ def _origin(argument: str) -> str:
 class Doors:
     """Takes the ports when it is made, so that a clash is reported before any slow work."""
 
-    def __init__(self, args: Namespace) -> None:
+    def __init__(self, args: Namespace, only_web: bool = False) -> None:
         allow_connections()
         self._args, self._tls = args, _tls_of(args)
-        schemes = {"telnet": "telnet", "http": "https" if self._tls else "http", "ssh": "ssh"}
-        schemes |= {"tls": "telnets"} if self._tls else {}
+        schemes = {"http": "https" if self._tls else "http"}
+        if not only_web:
+            schemes = {"telnet": "telnet", **schemes, "ssh": "ssh"} | (
+                {"tls": "telnets"} if self._tls else {}
+            )
         with ExitStack() as stack:
             self._listeners = {door: stack.enter_context(_bind(args, door)) for door in schemes}
             self._held = stack.pop_all()
         self._ports = {door: listener.getsockname()[1] for door, listener in self._listeners.items()}
-        host = self._listeners["telnet"].getsockname()[0]
+        host = self._listeners["http"].getsockname()[0]
         host = f"[{host}]" if ":" in host else host
         self.urls = [f"{scheme}://{host}:{self._ports[door]}" for door, scheme in schemes.items()]
 
@@ -102,6 +116,27 @@ class Doors:
                 stack.push_async_callback(_stop, asyncio.create_task(keeping))
             has_admin = any("admin" in player.roles for player in players(hub.writer.engine.scope))
             yield [] if has_admin else [_NO_ADMIN.format(url=self.urls[1])]
+
+    @asynccontextmanager
+    async def open_to_readers(self, store: Store, follower: Follower) -> AsyncIterator[None]:
+        """The web door alone, with no writer behind it."""
+        from service.web.access import Site  # late, since `serve` loads these only at the first knock
+        from service.web.door import showing
+
+        porter = Porter(store.database, follower, throttle=True)
+        porter.per_address = self._args.connections_per_address or porter.per_address
+
+        async def tidy() -> None:
+            while True:
+                await asyncio.sleep(_TIDY_S)
+                porter.tidy()
+
+        async with AsyncExitStack() as stack:
+            stack.callback(porter.close)
+            stack.push_async_callback(_stop, asyncio.create_task(tidy()))
+            site = Site(store, follower, porter, hub=None)
+            async with showing(site, self._listeners["http"], self._tls, self._args.origin or []):
+                yield
 
     def _status(self, hub: Hub, started: int) -> dict[str, object]:
         """For MSSP."""

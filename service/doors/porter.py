@@ -2,27 +2,24 @@
 
 import asyncio
 import ipaddress
-import logging
 import resource
 import socket
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Protocol, TypeVar
 
-from eventstore.database import FAILURES, Database, first_line
+from eventstore.database import Database
 from oldgrowth.engine.inputs import check_new_name
+from oldgrowth.engine.scope import Scope
 from oldgrowth.errors import StateError
 from oldgrowth.language.plain import plain_line
+from oldgrowth.state.state import State
 from service import accounts, credentials, limits
+from service.doors.errands import Errands
 from service.errors import BadInput
-from service.live import Live
 
-log = logging.getLogger("oldgrowth")
-
-P = ParamSpec("P")
 T = TypeVar("T")
 
 NEWCOMER = "new"  # the SSH user who needs no password, and is met by the login
@@ -35,6 +32,11 @@ class Wrong(BadInput):
     """A password or a token that is nobody's."""
 
 
+class Unknown(Wrong):
+    def __init__(self, kind: str) -> None:
+        super().__init__(f"that {kind} is not known here; it may have been revoked, or have expired")
+
+
 class Banned(BadInput):
     pass
 
@@ -45,9 +47,15 @@ class TooOften(BadInput):
         super().__init__(f"there have been too many {what}; try again in {self.wait_s} s")
 
 
-class Paused(BadInput):
-    def __init__(self) -> None:
-        super().__init__("the world is paused just now; try again in a moment")
+class Witness(Protocol):
+    """One who knows the world as it is committed: its writer, or a follower of its log."""
+
+    committed: int
+
+    @property
+    def is_paused(self) -> bool: ...
+
+    async def read(self, look: Callable[[State], T]) -> T: ...
 
 
 class Allowance:
@@ -81,24 +89,39 @@ def peer_of(transport: asyncio.BaseTransport) -> str:
     return address_of((transport.get_extra_info("peername") or ("",))[0])
 
 
+def roles_unless_banned(state: State, name: str) -> tuple[str, ...]:
+    values = state.values_of(number) if (number := state.find(name)) else {}
+    if values.get("banned"):
+        raise Banned(f"{name} has been banned from this world")
+    return tuple(values.get("roles", ()))
+
+
+def check_account_name(scope: Scope, name: str) -> None:
+    try:
+        check_new_name(scope, name)
+    except StateError as error:
+        raise BadInput(str(error)) from None
+    if name.casefold() in (*scope.rulebook.kinds, *_RESERVED):
+        raise BadInput(f"{name!r} already means something here, and would confuse; choose another name")
+
+
 class Porter:
-    def __init__(self, live: Live, throttle: bool) -> None:
+    def __init__(self, database: Database, witness: Witness, throttle: bool) -> None:
         self.per_address = limits.MAX_CONNECTIONS_PER_ADDRESS if throttle else limits.MAX_CONNECTIONS
         self.commands = Allowance(limits.COMMAND_BURST, limits.COMMANDS_PER_SECOND)
-        self._live, self._throttle = live, throttle
+        self._witness, self._throttle = witness, throttle
         self._failures = Allowance(limits.LOGIN_FAILURE_BURST, limits.LOGIN_FAILURES_PER_HOUR / 3600)
         self._logins = Allowance(limits.LOGIN_BURST, limits.LOGINS_PER_SECOND)
         self._requests = Allowance(limits.REQUEST_BURST, limits.REQUESTS_PER_SECOND)
         self._creations = Allowance(limits.ACCOUNTS_PER_HOUR, limits.ACCOUNTS_PER_HOUR / 3600)
         self._connections: dict[str, list[asyncio.Transport]] = {}
         self._count = 0  # it may include some that have closed
-        self._is_closed = False
         self._hashing = asyncio.Semaphore(_HASHERS)
-        self._threads = ThreadPoolExecutor(_HASHERS + 2, "accounts")
+        self._errands = Errands(database, _HASHERS + 2)
+        self.ask = self._errands.ask
 
     def close(self) -> None:
-        self._is_closed = True
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._errands.close()
 
     def admit(self, transport: asyncio.Transport, most: int | None = None) -> str | None:
         """Counts a new connection, until it closes; or says why it is one too many."""
@@ -123,25 +146,7 @@ class Porter:
         for allowance in (self.commands, self._failures, self._logins, self._creations, self._requests):
             allowance.tidy()
 
-    async def ask(self, work: Callable[Concatenate[Database, P], T], *args: P.args, **more: P.kwargs) -> T:
-        """Runs a query off the loop."""
-        if self._is_closed:
-            raise Paused
-        try:
-            call = partial(work, self._live.store.database, *args, **more)
-            return await asyncio.get_running_loop().run_in_executor(self._threads, call)
-        except FAILURES as error:
-            log.warning("a door could not reach the database: %s", first_line(error))
-            raise Paused from None
-
     async def create(self, address: str, name: str, password: str) -> str:
-        scope = self._live.writer.engine.scope
-        try:
-            check_new_name(scope, name)
-        except StateError as error:
-            raise BadInput(str(error)) from None
-        if name.casefold() in (*scope.rulebook.kinds, *_RESERVED):
-            raise BadInput(f"{name!r} already means something here, and would confuse; choose another name")
         async with self._hashing:
             self._spend(self._creations, address, "new accounts from your address")
             await self.ask(accounts.create, name, password)
@@ -160,29 +165,32 @@ class Porter:
             if found is None:
                 self._failures.use(address)
                 raise Wrong("wrong name or password")
-        return self.unless_banned(found)
+        await self.roles_of(found)
+        return found
 
-    async def recognise(self, kind: str, secret: str | bytes, name: str | None = None) -> str:
+    async def holder_of(self, kind: str, secret: str | bytes, name: str | None = None) -> str:
+        """Whose a credential is, though they may be banned."""
         found = await self.ask(credentials.holder, kind, secret, name)
         if found is None:
-            raise Wrong(f"that {kind} is not known here; it may have been revoked, or have expired")
-        return self.unless_banned(found)
+            raise Unknown(kind)
+        return found
+
+    async def recognise(self, address: str, kind: str, secret: str | bytes, name: str | None = None) -> str:
+        """A login by something other than a password."""
+        found = await self.holder_of(kind, secret, name)
+        self._spend(self._logins, address, "logins from your address")
+        await self.roles_of(found)
+        return found
+
+    async def roles_of(self, name: str) -> tuple[str, ...]:
+        """As they are committed. Raises Banned."""
+        return await self._witness.read(partial(roles_unless_banned, name=name))
 
     def count_request(self, address: str) -> None:
         self._spend(self._requests, address, "requests from your address")
 
     def count_command(self, name: str) -> None:
         self._spend(self.commands, name, "commands")
-
-    def unless_banned(self, name: str) -> str:
-        player = self._live.writer.engine.find(name)
-        if player is not None and player.get("banned"):
-            raise Banned(f"{name} has been banned from this world")
-        return name
-
-    def roles_of(self, name: str) -> tuple[str, ...]:
-        player = self._live.writer.engine.find(name)
-        return () if player is None else tuple(player.get("roles", ()))
 
     def _spend(self, allowance: Allowance, key: str, what: str) -> None:
         if self._throttle:

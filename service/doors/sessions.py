@@ -15,7 +15,7 @@ from oldgrowth.engine.moderation import Dismissal
 from oldgrowth.engine.session import QUIT
 from oldgrowth.state.positions import ADMIN
 from service.doors.login import HOW, Answer, Login
-from service.doors.porter import Porter
+from service.doors.porter import Porter, roles_unless_banned
 from service.doors.scenes import Scene, mark_of, scene_of
 from service.doors.screen import Screen
 from service.doors.settings import Settings, is_setting
@@ -52,7 +52,7 @@ class Hub:
         self.live = live
         self.writer = live.writer
         self.throttle = throttle
-        self.porter = Porter(live, throttle)
+        self.porter = Porter(live.store.database, live.writer, throttle)
         self.sessions: set[Session] = set()
         self.playing: dict[str, Session] = {}
         self.is_closing = False
@@ -111,7 +111,7 @@ class Session:
         self.has_news = False
         self._hub, self._address, self._screen = hub, address, screen or Screen()
         self._loop = asyncio.get_running_loop()
-        self._login = Login(hub.porter, address, self.enter)
+        self._login = Login(hub.porter, hub.writer, address, self.enter)
         self._settings: Settings | None = None  # while it is asking for passwords
         self._pending: asyncio.Task[None] | asyncio.TimerHandle | None = None
         self._login_deadline: asyncio.TimerHandle | None = None
@@ -132,7 +132,8 @@ class Session:
         hub, writer = self._hub, self._hub.writer
         if self._is_ended:
             return
-        hub.live.ensure_actor(hub.porter.unless_banned(name))
+        roles_unless_banned(writer.state, name)
+        hub.live.ensure_actor(name)
         if self._login_deadline is not None:
             self._login_deadline.cancel()
         if name != ADMIN:

@@ -117,7 +117,9 @@ class _Connection(asyncssh.SSHServer):
         if self._keys_tried > 2 * limits.MAX_CREDENTIALS or not (username and username.isprintable()):
             return False
         try:
-            self._names[username] = await self._hub.porter.recognise(SSH_KEY, key.public_data, username)
+            self._names[username] = await self._hub.porter.recognise(
+                self._address, SSH_KEY, key.public_data, username
+            )
         except Wrong:
             return False
         except BadInput as error:

@@ -1,6 +1,5 @@
 """Who is asking, and whether they may: the routes that sign in, and the checks that all the others depend on."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -8,30 +7,45 @@ from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBea
 
 from service import credentials
 from service.credentials import COOKIE, TOKEN
-from service.doors.porter import Wrong, address_of
+from service.doors.porter import Porter, Witness, Wrong, address_of
 from service.doors.sessions import Hub
+from service.errors import BadInput, Paused
 from service.limits import SIGN_IN_DAYS
+from service.store import Store
 from service.web import shapes
 from service.web.historian import Historian
 from service.web.receipts import Receipts
+from service.web.sign_ins import RememberedSignIns, SignIns, StoredSignIns
 
-COOKIE_NAME = "oldgrowth"
 # Another site's page cannot send a header of its own without asking first, and no site is told that it may.
 FORGERY_HEADER = "X-Requested-With"
 READERS, ADMINS = ("auditor", "admin"), ("admin",)
 
 router = APIRouter(tags=["accounts"])
 _bearer = HTTPBearer(auto_error=False, scheme_name="token")
-_cookie = APIKeyCookie(name=COOKIE_NAME, auto_error=False, scheme_name="cookie")
+_cookie = APIKeyCookie(name=StoredSignIns.cookie_name, auto_error=False, scheme_name="cookie")
 
 
-@dataclass
+class ReadOnly(BadInput):
+    def __init__(self) -> None:
+        super().__init__("this console only reads; to play or to change anything, go to the world's server")
+
+
 class Site:
-    hub: Hub
-    states: Historian  # it keeps a copy of the world, which the time slider moves
-    trails: Historian
-    receipts: Receipts
-    streams: int = 0
+    """With no `hub` there is no writer, and whatever would change anything is refused."""
+
+    def __init__(self, store: Store, witness: Witness, porter: Porter, hub: Hub | None) -> None:
+        self.store, self.witness, self.porter, self.hub = store, witness, porter, hub
+        self.states = Historian(store.target)  # it keeps a copy of the world, which the time slider moves
+        self.trails = Historian(store.target)
+        self.sign_ins: SignIns = RememberedSignIns(porter) if hub is None else StoredSignIns(porter)
+        self.receipts = None if hub is None else Receipts(hub)
+        self.streams = 0
+
+    def check_going(self) -> None:
+        """Comes before any use of the database, so that a request does not wait on one that is stalled."""
+        if self.witness.is_paused:
+            raise Paused
 
 
 async def _site(request: Request) -> Site:
@@ -43,13 +57,14 @@ OurSite = Annotated[Site, Depends(_site)]
 
 
 async def _credential(
+    site: OurSite,
     request: Request,
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-    cookie: Annotated[str | None, Depends(_cookie)],
+    _: Annotated[str | None, Depends(_cookie)],  # for OpenAPI
 ) -> tuple[str, str]:
     if bearer is not None:
         return TOKEN, bearer.credentials
-    if cookie is None:
+    if (cookie := request.cookies.get(site.sign_ins.cookie_name)) is None:
         raise Wrong(
             "this needs the header `Authorization: Bearer TOKEN`; `oldgrowth account token NAME` makes one"
         )
@@ -62,8 +77,11 @@ Credential = Annotated[tuple[str, str], Depends(_credential)]
 
 
 async def holder_of(site: Site, credential: tuple[str, str], roles: tuple[str, ...] = ()) -> str:
-    name = await site.hub.porter.recognise(*credential)
-    if roles and not set(roles).intersection(site.hub.porter.roles_of(name)):
+    site.check_going()
+    kind, secret = credential
+    name = await (site.sign_ins.holder_of(secret) if kind == COOKIE else site.porter.holder_of(kind, secret))
+    held = await site.porter.roles_of(name)
+    if roles and set(roles).isdisjoint(held):
         fix = f"`oldgrowth account grant {name} {roles[0]}` gives it"
         raise HTTPException(403, f"this needs the role {' or '.join(roles)}; {fix}")
     return name
@@ -82,15 +100,18 @@ Admin = Annotated[str, _with_role(*ADMINS)]
 
 
 async def _checked(site: Site, request: Request, given: shapes.Password) -> str:
+    site.check_going()
     address = address_of(request.scope["client"][0])
-    return await site.hub.porter.connect(address, given.name, given.password)
+    return await site.porter.connect(address, given.name, given.password)
 
 
 @router.post("/tokens", status_code=201)
 async def make_token(site: OurSite, request: Request, wanted: shapes.TokenWanted) -> shapes.Token:
     """Exchanges a password for a token, which has whatever roles its holder has at each use."""
+    if site.hub is None:
+        raise ReadOnly
     name = await _checked(site, request, wanted)
-    return shapes.Token(token=await site.hub.porter.ask(credentials.issue, name, TOKEN, name, wanted.label))
+    return shapes.Token(token=await site.porter.ask(credentials.issue, name, TOKEN, name, wanted.label))
 
 
 @router.post("/session")
@@ -99,10 +120,10 @@ async def sign_in(
 ) -> shapes.Person:
     """Exchanges a password for a cookie."""
     name = await _checked(site, request, given)
-    secret = await site.hub.porter.ask(credentials.issue, name, COOKIE, name)
+    secret = await site.sign_ins.begin(name)
     is_secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     response.set_cookie(
-        COOKIE_NAME,
+        site.sign_ins.cookie_name,
         secret,
         SIGN_IN_DAYS * 86_400,
         path="/api",
@@ -116,11 +137,11 @@ async def sign_in(
 @router.get("/session")
 async def whoami(site: OurSite, name: Anyone) -> shapes.Person:
     """Whose the token or the cookie is."""
-    return shapes.Person(name=name, roles=list(site.hub.porter.roles_of(name)))
+    return shapes.Person(name=name, roles=list(await site.porter.roles_of(name)), read_only=site.hub is None)
 
 
 @router.delete("/session", status_code=204)
 async def sign_out(site: OurSite, credential: Credential, name: Anyone, response: Response) -> None:
     """Ends a cookie's sign-in. A token is left as it is."""
-    await site.hub.porter.ask(credentials.discard, COOKIE, credential[1])
-    response.delete_cookie(COOKIE_NAME, path="/api")
+    await site.sign_ins.end(credential[1])
+    response.delete_cookie(site.sign_ins.cookie_name, path="/api")

@@ -10,13 +10,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from oldgrowth.limits import WORLD_SIZE_M
-from service.doors.porter import Paused
 from service.doors.settings import is_setting
-from service.errors import BadInput
+from service.errors import BadInput, Paused
 from service.history.entities import DEFAULT_RADIUS_M
 from service.limits import MAX_PAGE_ROWS, MAX_STREAMS
 from service.web import shapes
-from service.web.access import READERS, Admin, Anyone, Credential, OurSite, Reader, Site, holder_of
+from service.web.access import READERS, Admin, Anyone, Credential, OurSite, Reader, ReadOnly, Site, holder_of
 from service.web.historian import Reply
 from service.web.shapes import Radius, When, Word
 
@@ -136,9 +135,9 @@ async def events(
     follow: Annotated[bool, Query(description="If false, the stream ends at the head.")] = True,
 ) -> Response:
     """Events as they are committed, as server-sent events."""
-    head = site.hub.writer.committed
+    head = await site.witness.read(lambda state: state.position)
     start = next(position for position in (last_event_id, after, head) if position is not None)
-    if start > site.hub.writer.state.position:
+    if start > head:
         raise BadInput(f"event {start} is beyond the head; the last event is {head}")
     if site.streams >= MAX_STREAMS:
         raise HTTPException(429, f"there are {MAX_STREAMS} streams open already; close one first")
@@ -149,18 +148,18 @@ async def _stream(
     site: Site, credential: tuple[str, str], after: int, end: int | None
 ) -> AsyncIterator[bytes]:
     """It ends when its reader may no longer read, or history is out of reach. A client then asks again."""
-    writer = site.hub.writer
+    witness = site.witness
     site.streams += 1
     try:
         while site.streams <= MAX_STREAMS and (end is None or after < end):
             yield b": at %d\n\n" % after
             for _ in range(_POLLS_PER_COMMENT):
                 await asyncio.sleep(_POLL_S if end is None else 0)
-                if writer.committed > after:
+                if witness.committed > after:
                     break
             reader = await holder_of(site, credential, READERS)
-            if writer.committed > after:
-                reply = await site.trails.ask(reader, "events", after=after, upto=end or writer.committed)
+            if witness.committed > after:
+                reply = await site.trails.ask(reader, "events", after=after, upto=end or witness.committed)
                 if reply.status != 200:
                     return
                 after, text = orjson.loads(reply.body)
@@ -174,6 +173,8 @@ async def _stream(
 @router.post("/undo", response_model=shapes.Undone)
 async def undo(site: OurSite, admin: Admin, wanted: shapes.UndoWanted) -> Response:
     """Takes back `events`, or those that the filters match, newest first."""
+    if wanted.apply and site.hub is None:
+        raise ReadOnly
     choice = {"positions": wanted.events, "selection": wanted.selection()}
     return _sent(await site.trails.ask(admin, "undo", **choice, apply=wanted.apply, by=admin))
 
@@ -189,12 +190,14 @@ async def command(
     ] = None,
 ) -> Any:
     """One command, as the token's holder. A refusal is an answer, with the status 200."""
-    hub = site.hub
+    hub, receipts = site.hub, site.receipts
+    if hub is None or receipts is None:
+        raise ReadOnly
     if is_setting(wanted.command):
         raise BadInput("that works only in a session: telnet, SSH or the web client")
     if hub.writer.is_paused or hub.is_closing:
         raise Paused
     hub.porter.count_command(name)
-    result, is_repeat = await site.receipts.command(name, wanted.command, idempotency_key or None)
+    result, is_repeat = await receipts.command(name, wanted.command, idempotency_key or None)
     response.headers["Idempotent-Replayed"] = str(is_repeat).lower()
     return result

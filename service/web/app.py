@@ -6,14 +6,22 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
-from service.doors.porter import Banned, Paused, TooOften, Wrong
-from service.errors import BadInput
+from service.doors.porter import Banned, TooOften, Unknown, Wrong
+from service.errors import BadInput, Paused
 from service.web import access, api, monitoring, pages, shapes
 from service.web.historian import refusal
 from service.web.receipts import KeyReused
 
 PREFIX = "/api/v1"
-_STATUSES = {Wrong: 401, Banned: 403, KeyReused: 409, TooOften: 429, Paused: 503}
+_STATUSES = {
+    Wrong: 401,
+    Unknown: 401,
+    Banned: 403,
+    access.ReadOnly: 403,
+    KeyReused: 409,
+    TooOften: 429,
+    Paused: 503,
+}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": shapes.Problem} for status in (400, 401, 403, 404, 409, 413, 422, 429, 503)
 }

@@ -1,4 +1,4 @@
-"""Uvicorn's protocols on the writer's own loop, under the same limits as the other doors."""
+"""Uvicorn's protocols on the server's own loop, under the same limits as the other doors."""
 
 import asyncio
 import ipaddress
@@ -6,20 +6,19 @@ import logging
 import socket
 import ssl
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 import orjson
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
+from service.doors.porter import Porter
 from service.doors.sessions import Hub
 from service.limits import BACKLOG, KEEP_ALIVE_S, MAX_CONNECTIONS, MAX_REQUEST_BYTES, REQUEST_TIMEOUT_S
 from service.web.access import Site
 from service.web.app import make_app
 from service.web.guard import Guard
-from service.web.historian import Historian
-from service.web.receipts import Receipts
 
 _REFUSAL = b"HTTP/1.1 429 Too Many Requests\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%b"
 
@@ -27,9 +26,9 @@ _REFUSAL = b"HTTP/1.1 429 Too Many Requests\r\ncontent-type: application/json\r\
 class _Connection(H11Protocol):
     """It drops a client that takes too long to send a request, or to read an answer."""
 
-    def __init__(self, hub: Hub, config: uvicorn.Config, shared: ServerState) -> None:
+    def __init__(self, porter: Porter, config: uvicorn.Config, shared: ServerState) -> None:
         super().__init__(config, shared, {})
-        self._hub = hub
+        self._porter = porter
         self._stalled_at: object = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -40,7 +39,7 @@ class _Connection(H11Protocol):
         is_proxy = (
             self.config.proxy_headers and self.client and ipaddress.ip_address(self.client[0]).is_loopback
         )
-        if refusal := self._hub.porter.admit(transport, MAX_CONNECTIONS if is_proxy else None):
+        if refusal := self._porter.admit(transport, MAX_CONNECTIONS if is_proxy else None):
             body = orjson.dumps({"detail": refusal})
             transport.write(_REFUSAL % (len(body), body))
             transport.close()
@@ -64,16 +63,20 @@ class _Connection(H11Protocol):
         super().handle_websocket_upgrade(event)  # type: ignore[arg-type]
 
 
-@asynccontextmanager
-async def opened(
+def opened(
     hub: Hub, listener: socket.socket, tls: ssl.SSLContext | None, origins: Sequence[str]
+) -> AbstractAsyncContextManager[None]:
+    return showing(Site(hub.live.store, hub.writer, hub.porter, hub), listener, tls, origins)
+
+
+@asynccontextmanager
+async def showing(
+    site: Site, listener: socket.socket, tls: ssl.SSLContext | None, origins: Sequence[str]
 ) -> AsyncIterator[None]:
     logging.getLogger("uvicorn").setLevel(logging.ERROR)  # its warnings are of what strangers sent
-    target = hub.live.store.target
-    site = Site(hub, Historian(target), Historian(target), Receipts(hub))
     is_private = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
     config = uvicorn.Config(
-        Guard(await asyncio.to_thread(make_app, site), hub, origins, is_private),
+        Guard(await asyncio.to_thread(make_app, site), site, origins, is_private),
         interface="asgi3",
         http="h11",
         ws="websockets-sansio",
@@ -91,7 +94,7 @@ async def opened(
     await asyncio.to_thread(config.load)
     shared, loop = ServerState(), asyncio.get_running_loop()
     door = await loop.create_server(
-        lambda: _Connection(hub, config, shared), sock=listener, backlog=BACKLOG, ssl=tls
+        lambda: _Connection(site.porter, config, shared), sock=listener, backlog=BACKLOG, ssl=tls
     )
     try:
         yield

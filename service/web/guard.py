@@ -9,8 +9,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from service.doors.porter import TooOften, address_of
-from service.doors.sessions import Hub
 from service.limits import MAX_REQUEST_BYTES
+from service.web.access import ReadOnly, Site
 from service.web.playing import WebClient
 
 SOCKET_PATH = "/ws"
@@ -23,9 +23,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, hub: Hub, origins: Sequence[str], is_private: bool) -> None:
+    def __init__(self, app: ASGIApp, site: Site, origins: Sequence[str], is_private: bool) -> None:
         """It `is_private` if it listens on this machine alone."""
-        self._app, self._hub, self._origins, self._is_private = app, hub, origins, is_private
+        self._app, self._site, self._origins, self._is_private = app, site, origins, is_private
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["client"] is None:  # it has hung up already
@@ -33,10 +33,22 @@ class Guard:
         refusal = self._refusal(Headers(scope=scope), scope.get("method") in ("GET", "HEAD"))
         if scope["type"] == "http":
             await self._request(scope, receive, send, refusal)
-        elif refusal or scope["path"] != SOCKET_PATH or self._hub.is_closing:
+        elif answer := self._too_often(scope):
+            await answer(scope, receive, send)
+        elif (hub := self._site.hub) is None:
+            await JSONResponse({"detail": str(ReadOnly())}, 403)(scope, receive, send)
+        elif refusal or scope["path"] != SOCKET_PATH or hub.is_closing:
             await send({"type": "websocket.close"})
         else:
-            await WebClient(self._hub, scope, send).run(receive)
+            await WebClient(hub, scope, send).run(receive)
+
+    def _too_often(self, scope: Scope) -> JSONResponse | None:
+        """Counts the request."""
+        try:
+            self._site.porter.count_request(address_of(scope["client"][0]))
+        except TooOften as error:
+            return JSONResponse({"detail": str(error)}, 429, {"Retry-After": str(error.wait_s)})
+        return None
 
     def _refusal(self, headers: Headers, only_reads: bool) -> str | None:
         """Only browsers send an origin, and only they can be made to ask for someone else."""
@@ -47,14 +59,14 @@ class Guard:
             and not _is_local(host)
             and all(host != o.partition("://")[2] for o in self._origins)
         ):
-            return "this server does not go by that name; behind a proxy, give `serve` its --origin"
+            return "this server does not go by that name; behind a proxy, name that with --origin"
         if (
             only_reads
             or origin is None
             or origin.lower() in (f"http://{host}", f"https://{host}", *self._origins)
         ):
             return None
-        return "requests from other sites are refused; behind a proxy, give `serve` its --origin"
+        return "requests from other sites are refused; behind a proxy, name that with --origin"
 
     async def _request(self, scope: Scope, receive: Receive, send: Send, refusal: str | None) -> None:
         async def send_safely(message: Message) -> None:
@@ -78,11 +90,7 @@ class Guard:
             app = JSONResponse({"detail": refusal}, 403)
         elif len(body) > MAX_REQUEST_BYTES:
             app = JSONResponse({"detail": f"a request may have {MAX_REQUEST_BYTES:,} bytes at most"}, 413)
-        try:
-            self._hub.porter.count_request(address_of(scope["client"][0]))
-        except TooOften as error:
-            app = JSONResponse({"detail": str(error)}, 429, {"Retry-After": str(error.wait_s)})
-        await app(scope, receive_again, send_safely)
+        await (self._too_often(scope) or app)(scope, receive_again, send_safely)
 
 
 def _is_local(host: str) -> bool:

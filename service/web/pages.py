@@ -5,6 +5,7 @@ from functools import lru_cache
 from importlib import resources
 
 from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import RedirectResponse
 
 from eventstore.database import Database
 from eventstore.sources import load_source
@@ -18,8 +19,8 @@ _TYPES = {"js": "text/javascript", "webp": "image/webp"}
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-async def client() -> Response:
-    return await static("play.html")
+async def client(site: OurSite) -> Response:
+    return RedirectResponse("console") if site.hub is None else await static("play.html")
 
 
 @router.api_route("/console", methods=["GET", "HEAD"])
@@ -34,7 +35,9 @@ async def static(name: str) -> Response:
 
 @router.get("/pictures/{name:path}")
 async def picture(site: OurSite, name: str) -> Response:
-    pictures = await site.hub.porter.ask(_pictures_of, site.hub.writer.state.fingerprint["source"])
+    site.check_going()
+    source = await site.witness.read(lambda state: state.fingerprint["source"])
+    pictures = await site.porter.ask(_pictures_of, source)
     response = _file(name, pictures.get(f"pictures/{name}"))
     # An SVG can hold a script, and can be opened as a page.
     response.headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; sandbox"

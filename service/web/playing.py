@@ -13,11 +13,11 @@ from oldgrowth.language.plain import PICTURE, in_words, plain_text
 from service import credentials
 from service.credentials import TICKET, TOKEN
 from service.doors.login import sentence
-from service.doors.porter import Paused, Wrong, address_of
+from service.doors.porter import TooOften, Wrong, address_of
 from service.doors.scenes import Scene
 from service.doors.screen import Screen, style_of
 from service.doors.sessions import Hub, Session
-from service.errors import BadInput
+from service.errors import BadInput, Paused
 from service.limits import MAX_QUEUED_LINES, MAX_UNSENT_BYTES
 from service.text import decode_line, lines_of
 
@@ -27,7 +27,7 @@ PROTOCOL = "oldgrowth"  # a browser sends its ticket as a second subprotocol, wh
 class WebClient:
     def __init__(self, hub: Hub, scope: Scope, send: Send) -> None:
         self._hub, self._scope, self._send = hub, scope, send
-        self._screen = Screen()
+        self._address, self._screen = address_of(scope["client"][0]), Screen()
         self._outbox: deque[bytes | None] = deque()  # None closes the socket
         self._unsent = 0
         self._sender: asyncio.Task[None] | None = None
@@ -43,7 +43,7 @@ class WebClient:
             {"type": "websocket.accept", "subprotocol": PROTOCOL if PROTOCOL in offered else None}
         )
         self._ticket = next((each for each in offered if each != PROTOCOL), None)
-        session = self._session = Session(self._hub, self, address_of(self._scope["client"][0]), self._screen)
+        session = self._session = Session(self._hub, self, self._address, self._screen)
         session.watch(self._see, in_full=True)
         try:
             await self._begin()
@@ -80,12 +80,14 @@ class WebClient:
             if secret is None:
                 self._session.greet()
             else:
-                self._session.enter(await self._hub.porter.recognise(kind, secret))
+                name = await self._hub.porter.recognise(self._address, kind, secret)
+                async with self._hub.writer.refusing():
+                    self._session.enter(name)
         except Wrong:
             self._ticket = None
             self._session.greet()
         except BadInput as error:
-            self.close(sentence(error), may_return=isinstance(error, Paused))
+            self.close(sentence(error), may_return=isinstance(error, Paused | TooOften))
 
     def _see(self, scene: Scene) -> None:
         if scene != self._scene:

@@ -1,5 +1,7 @@
 """The API's questions about history. They run in a historian's process, and never on the writer's loop."""
 
+import logging
+import time
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
@@ -11,6 +13,7 @@ from oldgrowth.calendar import date_of
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.events import Event
 from oldgrowth.state import changes
+from oldgrowth.state.positions import Area
 from oldgrowth.state.state import State
 from service import accounts
 from service.cli.console import to_json
@@ -22,8 +25,10 @@ from service.history.reading import events_at, events_between
 from service.history.trail import Selection, Trail
 from service.history.undo import Verdict, can_be_undone, choose, undo_all
 from service.history.when import Calendar, time_of
-from service.limits import MAX_PAGE_BYTES, MAX_PAGE_ROWS, MAX_UNDO_EVENTS
+from service.limits import MAX_PAGE_BYTES, MAX_PAGE_ROWS, MAX_TRACED_EVENTS, MAX_UNDO_EVENTS
 from service.store import Store
+
+log = logging.getLogger("oldgrowth")
 
 Json = dict[str, Any]
 _SUMMARY_LINES = 8
@@ -32,10 +37,17 @@ _SUMMARY_LINES = 8
 class Queries:
     def __init__(self, store: Store) -> None:
         self._store, self._cursor = store, Cursor(store)
+        self._noted_minutes: dict[tuple[str, str], float] = {}
 
     def note(self, reader: str, query: str) -> None:
-        with self._store.database.engine.begin() as connection:
-            accounts.note(connection, reader, f"read {query} on {self._store.timeline.name}", each="minute")
+        """Once a minute for each reader and query: in the access log, or where that is read-only on stderr."""
+        action, minute = f"read {query} on {self._store.timeline.name}", time.monotonic() // 60
+        if not self._store.database.is_read_only:
+            with self._store.database.engine.begin() as connection:
+                accounts.note(connection, reader, action, each="minute")
+        elif self._noted_minutes.get((reader, query)) != minute:
+            self._noted_minutes[reader, query] = minute
+            log.warning("%s %s", reader, action)
 
     def status(self, at: str | None) -> Json:
         state, moment = self._at(at)
@@ -65,14 +77,14 @@ class Queries:
         number = entities.number_of(state, name)
         held = [state.name_of(each) for each in state.table.inside(number)[:MAX_PAGE_ROWS]]
         timers = [{"name": timer.name, "due": timer.due} for timer in state.timers_of(number)]
-        more = {"own": list(state.own_values(number)), "holds": held, "timers": timers}
+        more = {"own": list(state.own_values(number)), "contents": held, "timers": timers}
         return {**entities.record_of(state, number), **more, **maps.spot_of(state, number)}
 
     def outline(self, at: str | None) -> Json:
         state, moment = self._at(at)
         return {**moment, "world": world_name(state), **maps.outline(state)}
 
-    def map(self, zone: str, at: str | None, area: maps.Area) -> Json:
+    def map(self, zone: str, at: str | None, area: Area) -> Json:
         state, moment = self._at(at)
         return {**moment, **maps.map_of(state, zone, area)}
 
@@ -99,12 +111,12 @@ class Queries:
         position, trail = Calendar(self._store).at(at).position, Trail(self._store)
         trail.head = position
         records, has_more = _page(map(_record, reversed(trail.why(name, key))), MAX_PAGE_ROWS)
-        return {"events": records[::-1], "is_cut": has_more}
+        return {"events": records[::-1], "truncated": has_more}
 
     def path(self, name: str, since: str | None, until: str | None) -> Json:
         trail, wanted, after, upto = Selection(entity=name, since=since, until=until).resolve(self._store)
-        steps = []
-        for event in islice(trail.events(wanted, after, upto, newest_first=True), 10 * MAX_PAGE_ROWS):
+        steps, events = [], iter(trail.events(wanted, after, upto, newest_first=True))
+        for event in islice(events, MAX_TRACED_EVENTS):
             for change in reversed(event.changes):
                 is_made = change.key == changes.ENTITY and change.after
                 if change.name == name and (is_made or change.key == changes.POSITION):
@@ -112,7 +124,8 @@ class Queries:
                     steps.append({"position": event.position, "tick": event.tick, "place": place})
             if len(steps) >= MAX_PAGE_ROWS:
                 break
-        return {"steps": steps[:MAX_PAGE_ROWS][::-1]}
+        has_more = len(steps) > MAX_PAGE_ROWS or next(events, None) is not None
+        return {"steps": steps[:MAX_PAGE_ROWS][::-1], "truncated": has_more}
 
     def gazette(self, at: str | None) -> Json:
         calendar = Calendar(self._store)
@@ -131,7 +144,7 @@ class Queries:
             raise BadInput(f"that is over {MAX_UNDO_EVENTS:,} events; narrow it, or use `oldgrowth undo`")
         verdicts: list[Verdict] = []
         already = uvloop.run(undo_all(self._store, trail, events, apply, verdicts.append, by))
-        results = [{**verdict.record(), "headline": headline(verdict.event)} for verdict in verdicts]
+        results = [{**verdict.record(), "summary": headline(verdict.event)} for verdict in verdicts]
         return {"applied": apply, "results": results, "already_undone": already}
 
     def _at(self, when: str | None) -> tuple[State, Json]:
@@ -142,8 +155,8 @@ class Queries:
     def _moment(self, position: int, tick: int | None, head: int) -> Json:
         event = next(events_at(self._store.log, [position]))
         tick = event.tick if tick is None else tick
-        time = time_of(event.time_us).isoformat(timespec="seconds")
-        return {"position": position, "tick": tick, "date": date_of(tick), "time": time, "head": head}
+        when = time_of(event.time_us).isoformat(timespec="seconds")
+        return {"position": position, "tick": tick, "date": date_of(tick), "time": when, "head": head}
 
 
 def _record(event: Event) -> Json:

@@ -5,31 +5,30 @@ before it has kept the answer, the log itself says whether the command was done.
 """
 
 import asyncio
-from datetime import timedelta
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
 import orjson
-from sqlalchemy import Row, func, select
+from sqlalchemy import Row, select
 from sqlalchemy.dialects.postgresql import insert
 
 from eventstore.database import Database
 from eventstore.log import Log
-from oldgrowth.engine.events import Event
+from oldgrowth.engine.events import REFUSED, Event
 from oldgrowth.language.plain import plain_line
-from service.accounts import receipts
+from service.accounts import IS_OLD_RECEIPT, receipts
+from service.doors.porter import roles_unless_banned
 from service.doors.sessions import Hub
-from service.errors import BadInput
+from service.errors import BadInput, Paused
 from service.history.reading import event_of
-from service.limits import MAX_UNCOMMITTED_EVENTS, RECEIPT_HOURS
+from service.limits import MAX_RECEIPT_SEARCH_EVENTS
 from service.requests import RECEIPT, Json, perform
-
-# How far past its reservation a command's event can be, since ticks wait for commits.
-_REACH_EVENTS = 10 * MAX_UNCOMMITTED_EVENTS
 
 
 class KeyReused(BadInput):
-    pass
+    def __init__(self) -> None:
+        super().__init__("that Idempotency-Key came with another command; give each command its own")
 
 
 class Receipts:
@@ -40,7 +39,7 @@ class Receipts:
     async def command(self, actor: str, line: str, key: str | None) -> tuple[Json, bool]:
         """The result, once it is durable; and whether it is that of an earlier request."""
         if key is None:
-            return await self._do(actor, line, None), False
+            return (await self._do(actor, line, None))[0], False
         id = sha256(orjson.dumps([self._hub.live.store.timeline.name, actor, key])).hexdigest()[:32]
         while running := self._running.get(id):
             await asyncio.wait([running])
@@ -51,15 +50,17 @@ class Receipts:
     async def _once(self, actor: str, line: str, id: str) -> tuple[Json, bool]:
         ask, writer = self._hub.porter.ask, self._hub.writer
         line_hash = sha256(f"{id} {line}".encode(errors="replace")).hexdigest()
-        if earlier := await ask(_reserve, id, actor, line_hash, writer.committed):
+        if earlier := await ask(_reserve, id, actor, writer.committed):
             if earlier.line_hash not in (None, line_hash):
-                raise KeyReused("that Idempotency-Key came with another command; give each command its own")
+                raise KeyReused
             if earlier.answer is not None:
                 return orjson.loads(earlier.answer), True
             await writer.settled()
             if found := await ask(
                 _events_with, self._hub.live.store.log, id, earlier.after, writer.committed
             ):
+                if found[0].line not in (None, plain_line(line).strip()):
+                    raise KeyReused
                 event = found[-1]
                 known = {
                     "actor": actor,
@@ -69,27 +70,30 @@ class Receipts:
                 }
                 return {**known, "text": "", "seen": [], "position": event.position}, True
             await ask(_update, id, {"after": writer.committed})
-        result = await self._do(actor, line, id)
-        await ask(_update, id, {"answer": orjson.dumps(result)})
+        result, was_understood = await self._do(actor, line, id)
+        if was_understood:  # or else it may be a password, of which not even a hash is kept
+            with suppress(Paused):  # it is done, and the log will say so to a repeat
+                await ask(_update, id, {"line_hash": line_hash, "answer": orjson.dumps(result)})
         return result, False
 
-    async def _do(self, actor: str, line: str, id: str | None) -> Json:
-        self._hub.porter.unless_banned(actor)
+    async def _do(self, actor: str, line: str, id: str | None) -> tuple[Json, bool]:
+        """The result, and whether the line was understood. Any other refusal would have been an event."""
+        live, state = self._hub.live, self._hub.writer.state
         request = {"op": "do", "actor": actor, "line": line, "dry_run": False, RECEIPT: id}
-        result = {**await perform(self._hub.live, request), "position": self._hub.writer.state.position}
-        await self._hub.writer.settled()
-        return result
+        async with live.writer.refusing():
+            roles_unless_banned(state, actor)
+            live.ensure_actor(actor)
+        before = state.position
+        result = {**await perform(live, request), "position": state.position}
+        await live.writer.settled()
+        return result, result["outcome"] != REFUSED or result["position"] > before
 
 
-def _reserve(database: Database, id: str, actor: str, line_hash: str, after: int) -> Row[Any] | None:
+def _reserve(database: Database, id: str, actor: str, after: int) -> Row[Any] | None:
     """The earlier reservation, if there is one."""
-    fresh = (
-        insert(receipts).values(id=id, actor=actor, line_hash=line_hash, after=after).on_conflict_do_nothing()
-    )
+    fresh = insert(receipts).values(id=id, actor=actor, after=after).on_conflict_do_nothing()
     with database.engine.begin() as connection:
-        connection.execute(
-            receipts.delete().where(receipts.c.created < func.now() - timedelta(hours=RECEIPT_HOURS))
-        )
+        connection.execute(receipts.delete().where(receipts.c.id == id, IS_OLD_RECEIPT))
         if connection.execute(fresh.returning(receipts.c.id)).first():
             return None
         return connection.execute(select(receipts).where(receipts.c.id == id)).one()
@@ -101,5 +105,5 @@ def _update(database: Database, id: str, values: dict[str, Any]) -> None:
 
 
 def _events_with(database: Database, log: Log, id: str, after: int, head: int) -> list[Event]:
-    rows = log.containing(id.encode(), after, min(head, after + _REACH_EVENTS))
+    rows = log.containing(id.encode(), after, min(head, after + MAX_RECEIPT_SEARCH_EVENTS))
     return [event for event in map(event_of, sorted(rows)) if event.args.get(RECEIPT) == id]

@@ -8,9 +8,9 @@ from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS
 from service.history.entities import DEFAULT_RADIUS_M
 from service.history.trail import Selection
-from service.limits import MAX_PASSWORD_CHARS, MAX_UNDO_EVENTS
+from service.limits import MAX_PARAMETER_CHARS, MAX_PASSWORD_CHARS, MAX_UNDO_EVENTS
 
-Word = Annotated[str, Field(max_length=200), AfterValidator(plain_line)]
+Word = Annotated[str, Field(max_length=MAX_PARAMETER_CHARS), AfterValidator(plain_line)]
 When = Annotated[
     Word | None,
     Field(description="A position, tick:N, checkpoint:NAME, start, now, an ISO time, or 2h ago."),
@@ -71,6 +71,7 @@ class Problem(BaseModel):
 class Person(BaseModel):
     name: str
     roles: list[str]
+    read_only: bool = Field(description="Whether this door refuses every change.")
 
 
 class Token(BaseModel):
@@ -132,7 +133,7 @@ class Timer(BaseModel):
 
 class Detail(Thing, Spot):
     own: list[str] = Field(description="The keys that differ from its kind's.")
-    holds: list[str]
+    contents: list[str]
     timers: list[Timer]
 
 
@@ -169,7 +170,7 @@ class Events(BaseModel):
 
 class Reasons(BaseModel):
     events: list[Event]
-    is_cut: bool = Field(description="Whether the oldest were left out.")
+    truncated: bool = Field(description="Whether the oldest were left out.")
 
 
 class Step(BaseModel):
@@ -180,6 +181,7 @@ class Step(BaseModel):
 
 class Path(BaseModel):
     steps: list[Step]
+    truncated: bool = Field(description="Whether older ones may have been left out.")
 
 
 class Zone(BaseModel):
@@ -214,6 +216,8 @@ class Story(BaseModel):
     letter: str | None
     importance: float
     position: int
+    tick: int
+    topic: str = Field(description="The job or the deed.")
 
 
 class Gazette(Moment):
@@ -226,7 +230,7 @@ class Verdict(BaseModel):
     result: Literal["undone", "conflict"]
     conflict: str | None
     consequences: list[int]
-    headline: str
+    summary: str
 
 
 class Undone(BaseModel):

@@ -6,12 +6,18 @@ import signal
 import time
 from contextlib import closing
 
+import httpx
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from eventstore.appender import Appender
-from eventstore.succession import SILENCE_S, Vigil, pulse
+from eventstore.database import Address, Database
+from eventstore.limits import SILENCE_S
+from eventstore.succession import Vigil, pulse
 from projections import sql
 from projections.catalogue import catch_up_all
+from service import accounts
 from tests.faults.postgres import Postgres
 from tests.faults.rig import Process
 from tests.support import ANY_PORTS, Cli, Telnet, eventually, write_world
@@ -24,6 +30,19 @@ def stand_by(cli):
     def start(*args, on=cli):
         processes.append(Process(on.command("serve", "--standby", *ANY_PORTS, *args), cli.folder))
         processes[-1].says("standing by")
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+
+
+@pytest.fixture
+def open_console(tmp_path):
+    processes = []
+
+    def start(on):
+        processes.append(Process(on.command("console", "--http-port", 0), tmp_path))
         return processes[-1]
 
     yield start
@@ -109,8 +128,63 @@ def test_a_writer_whose_loop_is_busy_and_whose_lock_is_lost_still_has_a_pulse(cl
     asyncio.run(main())
 
 
-def test_every_command_that_only_reads_works_on_a_streaming_replica(
-    serve, stand_by, tmp_path, capsys, monkeypatch, caplog
+def try_the_console(console, primary, replicated, hole):
+    url = console.says(r"ready (http://\S+) \(read-only")[1]
+
+    def account(*args):
+        rows = primary.rows("account", *args)
+        replicated()
+        return rows
+
+    with httpx.Client(base_url=f"{url}/api/v1", headers={"X-Requested-With": "test"}, timeout=60) as browser:
+        assert 'id="slider"' in browser.get(url, follow_redirects=True).text
+        assert browser.get("status").status_code == 401
+        password = {"name": "bubba", "password": "hunter2"}
+        assert browser.post("session", json=password | {"password": "wrong"}).status_code == 401
+        assert browser.post("session", json=password).json() == {
+            "name": "bubba",
+            "roles": [],
+            "read_only": True,
+        }
+        assert browser.get("status").status_code == 403
+        account("grant", "bubba", "admin")
+        assert browser.get("status").json()["digest"] == primary.digest()
+        assert [event["verb"] for event in browser.get(f"why/{hole}").json()["events"]] == ["dig"]
+        assert browser.get("events?after=0&follow=false").text.count("data: ") == primary.head()
+        assert browser.get(f"{url}/healthz").json()["position"] == primary.head()
+        assert f"oldgrowth_events_total {primary.head()}" in browser.get(f"{url}/metrics").text
+        assert "bubba read why on main" in console.output
+
+        assert "dig" in browser.post("undo", json={"verb": "dig"}).json()["results"][0]["summary"]
+        for path, body in (
+            ("undo", {"verb": "dig", "apply": True}),
+            ("commands", {"command": "dig"}),
+            ("tokens", password),
+        ):
+            refused = browser.post(path, json=body)
+            assert (refused.status_code, "only reads" in refused.text) == (403, True)
+        with pytest.raises(InvalidStatus) as refusal, connect(f"ws{url[4:]}/ws", proxy=None):
+            pass
+        assert b"only reads" in refusal.value.response.body
+
+        token = {"Authorization": f"Bearer {account('token', 'bubba')[0]['token']}"}
+        account("ban", "bubba")
+        assert "banned" in browser.get("status").text
+        account("unban", "bubba")
+        assert [browser.get("status", headers=each).status_code for each in ({}, token)] == [200, 200]
+        with Database(Address(primary.folder, primary.url)) as database:
+            accounts.set_password(database, "bubba", "hunter2", "admin")
+        replicated()
+        assert [browser.get("status", headers=each).status_code for each in ({}, token)] == [401, 401]
+    console.popen.terminate()
+    assert console.ended() == 0
+    assert all(re.match("ready|oldgrowth: bubba read", line) for line in console.output.splitlines()), (
+        console.output
+    )
+
+
+def test_the_console_and_every_command_that_only_reads_work_on_a_streaming_replica(
+    serve, stand_by, open_console, tmp_path, capsys, monkeypatch, caplog
 ):
     with Postgres() as first, Postgres(primary=first) as second:
         primary, replica = (Cli(["--database", each.url()], tmp_path, capsys) for each in (first, second))
@@ -123,7 +197,7 @@ def test_every_command_that_only_reads_works_on_a_streaming_replica(
         server.player("bubba").ask("dig")
         eventually(lambda: primary.rows("checkpoints"))
         replicated()
-        standby = stand_by(on=replica)
+        console, standby = open_console(replica), stand_by(on=replica)
         (hole,) = replica.column("name", "state", "--kind", "hole")
         for command in (
             ["audit", "--actor", "bubba"],
@@ -143,6 +217,8 @@ def test_every_command_that_only_reads_works_on_a_streaming_replica(
             assert replica.rows(*command) == primary.rows(*command) != [], command
         for command in (["do", "--as", "bubba", "dig"], ["run"], ["rebuild"], ["fork", "x"], ["checkpoint"]):
             assert "read-only" in replica.complaint(*command)
+
+        try_the_console(console, primary, replicated, hole)
 
         # With no projector, it answers from what there is, and says so.
         server.kill()

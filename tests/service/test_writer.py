@@ -2,13 +2,17 @@
 
 import asyncio
 
+import psycopg
 import pytest
 
 from eventstore.errors import StoreError
 from oldgrowth.engine.events import Event
-from oldgrowth.engine.inputs import Command
-from service import watchdog
+from oldgrowth.engine.inputs import Command, Join, Role
+from service import accounts, credentials, limits, watchdog
+from service.doors import errands
+from service.doors.porter import Banned, Porter, TooOften
 from service.doors.sessions import Hub, Session
+from service.errors import Paused
 from service.live import go_live
 from service.rules import Rules
 from tests.support import write_world
@@ -89,3 +93,57 @@ def test_a_rule_that_never_returns_while_a_scene_is_gathered_is_stopped(store, t
 
     in_a_hub(store, write_world(tmp_path / "world", rules), scene)
     assert "the surroundings of bubba" in caplog.text
+
+
+def test_a_role_a_ban_and_a_taken_name_are_told_only_once_they_are_committed(store):
+    async def scene(hub):
+        writer, client, told = hub.writer, Client(), asyncio.Queue()
+        client.reply = lambda text, secret: told.put_nowait((text, writer.uncommitted))
+        writer.submit(Join("eve"))
+        Session(hub, client).feed(["create eve hunter2"])
+        text, uncommitted = await told.get()
+        assert ("taken" in text, uncommitted) == (True, 0)
+        writer.submit(Role("eve", "auditor", True))
+        assert (await hub.porter.roles_of("eve"), writer.uncommitted) == (("auditor",), 0)
+        writer.submit(Command("admin", "@ban eve"))
+        with pytest.raises(Banned):
+            await hub.porter.roles_of("eve")
+        assert writer.uncommitted == 0
+
+    in_a_hub(store, "sandbox", scene)
+
+
+def test_a_login_with_no_password_counts_against_its_address(store, monkeypatch):
+    monkeypatch.setattr(limits, "LOGIN_BURST", 1)
+    monkeypatch.setattr(limits, "LOGINS_PER_SECOND", 0.001)
+    accounts.create(store.database, "eve", "hunter2")
+    ticket = credentials.issue(store.database, "eve", credentials.TICKET, "eve")
+
+    async def scene(hub):
+        porter = Porter(store.database, hub.writer, throttle=True)
+        assert await porter.recognise("here", credentials.TICKET, ticket) == "eve"
+        with pytest.raises(TooOften):
+            await porter.recognise("here", credentials.TICKET, ticket)
+        porter.close()
+
+    in_a_hub(store, "sandbox", scene)
+
+
+def test_a_door_gives_up_on_a_database_that_does_not_answer(cli, store, monkeypatch):
+    monkeypatch.setattr(errands, "MAX_DOOR_WAIT_S", 0.2)
+
+    async def main():
+        runner, begun = errands.Errands(store.database, threads=1), []
+        with psycopg.connect(cli.url) as blocker:
+            blocker.execute("LOCK accounts")
+            asked = [runner.ask(accounts.names), runner.ask(begun.append)]
+            assert [type(each) for each in await asyncio.gather(*asked, return_exceptions=True)] == [
+                Paused
+            ] * 2
+        monkeypatch.undo()
+        while runner._overdue:
+            await asyncio.sleep(0.01)
+        assert (await runner.ask(accounts.names), begun) == ([], [])
+        runner.close()
+
+    asyncio.run(main())

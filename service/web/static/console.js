@@ -48,7 +48,7 @@ async function start() {
   const person = await get("session");
   outline = await get("outline");
   [byId("sign-in").hidden, byId("console").hidden] = [true, false];
-  byId("world").textContent = outline.world;
+  byId("world").textContent = outline.world + (person.read_only ? " (read-only)" : "");
   byId("sign-out").textContent = `Sign out ${person.name}`;
   change({ seen: outline.head, at: view.at && Math.max(1, Math.min(Math.round(view.at), outline.head)) });
   if (!outline.zones.some(({ name }) => name === view.zone) && outline.zones.length) {

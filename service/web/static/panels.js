@@ -10,7 +10,7 @@ const form = byId("filters");
 let mayUndo = false, world = "", trail = { events: [], next: null }, thingKey;
 
 export function startPanels(person, worldName) {
-  [mayUndo, world] = [person.roles.includes("admin"), worldName];
+  [mayUndo, world] = [person.roles.includes("admin") && !person.read_only, worldName];
   byId("undo-all").hidden = !mayUndo;
   showFilters();
   showTab();
@@ -145,7 +145,7 @@ function thingPage(name, thing, reasons) {
     make("p", { id: "kind" }, make("strong", {}, thing.kind.replaceAll("_", " ")),
       thing.position && [" at ", button(thing.position, () => goTo(thing), "link")]),
     why,
-    thing.holds.length > 0 && [make("h3", {}, "Holds"), make("p", {}, thing.holds.map((held, index) => [index > 0 && ", ", thingLink(held)]))],
+    thing.contents.length > 0 && [make("h3", {}, "Holds"), make("p", {}, thing.contents.map((held, index) => [index > 0 && ", ", thingLink(held)]))],
     thing.timers.length > 0 && [make("h3", {}, "To come"), thing.timers.map((timer) => make("p", {}, `${timer.name}, at tick ${timer.due.toLocaleString()}`))],
     make("h3", {}, "State"),
     make("dl", {}, values.map(([key, value]) =>
@@ -183,8 +183,8 @@ async function offerUndo(choice, apply = false) {
     const clean = results.filter(({ conflict }) => !conflict);
     fill(byId("undo-summary"), `${clean.length} ${apply ? "undone" : "would be undone"}, ${results.length - clean.length} in conflict`,
       already > 0 && `, ${already} undone already`, apply ? "." : ". Nothing has been changed yet.");
-    fill(byId("verdicts"), results.map(({ position, headline, conflict, consequences }) => make("li", {},
-      `#${position} ${headline}`,
+    fill(byId("verdicts"), results.map(({ position, summary, conflict, consequences }) => make("li", {},
+      `#${position} ${summary}`,
       conflict && make("div", { className: "alarm" }, `Conflict: ${conflict}`),
       !conflict && consequences.length > 0 && make("div", { className: "dim" }, `With what followed: #${consequences.join(", #")}`))));
     // Only what was previewed is applied, whatever the filters have come to match since.

@@ -1,8 +1,11 @@
 """`do`, `play` and `account`, with and without a server running."""
 
+import signal
 import subprocess
 
 import pytest
+
+from service.limits import MAX_UNSENT_BYTES
 
 
 @pytest.fixture(params=["alone", "with a server"])
@@ -66,6 +69,20 @@ def test_a_terminal_and_a_telnet_player_hear_each_other_until_the_terminal_is_ki
         bubba.kill()
     alice.read_until(b"Bubba has disconnected.")
 
+    # One that is suspended is dropped, as any client is that stops reading.
+    with subprocess.Popen(
+        cli.command("play", "--as", "carol"), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as carol:
+        carol.stdout.readline()
+        carol.send_signal(signal.SIGSTOP)
+        try:
+            heard = [alice.ask("say " + "x" * 3900) for _ in range(MAX_UNSENT_BYTES // 3900 + 5)]
+            if "Carol has disconnected" not in "".join(heard):
+                alice.read_until(b"Carol has disconnected.")
+        finally:
+            carol.send_signal(signal.SIGCONT)
+        assert "too far behind" in carol.stdout.read()
+
 
 def test_a_second_server_or_a_run_is_refused_with_who_holds_the_world(cli, serve):
     server = serve()
@@ -84,4 +101,10 @@ def test_do_reaches_a_server_again_after_its_connections_were_cut(cli, serve):
         "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
     )
     assert cli("do", "--as", "bubba", "dig").status == 0
+    # And when it is only the one by which the server answers.
+    assert cli.sql(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+        "WHERE datname = current_database() AND starts_with(query, 'WITH sent')"
+    )
+    assert cli("do", "--as", "bubba", "look").status == 0
     assert server.stop() == 0

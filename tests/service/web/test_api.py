@@ -6,10 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
+import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from service.limits import MAX_MAP_THINGS, MAX_REQUEST_BYTES
+from service.web import shapes
+from tests.support import eventually
 
 STORY = """
     admin: @spawn tree as oak at field#1000,1001
@@ -67,6 +70,9 @@ def test_history_is_what_the_command_line_says_it_is(cli, server, person):
         "field#1005,1000",
     ]
     assert [s["headline"] for s in got(eve, "gazette")["stories"]] == cli.column("headline", "gazette") != []
+    assert sorted(got(eve, "gazette")["stories"][0]) == sorted(shapes.Story.model_fields)
+    assert [got(eve, path)["truncated"] for path in ("why/oak", "path/bubba")] == [False, False]
+    assert [name[:4] for name in got(eve, "state/bubba")["contents"]] == ["axe:"]
     assert "read audit on main" in cli.column("action", "account", "log")
 
     close = got(eve, "map/field", west=980, south=980, east=1020, north=1020)
@@ -119,7 +125,7 @@ def test_a_cookie_works_only_for_the_servers_own_pages(server, person):
             browser.post("session", json=password, headers={"Origin": "http://other.test"}).status_code == 403
         )
         signed_in = browser.post("session", json=password)
-        assert signed_in.json() == {"name": "eve", "roles": ["admin"]}
+        assert signed_in.json() == {"name": "eve", "roles": ["admin"], "read_only": False}
         assert {"HttpOnly", "SameSite=strict"} <= set(signed_in.headers["set-cookie"].split("; "))
         for headers in ({}, own | {"Origin": "null"}, own | {"Origin": "http://127.0.0.1:1"}):
             assert browser.post("commands", json=say, headers=headers).status_code == 403
@@ -155,17 +161,26 @@ def test_a_command_with_a_key_is_done_once_even_if_the_server_dies_before_it_kee
     ]
     assert say("another", "a").status_code == 409
 
+    eve.post("commands", json={"command": "hunter2"}, headers={"Idempotency-Key": "a slip"})
+    assert cli.sql("SELECT answer, line_hash FROM receipts ORDER BY created")[-1] == (None, None)
+    cli.sql("UPDATE receipts SET created = now() - interval '2 days' WHERE answer IS NULL")
+
     say("never began", "b")
     server.stop(signal.SIGKILL)
-    cli.sql("UPDATE receipts SET answer = NULL")
+    cli.sql("UPDATE receipts SET answer = NULL, line_hash = NULL")
     cli.sql("UPDATE receipts SET after = %s WHERE created = (SELECT max(created) FROM receipts)", cli.head())
     eve.base_url = f"{serve().url}/api/v1"
+    assert cli.sql("SELECT count(*) FROM receipts") == [(2,)]
+    assert say("another", "a").status_code == 409
     assert say("once", "a").json()["position"] == answers[0].json()["position"]
     assert say("never began", "b").headers["idempotent-replayed"] == "false"
     assert cli.column("command", "audit", "--actor", "eve", "--verb", "say") == [
         "say once",
         *["say never began"] * 2,
     ]
+    cli.sql("ALTER TABLE receipts ADD CONSTRAINT keeps_nothing CHECK (answer IS NULL) NOT VALID")
+    assert say("unkept", "c").json()["text"] == 'You say, "unkept"'
+    assert say("unkept", "c").headers["idempotent-replayed"] == "true"
     cli.rows("redact", "--actor", "eve", "--apply")
     assert cli.sql("SELECT DISTINCT answer, line_hash FROM receipts") == [(None, None)]
 
@@ -201,9 +216,15 @@ def test_an_undo_is_previewed_and_then_applied_in_its_admins_name(cli, server, p
     assert cli.last("replay")["diverged_at"] is None
 
 
-def test_health_and_metrics(cli, serve):
+def test_health_and_metrics(cli, serve, person):
     server = serve("sandbox", "--tick-seconds", 0.01)
-    server.player("bubba").ask("say hi")
+    bubba, eve = server.player("bubba"), person(server, "eve")
+    with psycopg.connect(cli.url) as blocker:
+        blocker.execute("LOCK events, credentials")
+        bubba.send("say hi")
+        eventually(lambda: httpx.get(f"{server.url}/healthz").status_code == 503)
+        assert eve.post("commands", json={"command": "look"}).status_code == 503
+    bubba.reply()
     assert httpx.get(f"{server.url}/healthz").json() == {"ok": True, "position": cli.head()}
     families = text_string_to_metric_families(httpx.get(f"{server.url}/metrics").text)
     found = {

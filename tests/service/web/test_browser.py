@@ -1,5 +1,6 @@
 """The two pages, in the system's Chromium."""
 
+import json
 import re
 
 import pytest
@@ -75,6 +76,16 @@ def test_a_player_at_each_door_hears_the_others_and_what_they_say_stays_text(ser
             terminal.wait_for('Wendy says, "by web ÿ"')
     assert page.locator("#log img, #log script").count() == 0
     assert "hunter2" not in page.content()
+
+    # Turned away again and again, it waits ever longer. Here each wait is only noted.
+    paused = {"type": "close", "text": "Paused.", "styles": [], "may_return": True}
+    page.route_web_socket("**/ws", lambda route: (route.send(json.dumps(paused)), route.close()))
+    page.add_init_script("""
+        const wait = setTimeout;
+        window.setTimeout = (then, ms) => ms > 2000 ? (document.title = "backed off") : wait(then);
+    """)
+    page.reload()
+    expect(page).to_have_title("backed off")
 
 
 def test_a_player_fells_a_tree_and_an_admin_finds_the_stump_and_slides_back_to_the_tree(cli, serve, new_page):
