@@ -75,7 +75,8 @@ class Historian:
                             __name__,
                             stdin=pipe,
                             stdout=pipe,
-                            process_group=0,  # not a session, to which Linux gives a full share of the processor
+                            # Not a session, to which Linux gives a full share of the processor however nice it is.
+                            preexec_fn=os.setpgrp,
                         )
                         question = pickle.dumps(self._target) + question
                     assert self._process.stdin is not None and self._process.stdout is not None
