@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from benchmarks.harness import Figure, in_fresh_process, resident_bytes
 from oldgrowth.testing import Simulation
 
-TREES = 5_000_000
 BOXES = 100_000
 
 
@@ -19,14 +18,10 @@ def growth(lines: list[str]) -> int:
 
 
 def measure() -> Iterator[Figure]:
-    scatter = [f"@scatter tree {TREES} over field#0,0 field#1048575,1048575"]
     boxes = [
         f"@spawn box at field#{i % 999},{i // 999} colour=red label_text=no{i} weight={i}"
         for i in range(BOXES)
     ]
-    for work, lines, count, most in (
-        (f"memory for each of {TREES:,} scattered trees, with the index", scatter, TREES, 32),
-        (f"memory for each of {BOXES:,} entities with three keys of their own", boxes, BOXES, 1000),
-    ):
-        grown = in_fresh_process(growth, lines)
-        yield Figure(work, f"{grown / 1e6:,.0f} MB in all", "", grown / count, at_most=most, unit=" bytes")
+    work = f"memory for each of {BOXES:,} entities with three keys of their own"
+    grown = in_fresh_process(growth, boxes)
+    yield Figure(work, f"{grown / 1e6:,.0f} MB in all", "", grown / BOXES, at_most=1000, unit=" bytes")

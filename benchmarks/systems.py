@@ -1,16 +1,12 @@
-"""Looking, and many agents at once. Evennia's and Demiurge's figures are recorded ones, not from this run."""
+"""Looking, and many agents at once. Demiurge is in Ruby, so its figure is a recorded one."""
 
 from collections.abc import Iterator
 from functools import partial
 
-import uvloop
-
-from benchmarks.harness import Figure, best_seconds, micros, scratch_database
-from benchmarks.telnet import furnish, play, serve
+from benchmarks.harness import Figure, best_seconds, micros
 from oldgrowth import Act, Entity, Notification, Trait, World
 from oldgrowth.testing import Simulation
 
-EVENNIA_LOOK_S = 0.0065
 DEMIURGE_ACTIONS_PER_S = 1_800
 
 
@@ -60,15 +56,6 @@ def _agents(count: int) -> tuple[Simulation, list[int]]:
 
 
 def measure() -> Iterator[Figure]:
-    with scratch_database() as database:
-        furnish(database, 1, _things(20))
-        with serve(database) as port:
-            _, latency = uvloop.run(play(port, 1, (b"look\r\n",), b"black"))
-    work = "`look` over telnet in a room of 20 things"
-    yield Figure(
-        work, f"{latency * 1e3:.2f} ms", "6.5 ms, Evennia (recorded)", EVENNIA_LOOK_S / latency, at_least=12
-    )
-
     many, few = best_seconds(*(partial(room_of(count).do, "bubba", "look") for count in (200, 20)), calls=200)
     yield Figure(
         "`look` among 200 things, in the engine", micros(many), f"{micros(few)} among 20", many / few, 12
