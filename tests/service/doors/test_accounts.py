@@ -61,7 +61,7 @@ def test_an_admin_mutes_boots_bans_and_announces_and_each_is_on_record(cli, serv
     alice.ask("@unban bubba")
     alice.ask("@grant bubba admin")
     assert "Only the operator" in server.player("bubba", "connect").ask("@ban alice")
-    powers = ["mute", "unmute", "announce", "boot", "ban", "unban", "grant"]
+    powers = ["@mute", "@unmute", "@announce", "@boot", "@ban", "@unban", "@grant"]
     assert cli.column("verb", "audit", "--actor", "alice") == ["join", "connect", *powers]
     assert cli.last("replay")["diverged_at"] is None
 
