@@ -62,19 +62,18 @@ def _show(
     view = to_place.target
     place, position = (view.place, view.position) if isinstance(view, View) else (view, act.actor.place)
     assert isinstance(place, Entity)
-    found = visible_things([path for path in paths if not (path.annotations and path.of(Gripped))])
+    found = things_about(paths)
     act.saw(list(found))
     point = position.point if position is not None and place.has(Ground) else None
     if point is None:
         things = describe_things(to_place, found)
     else:
         things = _things_outdoors(place, point, to_place, found, wind)
-    title = capitalise(place.label if place.is_proper or ":" in place.name else place.name)
+    title = title_of(place)
     if veil := next((annotation for annotation in over_place if annotation.veil), None):
         lines = [render(veil.veil or "", {"barrier": veil.barrier}, act.actor), things]
     elif point is None:
-        ways = (way for way, to in place.get("exits", {}).items() if place.find(to.partition("#")[0]))
-        exits = sorted(ways, key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER)))
+        exits = sorted(exits_of(place), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER)))
         lines = [title, place.describe(), things, f"Exits: {', '.join(exits)}." * bool(exits)]
     elif wind is not None:
         lines = [things or f"You see nothing of note to the {wind}."]
@@ -91,6 +90,16 @@ def _show(
         ]
         lines += [_perch_of(act.actor), _ways_out(place, point)]
     act.tell("{view}", view="\n".join(filter(None, lines)))
+
+
+def title_of(place: Entity) -> str:
+    return capitalise(place.label if place.is_proper or ":" in place.name else place.name)
+
+
+def exits_of(place: Entity) -> dict[str, Entity]:
+    """Where each way leads, if that place is still there."""
+    ways = place.get("exits", {}).items()
+    return {way: far for way, to in ways if (far := place.find(to.partition("#")[0])) is not None}
 
 
 def _things_outdoors(
@@ -133,6 +142,11 @@ def visible_things(paths: Iterable[Path]) -> dict[Entity, Path]:
         if path.length and type(thing) is Entity and thing not in found and not thing.has(Place):
             found[thing] = path
     return found
+
+
+def things_about(paths: Iterable[Path]) -> dict[Entity, Path]:
+    """What is visible, and in nobody's grip."""
+    return visible_things([path for path in paths if not (path.annotations and path.of(Gripped))])
 
 
 def list_things(things: Iterable[Idea]) -> str:

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from oldgrowth.engine.entity import Entity
 from oldgrowth.engine.perception import sight_of, veil_over, where
-from oldgrowth.engine.traits import Gripped, Living
+from oldgrowth.engine.traits import Living
 from oldgrowth.graph.search import search
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import PICTURE, plain_line
 from oldgrowth.space.charts import chart
 from oldgrowth.space.ground import Ground, district_at
-from oldgrowth.space.views import visible_things
+from oldgrowth.space.views import exits_of, things_about, title_of
 from service.limits import MAX_SCENE_THINGS
 
 _VITALS = ("health", "max_health", "sanity", "max_sanity")
@@ -50,20 +50,16 @@ def scene_of(player: Entity, in_full: bool) -> Scene:
     if veil_over(player):
         scene = Scene("Somewhere that you cannot see", 0, "", point, (), vitals)
     else:
-        title = capitalise(place.label if place.is_proper or ":" in place.name else place.name)
+        title = title_of(place)
         if point is not None and place.has(Ground) and (district := district_at(place, *point)):
             title = capitalise(plain_line(district.name))
-        ways = [
-            (way, player.find(target.partition("#")[0])) for way, target in place.get("exits", {}).items()
-        ]
-        exits = tuple(Exit(plain_line(way), far.number) for way, far in ways if far is not None)
+        exits = tuple(Exit(plain_line(way), far.number) for way, far in exits_of(place).items())
         scene = Scene(title, place.number, (place.holder or place).name, point, exits, vitals)
     return _in_full(scene, player, place) if in_full else scene
 
 
 def _in_full(scene: Scene, player: Entity, place: Entity) -> Scene:
-    paths = (path for path in search(player, sight_of(player)) if not path.is_carried)
-    found = visible_things(path for path in paths if not (path.annotations and path.of(Gripped)))
+    found = things_about(path for path in search(player, sight_of(player)) if not path.is_carried)
     things: dict[str, Mapping[str, Any]] = {}
     for thing, path in sorted(found.items(), key=lambda pair: pair[1].distance_m):
         if len(things) < MAX_SCENE_THINGS and (label := path.seen.label) not in things:
