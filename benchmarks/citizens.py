@@ -6,8 +6,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from math import isqrt
 from pathlib import Path
+from statistics import mean
 
-from benchmarks.harness import Figure, best_seconds, micros, millis, oldgrowth, scratch_database
+from benchmarks.harness import (
+    Figure,
+    best_seconds,
+    in_fresh_process,
+    micros,
+    millis,
+    oldgrowth,
+    scratch_database,
+)
 from eventstore.database import Database
 from oldgrowth.testing import Simulation
 from service.collector import calm_collector
@@ -86,7 +95,9 @@ def _stored_bytes(database: Database) -> int:
 
 
 def measure(citizens: int = 1_000, ticks: int = 120, day_ticks: int = 86_400) -> Iterator[Figure]:
-    few, many = _tick_seconds(citizens, ticks), _tick_seconds(10 * citizens, ticks)
+    # The machine's speed drifts, so the short run is timed on both sides of the long one.
+    runs = [in_fresh_process(_tick_seconds, size * citizens, ticks) for size in (1, 1, 10, 1, 1)]
+    many, few = runs.pop(2), mean(runs)
     yield Figure(
         f"a tick with {citizens:,} working citizens, in the engine", millis(few), "a tick of 1 s", few, 0.1
     )

@@ -6,4 +6,5 @@ import gc
 def calm_collector() -> None:
     """What exists now is here to stay, and is never walked again. The rest is walked less often."""
     gc.freeze()
-    gc.set_threshold(100_000)
+    # A tick's events die young with no help, and a larger world has more of them in hand at once.
+    gc.set_threshold(max(100_000, 2 * gc.get_freeze_count()))
