@@ -100,6 +100,11 @@ def read_source(world: str | Path) -> Source:
             raise WorldError(f"{name} cannot be read: {error.strerror}") from None
         except (SyntaxError, UnicodeError):
             raise WorldError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+        if name.endswith(".py") and "\0" in files[name]:  # Python's own complaint names no file
+            line = files[name].partition("\0")[0].count("\n") + 1
+            raise WorldError(
+                f"{name}:{line}: there is a NUL character; remove it, and save the file as UTF-8"
+            )
         size += len(files[name])
         if size > MAX_SOURCE_BYTES:
             raise WorldError(f"{folder} holds more than {MAX_SOURCE_BYTES >> 20} MB of rules")

@@ -33,6 +33,7 @@ def test_a_world_saved_on_windows_is_the_same_world(tmp_path, encoding):
     ("rules", "complaint"),
     [
         ("world.room(", "world.py:9: '(' was never closed"),
+        ("world.room('hall')\0", "world.py:9: there is a NUL character"),
         ("wrold.room('hall')", "world.py:9: NameError"),
         ("world.thing('ball', 'field')", "world.py:9: 'field' is already declared at world.py:7"),
         ("world.room('admin')", "world.py:9: the name 'admin' is reserved"),
