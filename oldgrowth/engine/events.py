@@ -30,6 +30,7 @@ CONNECT = "connect"
 DISCONNECT = "disconnect"
 ROLE = "role"
 UNDO = "undo"
+INPUT_VERBS = (RULES, CLOCK, JOIN, CONNECT, DISCONNECT, ROLE, UNDO)
 
 
 class NewerFormat(Exception):

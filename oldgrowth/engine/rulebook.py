@@ -173,13 +173,13 @@ class Rulebook:
 
     def _add(self, rule: object) -> None:
         if isinstance(rule, Verb):
-            _claim(self.verbs, rule.name, rule, "verb")
+            _claim(self.verbs, _check_verb_name(rule.name), rule, "verb")
         elif isinstance(rule, TimerRule):
             if rule.trait is not None:
                 self._add_trait(rule.trait)
                 if type(rule.every) is not int or rule.every < 1:
                     raise StateError(f"{rule.name} must repeat after a whole number of ticks, 1 or more")
-            _claim(self.timers, rule.name, rule, "timer")
+            _claim(self.timers, _check_verb_name(rule.name), rule, "timer")
         elif isinstance(rule, KindRule):
             for trait in rule.traits:
                 self._add_trait(trait)
@@ -224,6 +224,18 @@ class Rulebook:
         state = {**state, **parent.defaults, **rule.state, TRAITS: tuple(traits)}
         state = {check_key(key): value for key, value in state.items()}
         return Definition(parent.extends, freeze(checked_prose(state)))
+
+
+def _check_verb_name(name: object) -> str:
+    """A verb's or a timer's name is all that tells its events from others in the audit trail."""
+    if not isinstance(name, str) or name.split() != [name]:
+        raise StateError(f"{name!r} cannot name a verb or a timer; use one word")
+    if name in events.INPUT_VERBS:
+        raise StateError(
+            f"the engine's own events are named {name!r}; give this another with name=, "
+            "which does not change what players type"
+        )
+    return name
 
 
 def _claim(registry: dict[str, T], name: str, rule: T, what: str) -> None:

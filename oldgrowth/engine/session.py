@@ -54,7 +54,8 @@ def help_(act: Act, topic: str | None = None) -> None:
         usages = "\n".join(dict.fromkeys(f"  {pattern.usage}" for pattern in verb.patterns))
         act.tell("{doc}\n{usages}", doc=inspect.getdoc(verb.apply) or verb.name, usages=usages)
     if not found:
-        act.tell("There is no such command.{hint}", hint=suggestion(word, [verb.name for verb in verbs]))
+        typed = {first for verb in verbs for pattern in verb.patterns for first in pattern.first_words}
+        act.tell("There is no such command.{hint}", hint=suggestion(word, sorted(typed)))
 
 
 @system.verb("quit", name="quit")

@@ -55,7 +55,7 @@ def call(act, token):
 
 
 @world.verb("clock")
-def clock(act):
+def tell_the_time(act):
     """It is no event, so no re-run meets the wall clock."""
     act.tell("[clock {now}]", now=str(time.time()))
 

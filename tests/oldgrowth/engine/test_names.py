@@ -108,6 +108,26 @@ def test_a_handler_of_a_misspelt_verb_is_a_mistake():
         Simulation(world)
 
 
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [("undo", "engine's own events"), ("join", "engine's own events"), ("a b", "one word"), (5, "one word")],
+)
+@pytest.mark.parametrize("sort", ["verb", "timer"])
+def test_a_name_that_history_could_not_tell_apart_is_a_mistake(sort, name, complaint):
+    world = hall_world()
+    getattr(world, sort)(name=name)(lambda act: None)
+    with pytest.raises(WorldError, match=complaint):
+        Simulation(world)
+
+
+def test_players_can_type_a_word_that_the_engine_has_as_a_name_and_help_suggests_what_can_be_typed():
+    world = hall_world()
+    world.verb("join", name="enlist")(lambda act: act.tell("You are in."))
+    sim = Simulation(world)
+    assert sim.do("bubba", "join").text == "You are in."
+    assert "'climb'" in sim.do("bubba", "help climb_ib").text
+
+
 def test_a_world_begins_at_eight_on_a_spring_morning():
     assert [hour_of(tick) for tick in (0, 59, 60, hours(16))] == [8, 8, 9, 0]
     assert [season_of(tick) for tick in (0, days(30), days(120))] == ["spring", "summer", "spring"]
