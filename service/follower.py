@@ -50,8 +50,6 @@ class Follower:
 
     def _catch_up(self) -> State:
         head = self._store.log.head().position
-        if head < self.committed:  # as a replica's may be after it has crashed
-            self._cursor = Cursor(self._store)
         state = self._cursor.at(head)
         self.committed = head
         return state

@@ -1,5 +1,6 @@
 """One copy of the world that slides along history, for questions that come close together."""
 
+from eventstore.errors import DamagedLog
 from oldgrowth.state.state import State
 from projections.world import fold_to
 from service.history.reading import events_between
@@ -17,12 +18,14 @@ class Cursor:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._state: State | None = None
+        self._hash = b""  # of its last event
 
     def at(self, position: int) -> State:
         """It is good until the next call."""
         log = self._store.log
         state, self._state = self._state, None  # a failure half-way leaves nothing behind
-        if state is None or abs(position - state.position) > _MAX_SLIDE_EVENTS:
+        hash = log.hash_at(position)
+        if state is None or abs(position - state.position) > _MAX_SLIDE_EVENTS or self._is_lost(state):
             del state
             state = self._store.state_at(position)
         elif position > state.position:
@@ -33,5 +36,12 @@ class Cursor:
                 for change in reversed(event.changes):
                     state.apply(change.inverse())
             state.position, state.tick = position, last.tick
-        self._state = state
+        self._state, self._hash = state, hash
         return state
+
+    def _is_lost(self, state: State) -> bool:
+        """After a restore from backup, or a replica's promotion, the log may no longer be the one that it followed."""
+        try:
+            return self._store.log.hash_at(state.position) != self._hash
+        except DamagedLog:
+            return True

@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from service.history.cursor import Cursor
 
 
@@ -22,3 +24,19 @@ def test_sliding_to_and_fro_gives_the_state_that_a_restore_gives(cli, store):
     for position in positions:
         slid, restored = cursor.at(position), store.state_at(position)
         assert (slid.position, slid.tick, slid.digest()) == (position, restored.tick, restored.digest())
+
+
+@pytest.mark.parametrize("more", ["", "admin: @spawn axe at bubba"], ids=["a shorter log", "as long a log"])
+def test_it_starts_afresh_when_the_log_is_no_longer_the_one_that_it_followed(cli, store, more):
+    cli.play("bubba: look", "sandbox")
+    head = store.log.head()
+    cli.play("admin: @grant bubba admin")
+    cursor = Cursor(store)
+    cursor.at(cli.head())
+    with store.database.raw() as connection:  # as a restore from backup would leave it
+        connection.execute("SET session_replication_role = replica")
+        connection.execute("DELETE FROM events WHERE position > %s", [head.position])
+        connection.execute("DELETE FROM checkpoints WHERE position > %s", [head.position])
+        connection.execute("UPDATE timelines SET head_position = %s, head_hash = %s", head)
+    cli.play(more)
+    assert cursor.at(cli.head()).digest() == cli.last("status")["digest"]
