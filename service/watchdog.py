@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from oldgrowth.engine.engine import Engine
-from oldgrowth.engine.events import COMMAND, INPUT, RULES
+from oldgrowth.engine.events import INPUT, RULES
 from oldgrowth.engine.intentions import Intention
 from oldgrowth.engine.rulebook import Rulebook
 from service.limits import MAX_ADOPTION_S, MAX_REPEAT_RULE_S, MAX_RULE_S
@@ -60,16 +60,6 @@ def _is_being_debugged(frame: FrameType | None) -> bool:
     while frame is not None and frame.f_globals.get("__name__") != "bdb":
         frame = frame.f_back
     return frame is not None
-
-
-@contextmanager
-def watched(engine: Engine, actor: int, verb: str) -> Iterator[None]:
-    """For rules that run outside any intention, as those of a search do. It may raise Overrun."""
-    engine.running = Intention(COMMAND, actor, verb, lambda act: None)
-    try:
-        yield
-    finally:
-        engine.running = None
 
 
 @contextmanager

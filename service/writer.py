@@ -90,7 +90,10 @@ class Writer:
         """
         output = self.engine.submit(input)
         if at_once is not None:
-            at_once(output)
+            try:
+                at_once(output)
+            except Exception:
+                log.exception("a door failed to look at what had happened")
         if output.request == RELOAD and isinstance(input, Command):
             self.on_reload(input.actor, then)
             then = None
@@ -160,9 +163,9 @@ class Writer:
             try:
                 self._add(output.events)
             except Exception as error:
-                log.exception("an event could not be encoded")
+                log.exception("an event could not be logged")
                 self._fault = StoreError(
-                    f"an event could not be encoded ({type(error).__name__}), so this writer must stop; "
+                    f"an event could not be logged ({type(error).__name__}), so this writer must stop; "
                     "all that was shown is stored, so start again"
                 )
             self._wake()
@@ -175,6 +178,8 @@ class Writer:
     def _add(self, events: list[Event]) -> None:
         # Times rise strictly, whatever the wall clock does, so that a time names one position.
         time_us = max(self._time_us, time.time_ns() // 1000)
+        if events[0].position != self._batch.head + 1:
+            raise RuntimeError(f"event {self._batch.head + 1} never reached the writer")
         for event in events:
             time_us += 1
             self._batch.add(event.body(time_us), event.words())

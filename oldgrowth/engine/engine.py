@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 from types import FrameType
+from typing import TypeVar
 
 from oldgrowth import limits
 from oldgrowth.engine import events
@@ -28,6 +29,7 @@ from oldgrowth.state.journal import ANYTHING, NOTHING, Savepoint
 from oldgrowth.state.positions import position_text
 from oldgrowth.state.state import ADMIN_NUMBER, State, Timer
 
+T = TypeVar("T")
 _APOLOGY = "Something went wrong, and nothing was changed. The builders can see why (event {position})."
 # The argument by which the event of an overrun says which intention it was.
 TURN = "$turn"
@@ -134,6 +136,14 @@ class Engine:
             return
         self._has_overrun = True
         raise Overrun("the rule ran too long, and was stopped here")
+
+    def interruptibly(self, actor: int, verb: str, work: Callable[[], T]) -> T:
+        """For rules that run outside any intention, as those of a search do. It may raise Overrun."""
+        self.running = Intention(COMMAND, actor, verb, _nothing)
+        try:
+            return work()
+        finally:
+            self.running = None
 
     def fold(self, event: Event) -> None:
         """Takes a logged event as it stands, in place of re-running it."""

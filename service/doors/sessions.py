@@ -21,7 +21,6 @@ from service.doors.screen import Screen
 from service.doors.settings import Settings, is_setting
 from service.limits import LOGIN_TIMEOUT_S
 from service.live import Live
-from service.watchdog import watched
 
 log = logging.getLogger("oldgrowth")
 
@@ -161,8 +160,8 @@ class Session:
             return False
         self._mark, self.has_news = mark, False
         try:
-            with watched(self._hub.writer.engine, player.number, "(scene)"):
-                scene = scene_of(player, self._wants_full_scenes)
+            gather = partial(scene_of, player, self._wants_full_scenes)
+            scene = self._hub.writer.engine.interruptibly(player.number, "(scene)", gather)
         except (Exception, SystemExit, Overrun):
             log.exception("a rule failed while the surroundings of %s were gathered", self.name)
         else:

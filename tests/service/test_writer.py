@@ -67,9 +67,33 @@ def test_an_event_that_cannot_be_encoded_stops_the_writer_with_nothing_more_stor
             hub.writer.submit(Command("bubba", "say one"), shown.append)
         hub.writer.submit(Command("bubba", "say two"), shown.append)
 
-    with pytest.raises(StoreError, match="could not be encoded"):
+    with pytest.raises(StoreError, match="could not be logged"):
         in_a_hub(store, "sandbox", scene)
     assert (shown, cli.head()) == ([], head)
+
+
+def test_a_door_that_fails_as_a_command_runs_costs_the_log_nothing(cli, store, caplog):
+    async def scene(hub):
+        hub.live.ensure_actor("bubba")
+        hub.writer.submit(Command("bubba", "dig"), at_once=fail)
+        hub.writer.submit(Command("bubba", "fill hole"))
+
+    in_a_hub(store, "sandbox", scene)
+    assert "a fault" in caplog.text
+    assert cli.column("verb", "audit", "--actor", "bubba") == ["join", "dig", "fill"]
+
+
+def test_an_event_that_misses_the_writer_stops_it_and_leaves_no_gap_in_the_log(cli, store):
+    cli.play("bubba: look", "sandbox")
+    head = cli.head()
+
+    async def scene(hub):
+        hub.writer.engine.submit(Command("bubba", "dig"))
+        hub.writer.submit(Command("bubba", "fill hole"))
+
+    with pytest.raises(StoreError, match="could not be logged"):
+        in_a_hub(store, "sandbox", scene)
+    assert (cli.head(), cli("verify").status) == (head, 0)
 
 
 def test_a_rule_that_never_returns_while_a_scene_is_gathered_is_stopped(store, tmp_path, monkeypatch, caplog):
