@@ -66,8 +66,8 @@ def _selection(args: Namespace) -> Selection:
     )
 
 
-def _check_verb(console: Console, trail: Trail, typed: str | None) -> None:
-    if typed is not None and {typed, f"@{typed}"}.isdisjoint(verbs := trail.verbs()):
+def _check_verb(console: Console, trail: Trail, typed: str | None, exactly: bool = False) -> None:
+    if typed is not None and {typed, typed if exactly else f"@{typed}"}.isdisjoint(verbs := trail.verbs()):
         console.note(f"No event so far has the verb {typed!r}.{suggestion(typed, verbs)}")
 
 
@@ -152,7 +152,7 @@ def undo(context: Context, args: Namespace) -> None:
 
     with context.open() as store:
         trail, chosen = choose(store, args.event or [], _selection(args))
-        _check_verb(console, trail, args.verb)
+        _check_verb(console, trail, args.verb, exactly=True)
         already = uvloop.run(undo_all(store, trail, chosen, args.apply, report))
     counts = (
         f"{tally['undone']} {'undone' if args.apply else 'would be undone'}, {tally['conflict']} in conflict"

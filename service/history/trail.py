@@ -174,7 +174,7 @@ class Selection:
     refused: bool = False
     by_people: bool = False
 
-    def resolve(self, store: Store) -> tuple[Trail, Filter, int, int]:
+    def resolve(self, store: Store, exactly: bool = False) -> tuple[Trail, Filter, int, int]:
         """With the positions that they are above, and up to."""
         calendar = Calendar(store)
         after, upto = calendar.span(self.since, self.until)
@@ -190,7 +190,7 @@ class Selection:
             self.actor, self.entity, self.verb, near, radius_m, self.refused, by_people=self.by_people
         )
         # `paint` means a builder's `@paint`, unless the world has used a `paint` of its own.
-        if self.verb is not None and self.verb not in trail.verbs():
+        if not exactly and self.verb is not None and self.verb not in trail.verbs():
             wanted = replace(wanted, is_at_implied=True)
         trail.check_names(wanted)
         return trail, wanted, after, upto

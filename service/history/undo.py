@@ -75,7 +75,7 @@ def choose(store: Store, positions: list[int], selection: Selection) -> tuple[Tr
         raise BadInput(
             "say what to undo: either --event N, or a filter (--actor, --entity, --verb, --near, --since, --until)"
         )
-    trail, wanted, after, upto = selection.resolve(store)
+    trail, wanted, after, upto = selection.resolve(store, exactly=True)
     if not positions:
         # An undo is itself undone only when it is asked for, or else undoing twice would redo.
         found = trail.events(wanted, after, upto, newest_first=True)

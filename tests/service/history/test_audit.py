@@ -179,3 +179,9 @@ def test_a_worlds_own_verb_is_told_from_the_builders_of_the_same_name(grove, edi
     grove.play("admin: @move oak field#5,5\nbubba: move", rules)
     assert grove.column("verb", "audit", "--verb", "move") == ["move"]
     assert grove.column("verb", "audit", "--verb", "@move") == ["@move"]
+
+
+def test_an_undo_takes_a_verb_exactly_as_it_is_named(grove):
+    grove.play("admin: @move oak field#5,5")
+    head, outcome = grove.head(), grove("undo", "--verb", "move", "--apply")
+    assert ("Did you mean '@move'" in outcome.err, grove.head()) == (True, head)

@@ -163,7 +163,7 @@ def test_what_the_rules_have_dropped_does_not_come_back(grove, edited):
         edited(rules),
     )
     grove.play("", edited(""))
-    assert grove.column("conflict", "undo", "--verb", "destroy", "--apply") == [
+    assert grove.column("conflict", "undo", "--verb", "@destroy", "--apply") == [
         "the rules no longer have the timer <lambda>",
         "the rules no longer have the kind bell",
     ]
