@@ -30,7 +30,7 @@ class Standby:
         self._hash = b""  # of the last event folded
         self._stop = threading.Event()
         self._restore()
-        self._first_fingerprint = self.state.fingerprint
+        self._first_fingerprint, self._were_reloaded = self.state.fingerprint, False
         self._get_ready()
         if not self.state.position:
             return
@@ -99,9 +99,8 @@ class Standby:
 
     def _rules_for(self, state: State) -> Rules:
         named = self._named
-        if named is not None and (
-            not state.position or state.fingerprint == self._first_fingerprint or named.are_those_of(state)
-        ):
+        self._were_reloaded |= state.fingerprint != self._first_fingerprint
+        if named is not None and (not state.position or not self._were_reloaded or named.are_those_of(state)):
             return named
         if self._stored is None or not self._stored.are_those_of(state):
             self._stored = Rules.stored(self._store, state)

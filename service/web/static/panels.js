@@ -130,14 +130,15 @@ const loadThing = coalesced(async () => {
   const unlessAbsent = (error) => (error.status === 404 ? null : Promise.reject(error));
   const [thing, why] = await Promise.all(["state", "why"].map((route) => about(route, name, { at }).catch(unlessAbsent)));
   const key = JSON.stringify([name, thing, why]);
-  if (key !== thingKey) fill(byId("thing"), thingPage(name, thing, why?.events ?? []));
+  if (key !== thingKey) fill(byId("thing"), thingPage(name, thing, why ?? { events: [] }));
   thingKey = key;
   markMoment();
 }, 100);
 
-function thingPage(name, thing, reasons) {
+function thingPage(name, thing, { events, truncated }) {
   const history = button("All its events", () => change({ entity: name, actor: null, verb: null, everyone: "on", tab: "trail" }), "link");
-  const why = [make("h3", {}, "Why"), make("ol", { className: "events" }, reasons.map(eventItem)), history];
+  const why = [make("h3", {}, "Why"), make("ol", { className: "events" }, events.map(eventItem)),
+    truncated && make("p", { className: "dim" }, "The chain of causes goes on further back."), history];
   if (!thing) return [make("h2", {}, name), make("p", { className: "dim" }, "It does not exist at this moment."), why];
   const values = Object.entries(thing.state).sort(([a], [b]) => thing.own.includes(b) - thing.own.includes(a));
   return [
