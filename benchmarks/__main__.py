@@ -1,7 +1,8 @@
 import argparse
-import importlib
 import os
 import platform
+import subprocess
+import sys
 from pathlib import Path
 
 # Each module with a function `measure` is a benchmark.
@@ -18,7 +19,11 @@ if unknown := set(names) - set(NAMES):
     parser.error(f"there is no benchmark {unknown.pop()!r}")
 
 print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
-print("| work | Oldgrowth | baseline | result | target | |\n| --- | --- | --- | --- | --- | --- |")
+print(
+    "| work | Oldgrowth | baseline | result | target | |\n| --- | --- | --- | --- | --- | --- |", flush=True
+)
 for name in names:
-    for figure in importlib.import_module(f"benchmarks.{name}").measure():
-        print(figure, flush=True)
+    # None inherits the heap of the one before, or its unwritten pages.
+    os.sync()
+    printing = f"from benchmarks.{name} import measure\nfor figure in measure(): print(figure)"
+    subprocess.run([sys.executable, "-u", "-c", printing], check=True)

@@ -22,6 +22,7 @@ from oldgrowth.testing import Simulation
 from service.collector import calm_collector
 
 _VILLAGERS, _VILLAGE_M, _BUSHES_EACH = 10, 200, 4
+_REAL_DAY_TICKS = 86_400
 _WORLD = """
 from oldgrowth import World, stock
 
@@ -94,7 +95,7 @@ def _stored_bytes(database: Database) -> int:
         return connection.execute("SELECT pg_database_size(current_database())").fetchone()[0]
 
 
-def measure(citizens: int = 1_000, ticks: int = 120, day_ticks: int = 86_400) -> Iterator[Figure]:
+def measure(citizens: int = 1_000, ticks: int = 120) -> Iterator[Figure]:
     # The machine's speed drifts, so the short run is timed on both sides of the long one.
     runs = [in_fresh_process(_tick_seconds, size * citizens, ticks) for size in (1, 1, 10, 1, 1)]
     many, few = runs.pop(2), mean(runs)
@@ -117,7 +118,10 @@ def measure(citizens: int = 1_000, ticks: int = 120, day_ticks: int = 86_400) ->
     with scratch_database() as database:
         oldgrowth(database, "run", "woodland")
         before = _stored_bytes(database)
-        oldgrowth(database, "run", "--ticks", str(day_ticks))
+        oldgrowth(database, "run", "--ticks", str(_REAL_DAY_TICKS))
         grown_mb = (_stored_bytes(database) - before) / 1e6
-    work = f"the database's growth in {day_ticks:,} ticks of `woodland`, indexes included"
+    work = f"the database's growth in {_REAL_DAY_TICKS:,} ticks of `woodland`, indexes included"
     yield Figure(work, f"{grown_mb:,.1f} MB", "", grown_mb, 50, unit=" MB")
+    yield Figure(
+        "so a real year of it with no players, at a tick a second", "", "", grown_mb * 365 / 1000, unit=" GB"
+    )

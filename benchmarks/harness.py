@@ -80,6 +80,7 @@ def settle(database: Database) -> None:
     with database.connect(autocommit=True) as connection:
         connection.execute("VACUUM")
         connection.execute("CHECKPOINT")
+    os.sync()
 
 
 def in_fresh_process(work: Callable[..., T], *args: object) -> T:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 import uvloop
 
@@ -79,9 +79,8 @@ def _size(event: Event) -> int:
 class _Run:
     def __init__(self, live: Live) -> None:
         self.live, self.writer = live, live.writer
-        # The sizes of the players' events, and of those that the woodland makes by itself.
-        self.typed: list[int] = []
-        self.native: list[int] = []
+        self.commands = 0
+        self.played: list[int] = []  # the sizes of the players' events, with each leg of their walks
         self._lines = cycle(_ROUTINE)
         self._checkpoint = asyncio.ensure_future(asyncio.sleep(0))
         self._names = [f"bot{index}" for index in range(PLAYERS)]
@@ -96,9 +95,10 @@ class _Run:
         writer, line, began = self.writer, next(self._lines), time.perf_counter()
         events = writer.accept(writer.engine.advance(1)).events
         tick_s = time.perf_counter() - began
-        self.native += [_size(event) for event in events if event.verb != "count"]
+        self.played += [_size(event) for event in events if event.actor in self._names]
         for name in self._names:
-            self.typed.append(sum(map(_size, writer.submit(Command(name, line)).events)))
+            self.played += map(_size, writer.submit(Command(name, line)).events)
+        self.commands += len(self._names)
         if self._checkpoint.done():
             self._checkpoint = asyncio.create_task(self.live.checkpointer.take_if_due())
         for _ in range(8):  # the turns of the loop that a server has between ticks
@@ -149,16 +149,7 @@ def _disk_figures(store: Store, run: _Run) -> Iterator[Figure]:
     yield Figure("on disk for each event of this run, with indexes", parts, "", each, unit=" bytes")
     yield Figure("all its checkpoints", "", "", checkpoints / 1e6, unit=" MB")
 
-    ticks = run.writer.state.tick
-    a_tick = sum(each - own + size for size in run.native) / ticks
-    a_command = each - own + mean(run.typed)
-    yield Figure(
-        "a real year of the woodland by itself, at a tick a second",
-        f"{len(run.native) / ticks:,.2f} events a tick",
-        "",
-        a_tick * YEAR_S / 1e9,
-        unit=" GB",
-    )
+    a_command = sum(each - own + size for size in run.played) / run.commands
     yield Figure(
         f"a real year of a player who acts every {TYPING_S} seconds, day and night",
         f"{a_command:,.0f} bytes a command",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import uvloop
 
-from benchmarks.harness import Figure, oldgrowth, scratch_database
+from benchmarks.harness import Figure, oldgrowth, scratch_database, settle
 from benchmarks.history import read_and_parse
 from benchmarks.peers_servers import CODE, PEERS, new_database
 from eventstore.appender import Appender
@@ -88,9 +88,11 @@ def storage_figures(count: int, rounds: int) -> Iterator[Figure]:
             deed, runs = _deed(store.state_at(store.log.head().position).find("crate")), []
             given = json.dumps({"settings": settings, "deed": deed, "count": count, "per_commit": PER_COMMIT})
             for _ in range(rounds):
+                settle(database)
                 library = subprocess.check_output(
                     [PEERS / "bin/python", CODE / "eventsourcing_work.py", given]
                 )
+                settle(database)
                 runs.append((*json.loads(library), *_ours(store, deed, count)))
     their_append, their_restore, append, restore, floor = (
         count / min(each) for each in zip(*runs, strict=True)

@@ -13,7 +13,7 @@ from functools import partial
 
 import uvloop
 
-from benchmarks.harness import Figure, command, millis, oldgrowth, scratch_database
+from benchmarks.harness import Figure, command, millis, oldgrowth, scratch_database, settle
 from eventstore.database import Database
 from service import accounts
 
@@ -79,7 +79,7 @@ async def play(port: int, players: int, lines: tuple[bytes, ...], expected: byte
 
 @contextmanager
 def listening(arguments: list[str]) -> Iterator[int]:
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield int(re.search(r"telnet://[\d.]+:(\d+)", server.stdout.readline())[1])
         finally:
@@ -119,7 +119,7 @@ def bare_loop(database: Database, style: str):
 
 
 def _medians(database: Database, players: int, rounds: int) -> dict[str, tuple[float, float]]:
-    """The middle round of each. Postgres first writes out what the last contender left, so that none pays for it."""
+    """The middle round of each."""
     contenders = {
         "ours": (partial(serve, database), b"the ball."),
         "plain": (partial(bare_loop, database, "plain"), b"You"),
@@ -128,9 +128,7 @@ def _medians(database: Database, players: int, rounds: int) -> dict[str, tuple[f
     results = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, (start, expected) in contenders.items():
-            with database.connect(autocommit=True) as connection:
-                connection.execute("VACUUM")
-                connection.execute("CHECKPOINT")
+            settle(database)
             with start() as port:
                 results[name].append(uvloop.run(play(port, players, GET_AND_DROP, expected)))
     return {name: sorted(found)[rounds // 2] for name, found in results.items()}
