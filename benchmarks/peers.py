@@ -28,7 +28,7 @@ LOOK = ((b"look", THINGS[-1].encode()),)
 
 @dataclass(frozen=True)
 class Showing:
-    """How one server did. Each figure of play is the middle of its rounds."""
+    """How one server did. Each figure but the restart is the middle of its rounds."""
 
     name: str
     rate: float
@@ -56,11 +56,13 @@ async def _try_out(name: str, server: Oldgrowth | Evennia) -> Showing:
     await client.leave(players)
     await asyncio.sleep(2)  # for whatever follows the log to finish
 
-    server.edit(10)
-    began = time.perf_counter()
-    await asyncio.to_thread(server.reload)
-    await looker.ask(b"ping", b"pong 10.")
-    reloaded = time.perf_counter()
+    reloads_s = []
+    for round in range(1, ROUNDS + 1):
+        server.edit(edition := 10**round)  # each of another length, so that no cached bytecode passes for it
+        began = time.perf_counter()
+        await asyncio.to_thread(server.reload)
+        await looker.ask(b"ping", b"pong %d." % edition)
+        reloads_s.append(time.perf_counter() - began)
     await client.leave([looker])
 
     stopped = time.perf_counter()
@@ -77,7 +79,7 @@ async def _try_out(name: str, server: Oldgrowth | Evennia) -> Showing:
         median(_p99(latencies) for _, latencies in together),
         median(median(latencies) for _, latencies in alone),
         median(median(latencies) for _, latencies in looks),
-        reloaded - began,
+        median(reloads_s),
         restart_s,
     )
 
