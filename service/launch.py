@@ -10,6 +10,9 @@ def main() -> int:
     gc.disable()
     from service import cli
 
+    return cli.main(on_loaded=_start_collecting)
+
+
+def _start_collecting() -> None:
     calm_collector()
     gc.enable()
-    return cli.main()

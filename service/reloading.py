@@ -5,7 +5,6 @@ import ctypes
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import partial
 
 from eventstore.database import FAILURES
 from oldgrowth.engine.engine import Output
@@ -14,7 +13,7 @@ from oldgrowth.errors import WorldError
 from oldgrowth.language.plain import plain_text
 from oldgrowth.state.positions import ADMIN
 from service.limits import MAX_LOADING_S
-from service.rules import Rules, adopt, keep_origin, keep_source
+from service.rules import Files, Rules, adopt, keep_origin, keep_source
 from service.store import Store
 from service.writer import Then, Writer
 
@@ -39,7 +38,7 @@ class Reloader:
     async def for_builder(self, builder: str) -> Output:
         """`@reload`. The answer may be shown once the writer has settled."""
         try:
-            is_new = await self.reload(partial(Rules.reread, self._store), builder)
+            is_new = await self.reload(lambda: Files.reread(self._store).load(), builder)
         except WorldError as error:
             return Output(outcome=REFUSED, text=plain_text(f"The old rules stay: {error}"))
         except FAILURES:

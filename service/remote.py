@@ -13,13 +13,12 @@ from eventstore.errors import StoreError
 from eventstore.mailbox import Mailbox
 from eventstore.succession import Vigil
 from projections.catalogue import catch_up_all
-from service.doors.desk import desk_address
 from service.doors.terminal import Terminal
 from service.errors import BadInput
 from service.limits import WAIT_FOR_WRITER_S
 from service.live import POLL_S, Live, ServerRunning, go_live
-from service.requests import Json, perform
-from service.rules import Rules
+from service.requests import Json, desk_address, perform
+from service.rules import Files, Rules
 from service.store import Store
 
 Ask = Callable[[Json], Awaitable[Json]]
@@ -104,7 +103,7 @@ class Remote:
 
 @asynccontextmanager
 async def live_or_remote(
-    store: Store, command: str, rules: Rules | None = None, seed: int | None = None
+    store: Store, command: str, rules: Rules | Files | None = None, seed: int | None = None
 ) -> AsyncIterator[Live | Remote]:
     store.database.check_writable()
     deadline = time.monotonic() + WAIT_FOR_WRITER_S
@@ -114,6 +113,8 @@ async def live_or_remote(
         while not await mailbox.is_open(
             desk_address(store.timeline, epoch := epoch_of(store.database, store.timeline))
         ):
+            if isinstance(rules, Files):  # a server would have loaded them itself
+                rules = rules.load()
             try:
                 live = await stack.enter_async_context(go_live(store, command, rules, seed))
             except ServerRunning:  # but still starting, or already stopping
@@ -147,11 +148,11 @@ async def reach_writer(store: Store, command: str) -> AsyncIterator[Ask]:
     catch_up_all(store.log, store.meter)
 
 
-async def reload_world(store: Store, rules: Rules) -> Json:
+async def reload_world(store: Store, files: Files) -> Json:
     """Says whether the rules were new (`reloaded`), and the `position` from which they are in force."""
-    async with live_or_remote(store, "reload", rules) as writer:
+    async with live_or_remote(store, "reload", files) as writer:
         if isinstance(writer, Remote):
-            return await writer.ask({"op": "reload", "files": rules.source.files, "origin": rules.origin})
+            return await writer.ask({"op": "reload", "files": files.source.files, "origin": files.origin})
         answer = {"reloaded": writer.began_with_new_rules, "position": writer.writer.state.position}
     catch_up_all(store.log, store.meter)
     return answer

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, cast
 
+from eventstore.timelines import Timeline
 from oldgrowth.engine.engine import Output
 from oldgrowth.engine.events import DONE
 from oldgrowth.engine.inputs import Command, Join, Role, Undo
@@ -12,16 +13,20 @@ from oldgrowth.errors import WorldError
 from oldgrowth.state.changes import Change
 from oldgrowth.state.state import State
 from oldgrowth.state.undo import Step
-from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import Source
 from service.errors import BadInput
 from service.live import Live
-from service.rules import Rules
+from service.rules import Files
 from service.scripts import result_of
 
 Json = Mapping[str, Any]
 # In a request, and then among the arguments of its events: how to tell later whether it was done.
 RECEIPT = "$receipt"
+
+
+def desk_address(timeline: Timeline, epoch: int) -> str:
+    """Each writer has an address of its own, so one that was replaced cannot read its successor's mail."""
+    return f"writer_{timeline.id}_{epoch}"
 
 
 def _do(live: Live, request: Json) -> Json | Awaitable[Json]:
@@ -63,9 +68,9 @@ def _reading(state: State, name: str) -> Iterator[None]:
 
 
 async def _reload(live: Live, request: Json) -> Json:
-    source = Source(request["files"])
+    files = Files(Source(request["files"]), request["origin"])
     try:
-        is_new = await live.reloader.reload(lambda: Rules(source, load(source), request["origin"]))
+        is_new = await live.reloader.reload(files.load)
     except WorldError as error:
         raise BadInput(f"the old rules stay: {error}") from None
     return {"reloaded": is_new, "position": live.writer.state.position}

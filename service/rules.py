@@ -18,27 +18,40 @@ from service.store import Store
 
 
 @dataclass(frozen=True)
-class Rules:
+class Files:
+    """Rules that have not been loaded, which runs them."""
+
     source: Source
-    rulebook: Rulebook
     origin: str | None  # a bundled name or a folder; None if they came from the database
 
     @classmethod
-    def read(cls, world: str) -> "Rules":
-        source = read_source(world)
-        return cls(source, load(source), world if world in bundled_worlds() else str(Path(world).absolute()))
+    def read(cls, world: str) -> "Files":
+        return cls(read_source(world), world if world in bundled_worlds() else str(Path(world).absolute()))
 
     @classmethod
-    def stored(cls, store: Store, state: State) -> "Rules":
-        source = store.source(state.fingerprint["source"])
-        return cls(source, load(source), None)
-
-    @classmethod
-    def reread(cls, store: Store) -> "Rules":
+    def reread(cls, store: Store) -> "Files":
         origin = origin_of(store.database, store.timeline)
         if origin is None:
             raise WorldError("this world's folder is not known here; name it with `oldgrowth reload WORLD`")
         return cls.read(origin)
+
+    def load(self) -> "Rules":
+        return Rules(self.source, load(self.source), self.origin)
+
+
+@dataclass(frozen=True)
+class Rules:
+    source: Source
+    rulebook: Rulebook
+    origin: str | None
+
+    @classmethod
+    def read(cls, world: str) -> "Rules":
+        return Files.read(world).load()
+
+    @classmethod
+    def stored(cls, store: Store, state: State) -> "Rules":
+        return Files(store.source(state.fingerprint["source"]), None).load()
 
     def are_those_of(self, state: State) -> bool:
         return self.source.hash == state.fingerprint["source"]

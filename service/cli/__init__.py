@@ -1,9 +1,10 @@
 """The `oldgrowth` command. Each subcommand parses, calls one function of the service, and prints."""
 
+import importlib
 import logging
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import psycopg
 from sqlalchemy.exc import DBAPIError
@@ -13,36 +14,39 @@ from oldgrowth.engine.events import NewerFormat
 from oldgrowth.errors import WorldError
 from oldgrowth.language.plain import plain_text
 from projections.sql import Stuck
-from service.cli import (
-    accounts,
-    auditing,
-    authoring,
-    gazette,
-    inspecting,
-    managing,
-    playing,
-    replaying,
-    serving,
-)
 from service.cli.context import Context
 from service.cli.parser import Commands
 from service.errors import BadInput
 
 NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
+# Which module declares which commands. Importing is most of a short command's time, so each imports only its own.
+MODULES = {
+    "serving": ("serve", "console"),
+    "playing": ("play", "run", "do"),
+    "authoring": ("new", "check", "reload"),
+    "inspecting": ("status", "state", "diff", "sql"),
+    "auditing": ("audit", "why", "undo", "redact"),
+    "replaying": ("replay", "verify"),
+    "gazette": ("gazette",),
+    "managing": ("checkpoint", "checkpoints", "rebuild", "fork", "timelines", "export", "import"),
+    "accounts": ("account",),
+}
 
 
-def build_commands() -> Commands:
+def build_commands(first_word: str = "") -> Commands:
     commands = Commands()
-    for module in (serving, playing, authoring, inspecting, auditing, replaying, gazette, managing, accounts):
-        module.declare(commands)
+    for module in [module for module, names in MODULES.items() if first_word in names] or MODULES:
+        importlib.import_module(f"{__name__}.{module}").declare(commands)
     return commands
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, on_loaded: Callable[[], None] = lambda: None) -> int:
     logging.basicConfig(format="oldgrowth: %(message)s")
     logging.getLogger("oldgrowth").setLevel(logging.WARNING)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    args = build_commands().parse(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    args = build_commands(*argv[:1]).parse(argv)
+    on_loaded()
     context = Context(args)
     try:
         try:

@@ -19,7 +19,7 @@ from service.cli.context import Context
 from service.cli.parser import Commands
 from service.errors import BadInput
 from service.remote import reload_world
-from service.rules import Rules
+from service.rules import Files
 
 _TEMPLATE = "sandbox"
 _TEMPLATE_FILES = (MAIN_FILE, "test_world.py")
@@ -71,8 +71,8 @@ def check(context: Context, args: Namespace) -> None:
 def reload(context: Context, args: Namespace) -> None:
     """Apply the world's files as they are now. Nobody is disconnected, and nothing is reset."""
     with context.open() as store:
-        rules = Rules.reread(store) if args.world is None else Rules.read(args.world)
-        answer = uvloop.run(reload_world(store, rules))
+        files = Files.reread(store) if args.world is None else Files.read(args.world)
+        answer = uvloop.run(reload_world(store, files))
     context.console.emit(
         answer, "The new rules are in force." if answer["reloaded"] else "The rules have not changed."
     )

@@ -52,7 +52,7 @@ class Commands:
             parser.add_argument("--trust-rules", action="store_true", help="run rules that came in an import")
         return parser
 
-    def parse(self, argv: Sequence[str] | None) -> Namespace:
+    def parse(self, argv: Sequence[str]) -> Namespace:
         return self.root.parse_args(argv)
 
 

@@ -9,22 +9,16 @@ import orjson
 import psycopg
 
 from eventstore.mailbox import Mailbox
-from eventstore.timelines import Timeline
 from oldgrowth.engine.adoption import world_name
 from service.doors.sessions import Hub, Session
 from service.errors import BadInput
 from service.limits import MAX_UNSENT_BYTES
-from service.requests import Json, perform
+from service.requests import Json, desk_address, perform
 
 log = logging.getLogger("oldgrowth")
 
 _ROUND_S = 2.0
 _RETRY_S = 0.5
-
-
-def desk_address(timeline: Timeline, epoch: int) -> str:
-    """Each writer has an address of its own, so one that was replaced cannot read its successor's mail."""
-    return f"writer_{timeline.id}_{epoch}"
 
 
 class _Caller:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import pytest
 
+from service.cli import MODULES, build_commands
 from tests.support import OLDGROWTH, Cli, write_world
 
 SCRIPT = """# a comment
@@ -251,3 +252,8 @@ def test_a_script_runs_to_its_end_even_if_nobody_reads_its_output(cli, tmp_path)
         run.stdout.close()
         assert run.wait() == 0
     assert len(cli.rows("audit", "--verb", "say")) == 5000
+
+
+def test_each_command_is_known_by_the_module_that_declares_it():
+    for names in MODULES.values():
+        assert tuple(build_commands(names[0])._subcommands.choices) == names
