@@ -123,5 +123,9 @@ def measure(citizens: int = 1_000, ticks: int = 120) -> Iterator[Figure]:
     work = f"the database's growth in {_REAL_DAY_TICKS:,} ticks of `woodland`, indexes included"
     yield Figure(work, f"{grown_mb:,.1f} MB", "", grown_mb, 50, unit=" MB")
     yield Figure(
-        "so a real year of it with no players, at a tick a second", "", "", grown_mb * 365 / 1000, unit=" GB"
+        "a real year of `woodland` with no players, at a tick a second",
+        "",
+        "",
+        grown_mb * 365 / 1000,
+        unit=" GB",
     )
