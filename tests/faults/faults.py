@@ -16,7 +16,6 @@ from tests.faults.rig import TICK_S
 from tests.support import eventually
 
 FAULTS = {}
-_ROWS = b"PGCOPY"  # the message with a batch's rows, after which Postgres commits unasked
 _RECEIPT = b'"$receipt"'  # in an event that came by the API
 _PAUSED, _RESUMED = "the world is paused", "Postgres is back, and"
 _LONGER_THAN_A_STANDBY_WAITS_S = (3.2, 4.5)
@@ -121,7 +120,7 @@ def kill(rig):
 
 def _catch_api_deed(rig):
     """Holds up the batch that has the API player's deed."""
-    trap = rig.proxy.trap(_ROWS, _RECEIPT)
+    trap = rig.proxy.trap_batch(_RECEIPT)
     trap.wait()
     deed = rig.api_player.awaited
     rig.rouse()
@@ -136,7 +135,7 @@ def kill_before_commit(rig):
     trap.release(deliver=False, cut=True)
     _replace_server(rig)
     rig.play()
-    assert not _is_committed(rig, trap)
+    assert not _is_committed(rig, trap), "a batch that was withheld is in the log"
     assert deed not in rig.api_player.recovered
 
 
@@ -144,7 +143,7 @@ def kill_before_commit(rig):
 def kill_after_commit(rig):
     trap, deed = _catch_api_deed(rig)
     answer = trap.catch_answer()
-    assert _is_committed(rig, trap)
+    assert _is_committed(rig, trap), "a batch that was delivered is not in the log"
     rig.server.popen.send_signal(signal.SIGSTOP)
     answer.release(deliver=False, cut=True)
     _replace_server(rig)
@@ -163,7 +162,8 @@ def kill_in_checkpoint(rig):
 @fault
 def kill_in_reload(rig):
     name = _edit_rules(rig)
-    trap, command = rig.proxy.trap(*rig.dice.choice([[], [_ROWS]]), name.encode()), rig.command("reload")
+    set_trap = rig.dice.choice([rig.proxy.trap, rig.proxy.trap_batch])
+    trap, command = set_trap(name.encode()), rig.command("reload")
     _kill_at(rig, trap)
     assert _reload(rig, command, name) == 2, command.output
     assert _reload(rig, rig.command("reload"), name) == 0
@@ -173,7 +173,7 @@ def kill_in_reload(rig):
 def kill_in_undo(rig):
     sown = eventually(lambda: _standing(rig.events()))
     undo = ["undo", "--verb", "sow", "--until", max(sown), "--apply", "--json"]
-    trap, first = rig.proxy.trap(_ROWS, b'"undo"'), rig.command(*undo)
+    trap, first = rig.proxy.trap_batch(b'"undo"'), rig.command(*undo)
     _kill_at(rig, trap)
     assert first.ended() == 2, first.output
     second = rig.command(*undo)
@@ -217,23 +217,23 @@ def kill_in_migration(rig):
 @fault
 def cut_before_commit(rig):
     with _reconnecting(rig):
-        trap = rig.proxy.trap(_ROWS, b'"mark"')
+        trap = rig.proxy.trap_batch(b'"mark"')
         trap.wait()
-        again = rig.proxy.trap(_ROWS)
+        again = rig.proxy.trap_batch()
         trap.release(deliver=False, cut=True)
         again.wait()
-        assert not _is_committed(rig, trap)
+        assert not _is_committed(rig, trap), "a batch that was withheld is in the log"
         again.release(deliver=True, cut=False)
-    assert _is_committed(rig, trap)
+    assert _is_committed(rig, trap), "a batch that was delivered is not in the log"
 
 
 @fault
 def cut_after_commit(rig):
     with _reconnecting(rig):
-        trap = rig.proxy.trap(_ROWS, b'"mark"')
+        trap = rig.proxy.trap_batch(b'"mark"')
         trap.wait()
         answer = trap.catch_answer()
-        assert _is_committed(rig, trap)
+        assert _is_committed(rig, trap), "a batch that was delivered is not in the log"
         answer.release(deliver=False, cut=True)
 
 
@@ -304,7 +304,7 @@ def freeze(rig):
     old, its_players = rig.server, rig.sessions
     late = rig.log_in("late")
     if rig.dice.random() < 0.5:
-        trap = rig.proxy.trap(_ROWS)
+        trap = rig.proxy.trap_batch()
         trap.wait()
         old.popen.send_signal(signal.SIGSTOP)
         rig.fail_over()

@@ -7,16 +7,20 @@ from contextlib import suppress
 from tests.support import PATIENCE_S
 
 _READY = b"Z\0\0\0\5I"  # ReadyForQuery, with no transaction open
+_APPEND = b"COPY events"  # the projector copies rows too, and only the query tells whose they are
 
 
 class Trap:
-    """Holds up the first message that has all the needles, until it is told what to do with it."""
+    """Holds up the first message that it matches, until it is told what to do with it."""
 
-    def __init__(self, needles):
-        self.needles = needles
+    def __init__(self, needles, after=b""):
+        self.needles, self._after = needles, after
         self.sprung, self.decided = threading.Event(), threading.Event()
         self.delivers = self.cuts = False
         self.message = self.answer = None
+
+    def matches(self, previous, message):
+        return self._after in previous and all(needle in message for needle in self.needles)
 
     def wait(self):
         assert self.sprung.wait(PATIENCE_S), f"no message had {self.needles}"
@@ -48,13 +52,15 @@ class _Link:
         self._claim_trap, self._answer_trap = claim_trap, None
 
     def carry_queries(self):
+        previous = b""
         while data := self.client.recv(1 << 20):
-            if trap := self._claim_trap(data):
+            if trap := self._claim_trap(previous, data):
                 trap.hold(data)
                 self._answer_trap = trap.answer
                 self._obey(trap, self.server)
             else:
                 self.server.sendall(data)
+            previous = data
 
     def carry_answers(self):
         with suppress(OSError):
@@ -96,9 +102,13 @@ class Proxy:
         port = self._listener.getsockname()[1]
         return f"postgresql://oldgrowth@127.0.0.1:{port}/postgres?sslmode=disable&gssencmode=disable"
 
-    def trap(self, *needles):
-        self._trap = trap = Trap(needles)
+    def trap(self, *needles, after=b""):
+        self._trap = trap = Trap(needles, after)
         return trap
+
+    def trap_batch(self, *needles):
+        """For the message with the writer's rows, after which Postgres commits unasked."""
+        return self.trap(b"PGCOPY", *needles, after=_APPEND)
 
     def _accept(self):
         with suppress(OSError):
@@ -118,10 +128,10 @@ class Proxy:
             with link.server, suppress(OSError):
                 link.server.shutdown(socket.SHUT_RDWR)
 
-    def _claim_trap(self, data):
+    def _claim_trap(self, previous, data):
         with self._arming:
             trap = self._trap
-            if trap is None or not all(needle in data for needle in trap.needles):
+            if trap is None or not trap.matches(previous, data):
                 return None
             self._trap = None
             return trap

@@ -2,10 +2,13 @@
 
 import sys
 
+import psycopg
 import pytest
 
 from tests.faults.faults import FAULTS, strike
 from tests.faults.ledger import Broken
+from tests.faults.postgres import Postgres
+from tests.faults.proxy import Proxy
 from tests.faults.rig import running_rig
 from tests.faults.soak import schedule
 
@@ -44,3 +47,15 @@ def test_the_harness_notices_a_server_that_acknowledges_before_the_commit(tmp_pa
             assert rig.command("do", "--as", "again", "mark 0").ended() == 0
         with pytest.raises(Broken, match=r"applied twice: \[\('mark', 0\)\]"):
             rig.events()
+
+
+def test_a_trap_for_the_writers_batch_lets_the_projectors_rows_pass():
+    with Postgres() as postgres, Proxy(postgres.socket) as proxy:
+        postgres.sql("CREATE TABLE audit (verb text); CREATE TABLE events (verb text)")
+        trap = proxy.trap_batch()
+        trap.release(deliver=True, cut=False)
+        with psycopg.connect(proxy.url(), autocommit=True) as connection:
+            for table in ("audit", "events"):
+                with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
+                    copy.write_row([f"for {table}"])
+    assert b"for events" in trap.message
