@@ -86,6 +86,7 @@ class Ledger:
             "a line is not as it was typed": [
                 e.position for e in done if e.deed and e.line != "{} {}".format(*e.deed)
             ],
+            "a deed failed": [e.position for e in events if e.verb in DEEDS and e.outcome != "done"],
             "a failed rule changed something": [
                 e.position for e in events if e.outcome == "error" and e.changes
             ],

@@ -55,6 +55,7 @@ class Player(threading.Thread):
 
     def _read(self, text, token):
         """Whether it has the answer to the line with that token."""
+        assert "Something went wrong" not in text, f"the rule for {self.awaited} failed"
         if notices := _NOTICE.findall(text):
             self.notice = notices[-1]
         found = _READ.findall(text)

@@ -29,7 +29,7 @@ def mark(act, token):
     tally = act.find("tally")
     tally.total += 1
     tally.chain = (tally.chain * 1_000_003 + int(token)) % 999_999_999_989
-    act.after(1 + act.random.below(20), echo, tally)
+    act.after(1 + act.random.below(20), echo, act.actor)  # the tally alone could not own so many timers
     act.notify("[tally {total} {chain}]", total=str(tally.total), chain=str(tally.chain))
     act.tell("[done {token}]", token=str(int(token)))
 
@@ -74,8 +74,8 @@ def spin(act):
 
 
 @world.timer()
-def echo(act, tally):
-    tally.echoes += 1
+def echo(act, player):
+    act.find("tally").echoes += 1
 
 
 @world.every(1, Tally)
