@@ -15,9 +15,6 @@ from psycopg import pq
 from eventstore.database import RawConnection
 
 _PIECE_BYTES = 1 << 20
-# Postgres asks for the rows a moment after the query. Waiting that moment out, rather than giving a busy
-# loop its turn, lets the commit run while the next batch fills and not after.
-_HANDSHAKE_MS = 1
 
 
 class Wire:
@@ -55,7 +52,9 @@ class Wire:
         pg.send_query(sql)
         await self._flush()
         meanwhile()
-        if copy_data and self._poll.poll(_HANDSHAKE_MS):
+        # If Postgres has asked for the rows by now, they go before a busy loop has its turn, so that the commit
+        # runs while the next batch fills. Blocking until it asks costs more than it saves.
+        if copy_data and self._poll.poll(0):
             self._on_readable()
         while True:
             while pg.is_busy():
