@@ -58,13 +58,18 @@ def record(folder, data):
         oldgrowth("export", folder / "export.jsonl.zst", "--with-accounts")
         answers = {" ".join(question): oldgrowth(*question) for question in QUESTIONS}
         (folder / "answers.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n")
-        with database.connect(autocommit=True) as connection:
-            connection.execute("UPDATE timelines SET holder = NULL, origin = NULL")  # they name this machine
-            server = ["-h", connection.info.host, "-U", connection.info.user, connection.info.dbname]
-        dump = [find_binaries(None) / "pg_dump", "--inserts", "--no-owner", "--no-privileges", *server]
-        lines = subprocess.run(dump, stdout=subprocess.PIPE, check=True).stdout.splitlines(keepends=True)
+        (folder / "dump.sql.zst").write_bytes(dump_of(database))
+
+
+def dump_of(database):
+    """As compressed SQL, less what names this machine."""
+    with database.connect(autocommit=True) as connection:
+        connection.execute("UPDATE timelines SET holder = NULL, origin = NULL")
+        server = ["-h", connection.info.host, "-U", connection.info.user, connection.info.dbname]
+    dump = [find_binaries(None) / "pg_dump", "--inserts", "--no-owner", "--no-privileges", *server]
+    lines = subprocess.run(dump, stdout=subprocess.PIPE, check=True).stdout.splitlines(keepends=True)
     sql = b"".join(line for line in lines if not line.startswith((b"\\restrict", b"\\unrestrict")))
-    (folder / "dump.sql.zst").write_bytes(zstandard.compress(sql, 19))
+    return zstandard.compress(sql, 19)
 
 
 QUESTIONS = [
