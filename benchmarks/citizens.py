@@ -19,7 +19,7 @@ from benchmarks.harness import (
 )
 from eventstore.database import Database
 from oldgrowth.testing import Simulation
-from service.collector import calm_collector
+from service.garbage import tune_garbage_collection
 
 _VILLAGERS, _VILLAGE_M, _BUSHES_EACH = 10, 200, 4
 _REAL_DAY_TICKS = 86_400
@@ -75,7 +75,7 @@ def _farms(citizens: int, bushes: int) -> Simulation:
 
 def _tick_seconds(citizens: int, ticks: int) -> float:
     world = _farms(citizens, citizens * _BUSHES_EACH)
-    calm_collector()  # as a server does
+    tune_garbage_collection()  # as a server does
     began = time.perf_counter()
     for _ in range(ticks):  # one at a time, as a server does, which does not keep their events
         world.wait(1)

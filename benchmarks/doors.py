@@ -22,8 +22,8 @@ from websockets.asyncio.client import connect as open_websocket
 from benchmarks.harness import Figure, command, millis, oldgrowth, scratch_database, settle
 from benchmarks.telnet import GET_AND_DROP, Player, furnish
 from eventstore.database import Database
-from service import accounts, credentials
-from service.doors.porter import allow_connections
+from service.accounts import accounts, credentials
+from service.accounts.admission import allow_connections
 
 PLAYERS = 20
 FELLINGS = 2_000

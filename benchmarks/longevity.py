@@ -25,16 +25,16 @@ from benchmarks.harness import (
 )
 from eventstore.database import Address
 from eventstore.timelines import fork
-from oldgrowth.engine.events import DONE, Event
 from oldgrowth.engine.inputs import Command
+from oldgrowth.log.events import DONE, Event
 from oldgrowth.worldfiles.source import bundled_worlds
 from projections.audit import AUDIT
 from projections.sql import catch_up
-from service.collector import calm_collector
-from service.live import Live, go_live
-from service.projector import Projector
-from service.rules import Rules
+from service.garbage import tune_garbage_collection
 from service.store import Store, Target, open_store
+from service.writing.live import Live, go_live
+from service.writing.projector import Projector
+from service.writing.rules import Rules
 
 EARLY, LATE, WINDOW = (30_000, 100_000, 20_000) if IS_QUICK else (1_000_000, 10_000_000, 300_000)
 COUNTERS, PLAYERS = 4_000, 10
@@ -161,7 +161,7 @@ def _disk_figures(store: Store, run: _Run) -> Iterator[Figure]:
 
 async def _live_long(store: Store, folder: Path) -> list[Figure]:
     async with go_live(store, "run", Rules.read(str(folder))) as live:
-        calm_collector()
+        tune_garbage_collection()
         run = _Run(live)
         early, late = await run.health_at(EARLY), await run.health_at(LATE)
 

@@ -23,10 +23,10 @@ from benchmarks.harness import (
 from eventstore.database import Address
 from oldgrowth.engine.inputs import Command
 from oldgrowth.state.snapshot import changed_parts
-from service.collector import calm_collector
-from service.live import go_live
-from service.rules import Rules
+from service.garbage import tune_garbage_collection
 from service.store import Store, Target, open_store
+from service.writing.live import go_live
+from service.writing.rules import Rules
 
 TREES = 500_000 if IS_QUICK else 5_000_000
 TOUCHED = TREES // 250
@@ -47,7 +47,7 @@ async def _checkpoint(store: Store) -> tuple[float, float]:
         for tree in trees:
             build(f"@set {tree} colour=red")
         await writer.settled()
-        calm_collector()
+        tune_garbage_collection()
         longest_s, taking = 0.0, asyncio.create_task(live.checkpointer.take())
         while not taking.done():
             began = time.perf_counter()

@@ -17,7 +17,7 @@ from benchmarks.harness import command, oldgrowth
 from benchmarks.peers_client import PATIENCE_S
 from eventstore.database import Database
 from oldgrowth.worldfiles.source import bundled_worlds
-from service import accounts
+from service.accounts import accounts
 
 CODE = Path(__file__).with_name("peer_code")
 PEERS = Path(sys.prefix, "peers")

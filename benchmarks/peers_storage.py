@@ -12,7 +12,7 @@ from benchmarks.history import read_and_parse
 from benchmarks.peers_servers import CODE, PEERS, new_database
 from eventstore.appender import Appender
 from eventstore.chain import Batch
-from oldgrowth.engine.events import COMMAND, DONE, FORMAT, Event
+from oldgrowth.log.events import COMMAND, DONE, FORMAT, Event
 from oldgrowth.state.changes import Change
 from projections.world import fold_to
 from service.store import Store, Target, open_store
@@ -25,12 +25,12 @@ def _deed(crate: int) -> dict:
     """One value changes, and onlookers are told."""
     told = "{Actor} {heave} one more sack of last year's barley into {thing}, and {wipe} a brow on a patched sleeve."
     return {
-        "actor": "porter",
+        "actor": "admission",
         "verb": "load",
         "place": "field#1000,1000",
         "args": {"thing": "crate"},
         "changes": [[crate, "crate", "sacks", 0, 1, 0]],
-        "notifications": [{"verb": "load", "origin": "porter", "sight": told}],
+        "notifications": [{"verb": "load", "origin": "admission", "sight": told}],
     }
 
 

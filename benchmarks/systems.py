@@ -6,7 +6,7 @@ from functools import partial
 from benchmarks.harness import Figure, best_seconds, micros
 from oldgrowth import Act, Entity, Notification, Trait, World
 from oldgrowth.testing import Simulation
-from service.collector import calm_collector
+from service.garbage import tune_garbage_collection
 
 DEMIURGE_ACTIONS_PER_S = 1_800
 
@@ -63,7 +63,7 @@ def measure() -> Iterator[Figure]:
     )
 
     (large, heard), (small, _) = _agents(10_000), _agents(1_000)
-    calm_collector()  # as a server does
+    tune_garbage_collection()  # as a server does
     tick, small_ticks = best_seconds(partial(large.wait, 1), lambda: [small.wait(1) for _ in range(10)])
     assert heard[0] == 10_000 * large.tick
     work, rate = "10,000 agents that each change a value and are heard by a listener", 10_000 / tick

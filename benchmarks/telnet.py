@@ -15,7 +15,7 @@ import uvloop
 
 from benchmarks.harness import Figure, command, millis, oldgrowth, scratch_database, settle
 from eventstore.database import Database
-from service import accounts
+from service.accounts import accounts
 
 PLAYERS = 100
 SECONDS = 5

@@ -2,7 +2,7 @@
 
 A writer keeps a **pulse**: a thread with a connection of its own, which it renames twice a second. That writes
 nothing, so it goes on through a long rule, a slow commit or a full disk, and stops only with the process or
-its network. Whoever wants the timeline keeps a **vigil**, and counts the silence on their own monotonic clock,
+its network. Whoever wants the timeline keeps a **watch**, and counts the silence on their own monotonic clock,
 only while Postgres is answering them. They then end every session of the old writer, which frees its locks
 wherever it froze, and raise the epoch.
 
@@ -87,7 +87,7 @@ def live_tick(database: Database, timeline: Timeline, position: int) -> int:
     return max((int(each[1]) for each in readings if len(each) == 2 and each[0] == str(position)), default=0)
 
 
-class Vigil:
+class WriterWatch:
     """Watches a timeline's writer. Call `look` a few times a second."""
 
     def __init__(self, database: Database, timeline: Timeline) -> None:

@@ -2,10 +2,8 @@
 
 from oldgrowth.calendar import days, hour_of, hours, season_of, years
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.rules import System
-from oldgrowth.engine.slots import carried, in_sight, within_reach
-from oldgrowth.engine.traits import Living, Move, Place, Player, Trait
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.slots import carried, in_sight, within_reach
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import Retriever, can_hear, can_reach, can_see, named, provides
@@ -27,6 +25,8 @@ from oldgrowth.graph.senses import (
     tempered,
 )
 from oldgrowth.language.grammar import Number, OneOf, Text
+from oldgrowth.rules.system import System
+from oldgrowth.rules.traits import Living, Move, Place, Player, Trait
 from oldgrowth.space.bodies import Physical, Solid
 from oldgrowth.space.ground import Ground
 from oldgrowth.space.places import Room

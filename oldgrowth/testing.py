@@ -7,11 +7,11 @@ from pathlib import Path
 
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.engine import Engine, Output
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.events import DONE, ERROR
 from oldgrowth.engine.inputs import Command, Join, check_new_player
-from oldgrowth.engine.rulebook import Rulebook
+from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import WorldError
+from oldgrowth.log.events import DONE, ERROR
+from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.state.state import State
 from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import read_source

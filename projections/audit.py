@@ -26,7 +26,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from eventstore.database import driver
 from eventstore.log import Log
 from eventstore.timelines import Timeline
-from oldgrowth.engine.events import CLOCK, DONE, JOIN
+from oldgrowth.log.events import CLOCK, DONE, JOIN
 from oldgrowth.state import changes
 from oldgrowth.state.positions import ADMIN, Position, parse_position
 from projections.sql import Projection

@@ -26,9 +26,9 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from eventstore.log import Log
 from eventstore.timelines import Timeline
-from oldgrowth.engine import events
-from oldgrowth.engine.chronicle import STORY, Story
 from oldgrowth.limits import MAX_STORIES_PER_TOPIC
+from oldgrowth.log import events
+from oldgrowth.log.chronicle import STORY, Story
 from projections.sql import Projection
 
 metadata = MetaData()

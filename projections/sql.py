@@ -27,7 +27,7 @@ from sqlalchemy.dialects.postgresql import insert
 from eventstore.errors import StoreError
 from eventstore.log import Log
 from eventstore.timelines import Timeline, all_timelines
-from oldgrowth.engine import events
+from oldgrowth.log import events
 from projections.progress import Meter, unmetered
 from projections.world import MALFORMED
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from eventstore.checkpoints import Checkpoint, CheckpointStore, Chunk, Manifest, pack
 from eventstore.errors import DamagedCheckpoint, DamagedLog
 from eventstore.log import Log
-from oldgrowth.engine import events
 from oldgrowth.errors import StateError
+from oldgrowth.log import events
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from projections.progress import Meter, unmetered

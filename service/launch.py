@@ -2,7 +2,7 @@
 
 import gc
 
-from service.collector import calm_collector
+from service.garbage import tune_garbage_collection
 
 
 def main() -> int:
@@ -14,5 +14,5 @@ def main() -> int:
 
 
 def _start_collecting() -> None:
-    calm_collector()
+    tune_garbage_collection()
     gc.enable()

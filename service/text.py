@@ -1,9 +1,18 @@
-"""Bytes from people, as text."""
+"""Text at the edges: the bytes that people send, and JSON that is safe to show them."""
 
 import codecs
 import re
 
+import orjson
+
 _LINE_END = re.compile(r"\r\n?|\n")
+# Legal in JSON, but a terminal may obey them, and a reader of lines may split at them.
+_UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def to_json(value: object) -> str:
+    text = orjson.dumps(value, default=tuple).decode()
+    return text if text.isprintable() else _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def decode_line(data: bytes) -> str:

@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 import migrations
 from eventstore.database import Address, Database
 from eventstore.schema import metadata
-from service.accounts import accounts
+from service.accounts.accounts import accounts
 
 
 def test_the_revisions_named_in_code_are_the_ones_on_disk():

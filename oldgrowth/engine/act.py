@@ -5,17 +5,13 @@ from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
-from oldgrowth.engine.behaviour import Behaviour
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.events import FOLLOW_UP
 from oldgrowth.engine.intentions import Intention, queued
-from oldgrowth.engine.moving import Where, admitted, middle_of, rectangle
 from oldgrowth.engine.randomness import Dice
-from oldgrowth.engine.rules import TimerRule, Verb
-from oldgrowth.engine.scope import Scope
 from oldgrowth.engine.telling import Telling
-from oldgrowth.engine.traits import Move, Trait
-from oldgrowth.engine.upkeep import check_types, rebase_traits, supply_defaults, sync_repeats
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.moving import Where, admitted, middle_of, rectangle
+from oldgrowth.entities.scope import Scope
+from oldgrowth.entities.upkeep import check_types, rebase_traits, supply_defaults, sync_repeats
 from oldgrowth.errors import Misplaced, Refusal, StateError
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
@@ -24,6 +20,10 @@ from oldgrowth.graph.senses import Harm
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.language.naming import checked_prose
 from oldgrowth.limits import MAX_CHANGES_PER_INTENTION
+from oldgrowth.log.events import FOLLOW_UP
+from oldgrowth.rules.behaviour import Behaviour
+from oldgrowth.rules.system import TimerRule, Verb
+from oldgrowth.rules.traits import Move, Trait
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.journal import ANYTHING, NOTHING
 from oldgrowth.state.painting import CEILING, CEILINGS, GROUND, SURFACES

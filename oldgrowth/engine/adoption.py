@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from oldgrowth.engine import events
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.inputs import Input
-from oldgrowth.engine.rulebook import Rulebook
-from oldgrowth.engine.rules import Declaration
-from oldgrowth.engine.upkeep import rebase_traits, sync_repeats
+from oldgrowth.entities.upkeep import rebase_traits, sync_repeats
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.templates import render
+from oldgrowth.log import events
+from oldgrowth.rules.rulebook import Rulebook
+from oldgrowth.rules.system import Declaration
 from oldgrowth.state.changes import ENTITY, TRAITS, Change
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import ADMIN_NUMBER, State

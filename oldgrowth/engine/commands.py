@@ -6,16 +6,16 @@ from functools import lru_cache
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.conversation import Conversation, Question
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.events import COMMAND
 from oldgrowth.engine.intentions import Intention, may_use, perform
-from oldgrowth.engine.rulebook import Rulebook
-from oldgrowth.engine.rules import Verb
-from oldgrowth.engine.slots import Ambiguous, Thing
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.slots import Ambiguous, Thing
 from oldgrowth.errors import Refusal
 from oldgrowth.language.english import indefinite, listed, suggestion
 from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS
+from oldgrowth.log.events import COMMAND
+from oldgrowth.rules.rulebook import Rulebook
+from oldgrowth.rules.system import Verb
 
 log = logging.getLogger("oldgrowth")
 

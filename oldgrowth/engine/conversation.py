@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.slots import Thing, bare, ordinal_of
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.slots import Thing, bare, ordinal_of
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.language.grammar import Slot

@@ -10,20 +10,20 @@ from types import FrameType
 from typing import TypeVar
 
 from oldgrowth import limits
-from oldgrowth.engine import events
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.commands import NotUnderstood, parse_command
 from oldgrowth.engine.conversation import Conversation
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.events import COMMAND, DONE, ERROR, INPUT, REFUSED, TIMER, Event
 from oldgrowth.engine.inputs import Command, Input
 from oldgrowth.engine.intentions import Intention, offer
-from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.engine.schedule import Schedule
-from oldgrowth.engine.scope import Scope
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.plain import plain_text
+from oldgrowth.log import events
+from oldgrowth.log.events import COMMAND, DONE, ERROR, INPUT, REFUSED, TIMER, Event
+from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.state import changes
 from oldgrowth.state.journal import ANYTHING, NOTHING, Savepoint
 from oldgrowth.state.positions import position_text

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from oldgrowth.engine import events
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.scope import Scope
-from oldgrowth.engine.traits import Player
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.language.lookalikes import skeleton
 from oldgrowth.limits import MAX_PLAYER_NAME_CHARS
+from oldgrowth.log import events
+from oldgrowth.rules.traits import Player
 from oldgrowth.state.positions import ADMIN, check_name, parse_position
-from oldgrowth.state.undo import Conflict, Step, take_back
+from oldgrowth.state.undo import Conflict, Reversal, take_back
 
 ROLES = ("builder", "auditor", "admin")
 
@@ -106,7 +106,7 @@ class Undo(Input):
 
     verb = events.UNDO
     positions: Sequence[int]  # the event, then its consequences
-    steps: Sequence[Step]
+    reversals: Sequence[Reversal]
     place: str | None
     by: str = ADMIN
 
@@ -120,7 +120,7 @@ class Undo(Input):
         act._actor_name = self.by
         act._place = None if self.place is None else parse_position(self.place)
         try:
-            take_back(act._scope.journal, self.steps)
+            take_back(act._scope.journal, self.reversals)
         except Conflict as conflict:
             raise Refusal("{conflict}", conflict=str(conflict)) from None
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.moving import around
-from oldgrowth.engine.rules import Rule, Verb
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.moving import around
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import Notification
+from oldgrowth.rules.system import Rule, Verb
 from oldgrowth.state.journal import ANYTHING
 from oldgrowth.state.state import ADMIN_NUMBER, Timer
 
@@ -55,10 +55,10 @@ def perform(act: "Act", verb: Verb, args: Mapping[str, Any]) -> None:
     if verb.name in act._scope.rulebook.offered_verbs:
         offer(act)
         args = {name: act.roles[name] for name in args}
-    witness = act._scope.rulebook.witnesses.get(verb.name)
-    if witness is None:
+    watcher = act._scope.rulebook.watchers.get(verb.name)
+    if watcher is None:
         return verb.apply(act, **args)
-    with witness.watch(act):
+    with watcher.watch(act):
         verb.apply(act, **args)
 
 

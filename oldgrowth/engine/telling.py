@@ -4,15 +4,15 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from oldgrowth.engine import notifications
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.events import COMMAND, FOLLOW_UP, INPUT
 from oldgrowth.engine.intentions import Intention, handling
-from oldgrowth.engine.scope import Scope
+from oldgrowth.entities import notifications
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import StateError
 from oldgrowth.graph.senses import Notification, Sound
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_DECIBELS, MAX_FOLLOW_UPS, MAX_NOTIFICATION_DEPTH
+from oldgrowth.log.events import COMMAND, FOLLOW_UP, INPUT
 from oldgrowth.state.journal import NOTHING
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import ADMIN_NUMBER

@@ -1,13 +1,13 @@
 """Bodies: their size and weight, where they stand, and what they are to a walker or a looker."""
 
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.traits import Trait
+from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import can_reach, provides
 from oldgrowth.graph.senses import CONTENTS, EXIT, HOLDER, WORN
 from oldgrowth.limits import MAX_SIZE_M
+from oldgrowth.rules.traits import Trait
 from oldgrowth.state.positions import Area, Point, Position
 
 

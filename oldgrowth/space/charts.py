@@ -1,10 +1,10 @@
 """The surroundings, drawn in text with north at the top."""
 
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.perception import sight_of, veil_over
-from oldgrowth.engine.traits import Living, Player
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.perception import sight_of, veil_over
 from oldgrowth.graph.search import search
 from oldgrowth.language.compass import BEARINGS
+from oldgrowth.rules.traits import Living, Player
 from oldgrowth.space.bodies import Gateway, Pitfall, Solid, footprint
 from oldgrowth.space.ground import Tiles, bounds_of, zone_of
 from oldgrowth.space.nature import painting_of

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.moving import Occupied
-from oldgrowth.engine.traits import Place
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.moving import Occupied
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import Retriever, provides
@@ -15,6 +14,7 @@ from oldgrowth.graph.senses import CONTENTS, HOLDER, LIGHT, SIGHT, Annotation, C
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.limits import LAMPLIGHT_M, MAX_NEARBY_TOUCHED, MAX_SIGHT_M, SCATTERED_SOLID_M, WORLD_SIZE_M
+from oldgrowth.rules.traits import Place
 from oldgrowth.space.bodies import Shining, Solid, footprint
 from oldgrowth.space.nature import WEATHERS, is_skyless, painting_of, surface_at, visibility
 from oldgrowth.space.sightlines import Lookout

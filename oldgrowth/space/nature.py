@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from oldgrowth.calendar import SEASON_DAYS, SEASONS, day_of, hours, minute_of_day, season_of
 from oldgrowth.engine.adoption import world_seed
-from oldgrowth.engine.entity import Entity
+from oldgrowth.entities.entity import Entity
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.limits import APPROACH_M, MAX_SIGHT_M
 from oldgrowth.state.painting import BLANK, CEILINGS, SURFACES, Painting

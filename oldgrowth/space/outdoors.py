@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oldgrowth.calendar import hours, season_of
-from oldgrowth.engine.entity import Entity
+from oldgrowth.entities.entity import Entity
 from oldgrowth.language.compass import ORIGIN, bearing, roughly
 from oldgrowth.language.english import capitalise, indefinite
 from oldgrowth.space.ground import Landmark, Tiles

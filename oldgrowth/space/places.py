@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.rules import System
-from oldgrowth.engine.traits import Living, Place, Player
+from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import Retriever
@@ -20,6 +18,8 @@ from oldgrowth.graph.senses import (
     SOUND,
     Annotation,
 )
+from oldgrowth.rules.system import System
+from oldgrowth.rules.traits import Living, Place, Player
 from oldgrowth.space.bodies import Physical, Solid
 from oldgrowth.space.ground import Ground, Tiles, links_from_point
 from oldgrowth.state.positions import Position, parse_position

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from math import hypot
 from operator import attrgetter
 
-from oldgrowth.engine.entity import Entity, Guise
-from oldgrowth.engine.traits import Living, Player
+from oldgrowth.entities.entity import Entity, Guise
 from oldgrowth.graph.ideas import Path
 from oldgrowth.graph.senses import CLIMBING, LIFTED
 from oldgrowth.language.compass import roughly
 from oldgrowth.language.english import capitalise, counted, listed
+from oldgrowth.rules.traits import Living, Player
 from oldgrowth.space.sights import ALOFT_M, AROUND, AT_HAND_M, Sight, gather
 from oldgrowth.state.positions import Point
 

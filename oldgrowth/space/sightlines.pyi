@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 
-from oldgrowth.engine.entity import Entity
+from oldgrowth.entities.entity import Entity
 from oldgrowth.graph.ideas import Idea, Link
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.senses import Annotation

@@ -4,15 +4,15 @@ from libc.math cimport fabs, sqrt
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free, llabs, malloc
 
-from oldgrowth.engine.scope cimport Scope
+from oldgrowth.entities.scope cimport Scope
 from oldgrowth.graph.ideas cimport Idea, Link, make_link
 from oldgrowth.state.regions cimport Regions
 from oldgrowth.state.state cimport Extra
 from oldgrowth.state.table cimport Table
 
 from oldgrowth import limits
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.traits import Living
+from oldgrowth.entities.entity import Entity
+from oldgrowth.rules.traits import Living
 from oldgrowth.graph import senses
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.space.nature import visibility

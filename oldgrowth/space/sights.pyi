@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from oldgrowth.engine.entity import Entity
+from oldgrowth.entities.entity import Entity
 from oldgrowth.graph.ideas import Path
 from oldgrowth.state.positions import Point
 

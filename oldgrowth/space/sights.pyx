@@ -8,7 +8,7 @@ from oldgrowth.graph.ideas cimport Idea, Path
 
 from operator import attrgetter
 
-from oldgrowth.engine.traits import Living, Player
+from oldgrowth.rules.traits import Living, Player
 from oldgrowth.graph.senses import CONTENTS
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.space.bodies import Gateway, Shining, Solid

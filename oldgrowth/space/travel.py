@@ -1,14 +1,14 @@
 """Going from one place to another, by whatever link leads there."""
 
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.perception import first_block
-from oldgrowth.engine.traits import Place, Player
+from oldgrowth.entities.perception import first_block
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Path
 from oldgrowth.graph.retrievers import Retriever, provides
 from oldgrowth.graph.senses import EXIT, HEAT, PASSAGE, SOUND
 from oldgrowth.language.compass import coming_from
 from oldgrowth.limits import APPROACH_M
+from oldgrowth.rules.traits import Place, Player
 from oldgrowth.space.places import View
 from oldgrowth.space.views import look_around
 

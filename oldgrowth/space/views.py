@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.entity import Entity, Guise
-from oldgrowth.engine.perception import sight_of, surroundings
-from oldgrowth.engine.traits import Gripped, Place
+from oldgrowth.entities.entity import Entity, Guise
+from oldgrowth.entities.perception import sight_of, surroundings
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
@@ -14,6 +13,7 @@ from oldgrowth.language.compass import BEARINGS, OPPOSITES, roughly
 from oldgrowth.language.english import capitalise, counted, listed
 from oldgrowth.language.plain import in_words
 from oldgrowth.language.templates import render
+from oldgrowth.rules.traits import Gripped, Place
 from oldgrowth.space.geometry import gap_m
 from oldgrowth.space.ground import Ground, Landmark, district_at
 from oldgrowth.space.outdoors import lie_of_the_land, sky_over, underfoot

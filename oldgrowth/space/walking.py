@@ -7,14 +7,14 @@ next of them is cut off.
 from typing import NamedTuple
 
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.perception import where
-from oldgrowth.engine.traits import Place, Player
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.perception import where
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.retrievers import Retriever, provides
 from oldgrowth.graph.senses import HEAT, PASSAGE
 from oldgrowth.language import compass
 from oldgrowth.limits import APPROACH_M, LEG_M, MAX_NEARBY_TOUCHED, MAX_ROUTE_CORNERS, WORLD_SIZE_M
+from oldgrowth.rules.traits import Place, Player
 from oldgrowth.space.bodies import Pitfall, footprint
 from oldgrowth.space.geometry import apart_m, area_round, gap_m, nearest_in, overlap, part_way
 from oldgrowth.space.ground import Ground, Tiles, bounds_of

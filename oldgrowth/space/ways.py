@@ -6,10 +6,10 @@ from itertools import count, pairwise
 from math import ceil
 from typing import NamedTuple
 
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.traits import Place
+from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal
 from oldgrowth.limits import MAX_DETOUR_M, MAX_PAINT_PATCHES, MAX_ROUTE_PLACES, MAX_ROUTE_SQUARES
+from oldgrowth.rules.traits import Place
 from oldgrowth.space.bodies import Gateway, footprint
 from oldgrowth.space.geometry import apart_m, area_round, common_part, gap_m, nearest_in, overlap
 from oldgrowth.space.ground import Ground, Tiles, bounds_of, places_of, position_of, solids_in

@@ -17,7 +17,7 @@ class Conflict(Exception):
     """Something is no longer as the event left it. The caller must roll the journal back."""
 
 
-class Step(NamedTuple):
+class Reversal(NamedTuple):
     """A change to take back. An `incidental` one is passed over if it conflicts."""
 
     change: Change
@@ -26,10 +26,10 @@ class Step(NamedTuple):
     needs: Sequence[tuple[str, int]] = ()
 
 
-def take_back(journal: Journal, steps: Sequence[Step]) -> None:
-    """`steps` are in the order in which they were made."""
+def take_back(journal: Journal, reversals: Sequence[Reversal]) -> None:
+    """`reversals` are in the order in which they were made."""
     state, destroyed, needed = journal.state, set(), []
-    for change, incidental, needs in reversed(steps):
+    for change, incidental, needs in reversed(reversals):
         inverse = change.inverse()
         try:
             if inverse.key == changes.POSITION:

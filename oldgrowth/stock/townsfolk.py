@@ -1,7 +1,7 @@
 """Citizens, what they gather and make, and what the newspaper says of players unless a world says otherwise."""
 
 from oldgrowth import Act, Entity, Move, Physical, System, Trait
-from oldgrowth.engine.rules import Contribution, declare
+from oldgrowth.rules.system import Contribution, declare
 from oldgrowth.systems import chronicle, jobs
 from oldgrowth.systems.carrying import Fixed
 from oldgrowth.systems.combat import Mortal

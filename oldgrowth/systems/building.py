@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from oldgrowth import Act, Entity, Player, Refusal, Room, System
-from oldgrowth.engine.building import builder_command, direction_named, entity_named, models_of
+from oldgrowth.builtin.builder_commands import builder_command, direction_named, entity_named, models_of
+from oldgrowth.builtin.moderation import ban
 from oldgrowth.engine.inputs import check_new_player
 from oldgrowth.engine.intentions import may_use
-from oldgrowth.engine.moderation import ban
-from oldgrowth.engine.upkeep import check_types
+from oldgrowth.entities.upkeep import check_types
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.compass import OPPOSITES
 from oldgrowth.space.bodies import footing

@@ -21,7 +21,7 @@ from oldgrowth import (
     carried,
     within_reach,
 )
-from oldgrowth.engine.building import builder_command, direction_named, entity_named
+from oldgrowth.builtin.builder_commands import builder_command, direction_named, entity_named
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.space.bodies import at_hand
 

@@ -16,7 +16,7 @@ from oldgrowth import (
     tempered,
     within_reach,
 )
-from oldgrowth.engine.building import check_kinds
+from oldgrowth.builtin.builder_commands import check_kinds
 from oldgrowth.language.templates import render
 from oldgrowth.limits import APPROACH_M, MAX_FIRE_SPREAD
 from oldgrowth.space.bodies import Shining, at_hand, footing

@@ -1,7 +1,7 @@
 """Felling trees, and what can be done with what is left."""
 
 from oldgrowth import Act, Entity, Number, OneOf, Refusal, Sound, System, Trait, within_reach
-from oldgrowth.engine.building import check_kinds
+from oldgrowth.builtin.builder_commands import check_kinds
 from oldgrowth.language.compass import BEARING_WORDS
 from oldgrowth.limits import APPROACH_M, MAX_DRAG_M
 from oldgrowth.space.bodies import footing, need_tool

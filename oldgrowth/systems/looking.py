@@ -1,7 +1,7 @@
 """Looking around, looking through, and looking closely."""
 
 from oldgrowth import Act, Entity, Idea, Living, Number, OneOf, Place, System, in_sight
-from oldgrowth.engine.perception import sight_of, where
+from oldgrowth.entities.perception import sight_of, where
 from oldgrowth.graph.retrievers import numbered
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS
 from oldgrowth.space.bodies import is_not_worn, is_worn

@@ -18,8 +18,8 @@ from oldgrowth import (
     Trait,
     carried,
 )
-from oldgrowth.engine.perception import sight_of
-from oldgrowth.engine.slots import Thing
+from oldgrowth.entities.perception import sight_of
+from oldgrowth.entities.slots import Thing
 from oldgrowth.graph.retrievers import numbered
 from oldgrowth.graph.search import search
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS

@@ -18,7 +18,7 @@ from oldgrowth import (
     provides,
     years,
 )
-from oldgrowth.engine.perception import offset
+from oldgrowth.entities.perception import offset
 from oldgrowth.graph.senses import CLIMBING
 from oldgrowth.language.compass import BEARINGS, ORIGIN, bearing, distance_m
 from oldgrowth.limits import APPROACH_M, MAX_WALK_M, REACH_M

@@ -15,8 +15,8 @@ from types import ModuleType
 
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.engine import Engine
-from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.errors import StateError, WorldError
+from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.state.state import State
 from oldgrowth.worldfiles.source import MAIN_FILE, Source
 from oldgrowth.worldfiles.world import World, gather

@@ -10,7 +10,7 @@ import orjson
 from xxhash import xxh3_64_hexdigest
 
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.moving import admitted
+from oldgrowth.entities.moving import admitted
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.plain import plain_line
 from oldgrowth.language.templates import render

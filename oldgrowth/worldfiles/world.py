@@ -4,18 +4,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from oldgrowth.engine import session
+from oldgrowth.builtin import session
+from oldgrowth.builtin.builder_commands import models_of
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import world_seed
-from oldgrowth.engine.building import models_of
-from oldgrowth.engine.moving import Where, admitted, rectangle
 from oldgrowth.engine.randomness import Dice
-from oldgrowth.engine.rulebook import Arrival, Rulebook
-from oldgrowth.engine.rules import Declaration, System, caller
-from oldgrowth.engine.traits import Trait
-from oldgrowth.engine.upkeep import check_types
+from oldgrowth.entities.moving import Where, admitted, rectangle
+from oldgrowth.entities.upkeep import check_types
 from oldgrowth.errors import StateError, WorldError
 from oldgrowth.language.english import suggestion
+from oldgrowth.rules.rulebook import Arrival, Rulebook
+from oldgrowth.rules.system import Declaration, System, caller
+from oldgrowth.rules.traits import Trait
 from oldgrowth.space import places
 from oldgrowth.state.positions import check_name
 from oldgrowth.worldfiles.maps import TileMap, read_maps

@@ -10,9 +10,9 @@ import psycopg
 from sqlalchemy.exc import DBAPIError
 
 from eventstore.errors import DamagedCheckpoint, DamagedLog, StoreError
-from oldgrowth.engine.events import NewerFormat
 from oldgrowth.errors import WorldError
 from oldgrowth.language.plain import plain_text
+from oldgrowth.log.events import NewerFormat
 from projections.sql import Stuck
 from service.cli.context import Context
 from service.cli.parser import Commands
@@ -22,7 +22,8 @@ NO, BAD_INPUT, INTERRUPTED = 1, 2, 130
 # Which module declares which commands. Importing is most of a short command's time, so each imports only its own.
 MODULES = {
     "serving": ("serve", "console"),
-    "playing": ("play", "run", "do"),
+    "playing": ("play",),
+    "scripting": ("run", "do"),
     "authoring": ("new", "check", "reload"),
     "inspecting": ("status", "state", "diff", "sql"),
     "auditing": ("audit", "why", "undo", "redact"),

@@ -10,18 +10,19 @@ from typing import Any
 import uvloop
 from sqlalchemy import select
 
-from oldgrowth.engine.events import DONE
 from oldgrowth.engine.inputs import ROLES
 from oldgrowth.language.english import listed
 from oldgrowth.language.plain import plain_line
+from oldgrowth.log.events import DONE
 from oldgrowth.state.positions import ADMIN
-from service import accounts, credentials
+from service.accounts import accounts, credentials
+from service.accounts.admission import NEWCOMER
 from service.cli.console import Console
 from service.cli.context import Context
 from service.cli.parser import Commands, text
-from service.doors.porter import NEWCOMER
+from service.control.remote import reach_writer
+from service.control.requests import CheckActor, Do, EnsureActor, Request, SetRole
 from service.errors import BadInput
-from service.remote import reach_writer
 from service.store import Store
 from service.text import decode_file, decode_line
 
@@ -64,7 +65,7 @@ def _list(store: Store, console: Console, _: str) -> bool:
 def _create(store: Store, console: Console, _: str, name: str) -> bool:
     if name.casefold() in (ADMIN, NEWCOMER):
         raise BadInput(f"the name {name!r} is reserved; choose another")
-    _ask(store, {"op": "check_actor", "name": name})
+    _ask(store, CheckActor(name))
     accounts.create(store.database, name, _read_password(), ADMIN)
     return True
 
@@ -77,13 +78,13 @@ def _password(store: Store, console: Console, _: str, name: str) -> bool:
 def _role(store: Store, console: Console, action: str, name: str, role: str) -> bool:
     if role not in ROLES:
         raise BadInput(f"there is no role {role!r} to {action}, only {listed(list(ROLES))}")
-    _ask(store, {"op": "role", "name": _player(store, name), "role": role, "granted": action == "grant"})
+    _ask(store, SetRole(_player(store, name), role, action == "grant"))
     return True
 
 
 def _moderate(store: Store, console: Console, action: str, name: str, reason: str = "") -> bool:
     line = f"@{action} {_player(store, name)} {reason}"
-    result = _ask(store, {"op": "do", "actor": ADMIN, "line": line, "dry_run": False})
+    result = _ask(store, Do(ADMIN, line))
     if result["outcome"] != DONE:
         raise BadInput(result["text"])
     return True
@@ -132,13 +133,13 @@ def _player(store: Store, name: str) -> str:
     with store.database.engine.connect() as connection:
         found = accounts.find(connection, name)
     if found is not None:
-        _ask(store, {"op": "ensure_actor", "name": found})
+        _ask(store, EnsureActor(found))
     elif " " in name:
         raise BadInput(f"there is no player named {name!r}")
     return found or name
 
 
-def _ask(store: Store, request: Mapping[str, Any]) -> Mapping[str, Any]:
+def _ask(store: Store, request: Request) -> Mapping[str, Any]:
     async def ask() -> Mapping[str, Any]:
         async with reach_writer(store, "account") as ask_writer:
             return await ask_writer(request)

@@ -10,16 +10,18 @@ from itertools import chain
 
 import uvloop
 
-from oldgrowth.engine.events import CLOCK, INPUT, Event
 from oldgrowth.language.english import suggestion
-from service.cli.console import Console, to_json
+from oldgrowth.log.events import CLOCK, INPUT, Event
+from service.cli.console import Console
 from service.cli.context import Context, radius_of
-from service.cli.display import audit_lines, audit_record, headline
+from service.cli.display import audit_lines
 from service.cli.parser import Commands, add_near, text, whole
 from service.errors import BadInput
+from service.history.records import audit_record, headline
 from service.history.redact import redact as redact_words
 from service.history.trail import Selection, Trail
 from service.history.undo import Verdict, choose, undo_all
+from service.text import to_json
 
 _CSV_COLUMNS = ("position", "tick", "time", "actor", "verb", "command", "outcome", "place", "changes")
 _ANY_POSITION = whole(1, 10**18)

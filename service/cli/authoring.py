@@ -8,18 +8,18 @@ from pathlib import Path
 import uvloop
 
 from oldgrowth import Room
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.traits import Place
+from oldgrowth.entities.entity import Entity
 from oldgrowth.limits import MAX_NAME_CHARS
+from oldgrowth.rules.traits import Place
 from oldgrowth.space.ground import Tiles
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.worldfiles import loader
 from oldgrowth.worldfiles.source import MAIN_FILE, bundled_worlds, read_source
 from service.cli.context import Context
 from service.cli.parser import Commands
+from service.control.remote import reload_world
 from service.errors import BadInput
-from service.remote import reload_world
-from service.rules import Files
+from service.writing.rules import Files
 
 _TEMPLATE = "sandbox"
 _TEMPLATE_FILES = (MAIN_FILE, "test_world.py")

@@ -2,27 +2,18 @@
 
 import io
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
 from oldgrowth.language.plain import plain_text
+from service.text import to_json
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
 _PROGRESS_AFTER_S = 0.5
-# Legal in JSON, but a terminal may obey them, and a reader of lines may split at them.
-_UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def to_json(value: object) -> str:
-    text = orjson.dumps(value, default=tuple).decode()
-    return text if text.isprintable() else _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 class Console:

@@ -9,14 +9,14 @@ from oldgrowth.calendar import date_of
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.state.state import ADMIN_NUMBER
 from projections.catalogue import catch_up_all
-from service.cli.console import to_json
 from service.cli.context import Context, radius_of
 from service.cli.display import difference_line, entity_line, entity_page
 from service.cli.parser import Commands, add_near, text
 from service.errors import BadInput
 from service.history import entities
 from service.history.when import Calendar
-from service.live import describe_holder
+from service.text import to_json
+from service.writing.live import describe_holder
 
 
 def declare(commands: Commands) -> None:

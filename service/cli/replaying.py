@@ -12,25 +12,26 @@ from itertools import zip_longest
 
 import uvloop
 
-from oldgrowth.engine import events
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Output
-from oldgrowth.engine.events import Event
+from oldgrowth.log import events
+from oldgrowth.log.events import Event
 from oldgrowth.state.state import State
 from projections.audit import Filter
 from service.cli.console import Console
 from service.cli.context import Context
-from service.cli.display import audit_record, change_lines, difference_line, headline
+from service.cli.display import difference_line
 from service.cli.parser import Commands, number, text, whole
 from service.errors import BadInput
 from service.history.entities import differences
+from service.history.records import audit_record, change_lines, headline
 from service.history.rerun import Divergence, Rerun, Trial
 from service.history.trail import Trail
 from service.history.verify import Fault
 from service.history.verify import verify as verify_timeline
 from service.history.when import Calendar
-from service.rules import Rules
-from service.scheduler import Scheduler
+from service.writing.rules import Rules
+from service.writing.scheduler import Scheduler
 
 _COLUMN_CHARS = 52
 _MAX_DIFFERENCES_SHOWN = 20

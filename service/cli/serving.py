@@ -12,16 +12,17 @@ from oldgrowth.engine.adoption import world_name
 from projections.catalogue import catch_up_all
 from service.cli.console import Console
 from service.cli.context import Context
+from service.cli.door_options import door_options, with_doors
+from service.cli.options import rules_named, with_tick_rate, with_world
 from service.cli.parser import Commands
-from service.cli.playing import rules_named, with_tick_rate, with_world
-from service.doors.opening import Doors, declare_options
+from service.doors.follower import Follower
+from service.doors.opening import Doors
+from service.doors.server import serving, until
 from service.errors import BadInput
-from service.follower import Follower
-from service.live import POLL_S, Live, go_live, refuse_if_served
-from service.rules import Rules
-from service.server import serving, stop_on_signals, until
-from service.standby import Standby
 from service.store import Store
+from service.writing.live import POLL_S, Live, go_live, refuse_if_served, stop_on_signals
+from service.writing.rules import Rules
+from service.writing.standby import Standby
 
 log = logging.getLogger("oldgrowth")
 
@@ -35,8 +36,8 @@ def declare(commands: Commands) -> None:
     parser.add_argument(
         "--standby", action="store_true", help="follow the writer, and take over when it is gone"
     )
-    declare_options(parser)
-    declare_options(commands.add("console", show_console), only_web=True)
+    with_doors(parser)
+    with_doors(commands.add("console", show_console), only_web=True)
 
 
 def serve(context: Context, args: Namespace) -> None:
@@ -71,7 +72,7 @@ def show_console(context: Context, args: Namespace) -> None:
             ended, _ = await asyncio.wait([following, stopping], return_when=asyncio.FIRST_COMPLETED)
             ended.pop().result()
 
-    with Doors(args, only_web=True) as doors, context.open() as store:
+    with Doors(door_options(args)) as doors, context.open() as store:
         uvloop.run(main(store, Follower(store)))
 
 
@@ -100,7 +101,7 @@ class _Ports:
 
     def _try(self) -> bool:
         try:
-            self.doors = self.doors or self._held.enter_context(Doors(self._args))
+            self.doors = self.doors or self._held.enter_context(Doors(door_options(self._args)))
         except BadInput as error:
             self.refusal = error
         return self.doors is not None

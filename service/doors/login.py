@@ -7,10 +7,10 @@ from oldgrowth.engine.commands import TOO_LONG
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS
-from service.doors.porter import Porter, Wrong, check_account_name
+from service.accounts.admission import Admission, Wrong, check_account_name
 from service.errors import BadInput
 from service.limits import MAX_LOGIN_FAILURES
-from service.writer import Writer
+from service.writing.writer import Writer
 
 HOW = "Type create NAME PASSWORD if you are new here, or connect NAME PASSWORD."
 
@@ -26,8 +26,10 @@ def sentence(error: BadInput) -> str:
 
 
 class Login:
-    def __init__(self, porter: Porter, writer: Writer, address: str, enter: Callable[[str], None]) -> None:
-        self._porter, self._writer, self._address, self._enter = porter, writer, address, enter
+    def __init__(
+        self, admission: Admission, writer: Writer, address: str, enter: Callable[[str], None]
+    ) -> None:
+        self._admission, self._writer, self._address, self._enter = admission, writer, address, enter
         self._awaiting_password: tuple[str, str] | None = None
         self._failures = 0
 
@@ -51,7 +53,7 @@ class Login:
         try:
             if action == "create":
                 await self._writer.read(lambda _: check_account_name(self._writer.engine.scope, words[1]))
-            check = self._porter.create if action == "create" else self._porter.connect
+            check = self._admission.create if action == "create" else self._admission.connect
             name = await check(self._address, words[1], words[2])
             async with self._writer.refusing():
                 self._enter(name)

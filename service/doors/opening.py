@@ -1,34 +1,31 @@
-"""The doors of `serve` and `console`: their options, their ports, and opening them all at once."""
+"""The doors of `serve` and `console`: taking their ports, and opening them all at once."""
 
 import asyncio
-import importlib
 import logging
 import socket
 import ssl
 import time
 import warnings
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
-from urllib.parse import urlsplit
 
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.inputs import players
 from oldgrowth.language.plain import plain_line
-from service.cli.parser import text, whole
-from service.doors.porter import Porter, allow_connections
+from service.accounts.admission import Admission, allow_connections
+from service.doors.follower import Follower
 from service.doors.sessions import Hub
 from service.doors.telnet import TelnetClient
 from service.errors import BadInput, Paused
-from service.follower import Follower
-from service.limits import BACKLOG, MAX_CONNECTIONS, MAX_CONNECTIONS_PER_ADDRESS
+from service.limits import BACKLOG
 from service.store import Store
 
 log = logging.getLogger("oldgrowth")
 
-_PORTS = {"telnet": 4000, "http": 4001, "ssh": 4002, "tls": 4003}
+Opener = Callable[[socket.socket], AbstractAsyncContextManager[None]]
 _RETRY_S = 0.5
 _TIDY_S = 10
 _NO_ADMIN = (
@@ -37,51 +34,30 @@ _NO_ADMIN = (
 )
 
 
-def declare_options(parser: ArgumentParser, only_web: bool = False) -> None:
-    add = parser.add_argument_group("doors").add_argument
-    add("--host", default="127.0.0.1", type=text, help="the address to listen on (127.0.0.1)")
-    for door in ["http"] if only_web else _PORTS:
-        port = _PORTS[door]
-        add(f"--{door}-port", metavar="PORT", type=whole(0, 65_535), default=port, help=f"0 for any ({port})")
-    telnet = "" if only_web else ", and adds telnet over TLS"
-    add("--tls-cert", metavar="FILE", help=f"a PEM chain: turns HTTP into HTTPS{telnet}")
-    add("--tls-key", metavar="FILE", help="its private key, unless that is in the same file")
-    add("--origin", metavar="URL", type=_origin, action="append", help="the address of a web proxy in front")
-    if not only_web:
-        add(
-            "--negotiate-first",
-            action="store_true",
-            help="offer telnet options unasked, which nc shows as junk",
-        )
-    add(
-        "--connections-per-address",
-        metavar="N",
-        type=whole(1, MAX_CONNECTIONS),
-        help=f"over all the doors ({MAX_CONNECTIONS_PER_ADDRESS})",
-    )
-
-
-def _origin(argument: str) -> str:
-    with suppress(ValueError):
-        url = urlsplit(text(argument).lower())
-        if url.scheme in ("http", "https") and url.netloc and url.path in ("", "/"):
-            return f"{url.scheme}://{url.netloc}"
-    raise ArgumentTypeError(f"{argument!r} is not an origin; write one like https://mud.example.org")
+@dataclass(frozen=True)
+class DoorOptions:
+    host: str
+    ports: Mapping[str, int]  # by door: telnet, http, ssh and tls; or http alone
+    tls_cert: str | None
+    tls_key: str | None
+    origins: Sequence[str]
+    connections_per_address: int | None
+    negotiate_first: bool
 
 
 class Doors:
     """Takes the ports when it is made, so that a clash is reported before any slow work."""
 
-    def __init__(self, args: Namespace, only_web: bool = False) -> None:
+    def __init__(self, options: DoorOptions) -> None:
         allow_connections()
-        self._args, self._tls = args, _tls_of(args)
+        self._options, self._tls = options, _tls_of(options)
         schemes = {"http": "https" if self._tls else "http"}
-        if not only_web:
+        if "telnet" in options.ports:
             schemes = {"telnet": "telnet", **schemes, "ssh": "ssh"} | (
                 {"tls": "telnets"} if self._tls else {}
             )
         with ExitStack() as stack:
-            self._listeners = {door: stack.enter_context(_bind(args, door)) for door in schemes}
+            self._listeners = {door: stack.enter_context(_bind(options, door)) for door in schemes}
             self._held = stack.pop_all()
         self._ports = {door: listener.getsockname()[1] for door, listener in self._listeners.items()}
         host = self._listeners["http"].getsockname()[0]
@@ -97,10 +73,10 @@ class Doors:
     @asynccontextmanager
     async def open(self, hub: Hub) -> AsyncIterator[list[str]]:
         """Lets players in. It yields any advice for the operator."""
-        args, loop = self._args, asyncio.get_running_loop()
-        hub.porter.per_address = args.connections_per_address or hub.porter.per_address
+        options, loop = self._options, asyncio.get_running_loop()
+        hub.admission.per_address = options.connections_per_address or hub.admission.per_address
         client = partial(
-            TelnetClient, hub, partial(self._status, hub, int(time.time())), args.negotiate_first
+            TelnetClient, hub, partial(self._status, hub, int(time.time())), options.negotiate_first
         )
         async with AsyncExitStack() as stack:
             for door in self._listeners.keys() & {"telnet", "tls"}:
@@ -110,8 +86,10 @@ class Doors:
                 )
                 stack.callback(server.close)
             for keeping in (
-                _keep("service.doors.ssh", hub, self._listeners["ssh"]),
-                _keep("service.web.door", hub, self._listeners["http"], self._tls, args.origin or []),
+                _open_at_first_knock(self._listeners["ssh"], partial(_load_ssh, hub)),
+                _open_at_first_knock(
+                    self._listeners["http"], partial(_load_web, hub, self._tls, options.origins)
+                ),
             ):
                 stack.push_async_callback(_stop, asyncio.create_task(keeping))
             has_admin = any("admin" in player.roles for player in players(hub.writer.engine.scope))
@@ -120,22 +98,22 @@ class Doors:
     @asynccontextmanager
     async def open_to_readers(self, store: Store, follower: Follower) -> AsyncIterator[None]:
         """The web door alone, with no writer behind it."""
-        from service.web.access import Site  # late, since `serve` loads these only at the first knock
-        from service.web.door import showing
+        from service.doors.web.access import Site  # late, since `serve` loads these only at the first knock
+        from service.doors.web.door import showing
 
-        porter = Porter(store.database, follower, throttle=True)
-        porter.per_address = self._args.connections_per_address or porter.per_address
+        admission = Admission(store.database, follower, throttle=True)
+        admission.per_address = self._options.connections_per_address or admission.per_address
 
         async def tidy() -> None:
             while True:
                 await asyncio.sleep(_TIDY_S)
-                porter.tidy()
+                admission.tidy()
 
         async with AsyncExitStack() as stack:
-            stack.callback(porter.close)
+            stack.callback(admission.close)
             stack.push_async_callback(_stop, asyncio.create_task(tidy()))
-            site = Site(store, follower, porter, hub=None)
-            async with showing(site, self._listeners["http"], self._tls, self._args.origin or []):
+            site = Site(store, follower, admission, hub=None)
+            async with showing(site, self._listeners["http"], self._tls, self._options.origins):
                 yield
 
     def _status(self, hub: Hub, started: int) -> dict[str, object]:
@@ -151,20 +129,32 @@ class Doors:
         }
 
 
-async def _keep(module: str, hub: Hub, listener: socket.socket, *args: object) -> None:
-    """Opens a door at its first knock, which waits in the backlog: its libraries are slow to load, and large."""
+def _load_ssh(hub: Hub) -> Opener:
+    warnings.filterwarnings("ignore", module="asyncssh")  # of old ciphers that it names, and we do not use
+    from service.doors.ssh import opened
+
+    return lambda listener: opened(hub, listener)
+
+
+def _load_web(hub: Hub, tls: ssl.SSLContext | None, origins: Sequence[str]) -> Opener:
+    from service.doors.web.door import opened
+
+    return lambda listener: opened(hub, listener, tls, origins)
+
+
+async def _open_at_first_knock(listener: socket.socket, load: Callable[[], Opener]) -> None:
+    """A door's libraries are slow to load, and large. The first caller waits in the backlog meanwhile."""
     loop, knocked = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(listener.fileno(), knocked.set)
     try:
         await knocked.wait()
     finally:
         loop.remove_reader(listener.fileno())
-    warnings.filterwarnings("ignore", module="asyncssh")  # of old ciphers that it names, and we do not use
     try:
-        door = await asyncio.to_thread(importlib.import_module, module)
+        opened = await asyncio.to_thread(load)
         while True:
             with suppress(Paused):
-                async with door.opened(hub, listener, *args):
+                async with opened(listener):
                     await loop.create_future()
             await asyncio.sleep(_RETRY_S)
     except Exception:
@@ -177,8 +167,8 @@ async def _stop(task: asyncio.Task[None]) -> None:
     await asyncio.gather(task, return_exceptions=True)
 
 
-def _bind(args: Namespace, door: str) -> socket.socket:
-    host, port = args.host, getattr(args, f"{door}_port")
+def _bind(options: DoorOptions, door: str) -> socket.socket:
+    host, port = options.host, options.ports[door]
     try:
         found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
         return socket.create_server((host, port), family=found[0][0], backlog=BACKLOG)
@@ -190,20 +180,20 @@ def _bind(args: Namespace, door: str) -> socket.socket:
         ) from None
 
 
-def _tls_of(args: Namespace) -> ssl.SSLContext | None:
-    if args.tls_cert is None:
-        if args.tls_key is not None:
+def _tls_of(options: DoorOptions) -> ssl.SSLContext | None:
+    if options.tls_cert is None:
+        if options.tls_key is not None:
             raise BadInput("--tls-key needs its certificate; add --tls-cert FILE")
         return None
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
-        context.load_cert_chain(args.tls_cert, args.tls_key, password="")
+        context.load_cert_chain(options.tls_cert, options.tls_key, password="")
     except OSError as error:
         is_unfit = isinstance(error, ssl.SSLError)
         reason = (
             "they must be a PEM certificate and its key, with no passphrase" if is_unfit else error.strerror
         )
         raise BadInput(
-            f"cannot use {args.tls_cert} and {args.tls_key or 'the key in it'} for TLS: {reason}"
+            f"cannot use {options.tls_cert} and {options.tls_key or 'the key in it'} for TLS: {reason}"
         ) from None
     return context

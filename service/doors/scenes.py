@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from oldgrowth.engine.entity import Entity
-from oldgrowth.engine.perception import sight_of, veil_over, where
-from oldgrowth.engine.traits import Living
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.perception import sight_of, veil_over, where
 from oldgrowth.graph.search import search
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import PICTURE, plain_line
+from oldgrowth.rules.traits import Living
 from oldgrowth.space.charts import chart
 from oldgrowth.space.ground import Ground, district_at
 from oldgrowth.space.views import exits_of, things_about, title_of

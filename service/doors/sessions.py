@@ -8,19 +8,20 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Protocol
 
+from oldgrowth.builtin.moderation import Dismissal
+from oldgrowth.builtin.session import QUIT
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Output, Overrun
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
-from oldgrowth.engine.moderation import Dismissal
-from oldgrowth.engine.session import QUIT
 from oldgrowth.state.positions import ADMIN
+from service.accounts.admission import Admission, roles_unless_banned
 from service.doors.login import HOW, Answer, Login
-from service.doors.porter import Porter, roles_unless_banned
 from service.doors.scenes import Scene, mark_of, scene_of
 from service.doors.screen import Screen
 from service.doors.settings import Settings, is_setting
+from service.doors.timings import Timings
 from service.limits import LOGIN_TIMEOUT_S
-from service.live import Live
+from service.writing.live import Live
 
 log = logging.getLogger("oldgrowth")
 
@@ -51,11 +52,13 @@ class Hub:
         self.live = live
         self.writer = live.writer
         self.throttle = throttle
-        self.porter = Porter(live.store.database, live.writer, throttle)
+        self.admission = Admission(live.store.database, live.writer, throttle)
         self.sessions: set[Session] = set()
         self.playing: dict[str, Session] = {}
         self.is_closing = False
         self.writer.on_messages, self.writer.has_doors = self._deliver, True
+        self.timings = Timings()
+        self.writer.on_commit = self.timings.commit.observe
         self._rounds = asyncio.create_task(self._go_round())
 
     def announce(self, text: str) -> None:
@@ -74,7 +77,7 @@ class Hub:
         finally:
             for session in sessions:
                 session.client.close(farewell)
-            self.porter.close()
+            self.admission.close()
 
     def _deliver(self, messages: list[tuple[str, str]]) -> None:
         playing = self.playing
@@ -98,7 +101,7 @@ class Hub:
                     began = time.perf_counter()
                     if not self.writer.is_paused and session.refresh():
                         await asyncio.sleep((time.perf_counter() - began) * _REST_PER_WORK)
-            self.porter.tidy()
+            self.admission.tidy()
 
 
 class Session:
@@ -110,7 +113,7 @@ class Session:
         self.has_news = False
         self._hub, self._address, self._screen = hub, address, screen or Screen()
         self._loop = asyncio.get_running_loop()
-        self._login = Login(hub.porter, hub.writer, address, self.enter)
+        self._login = Login(hub.admission, hub.writer, address, self.enter)
         self._settings: Settings | None = None  # while it is asking for passwords
         self._pending: asyncio.Task[None] | asyncio.TimerHandle | None = None
         self._login_deadline: asyncio.TimerHandle | None = None
@@ -234,13 +237,13 @@ class Session:
 
     def _throttle(self) -> float:
         """A player has one allowance, whatever doors they use. No name has a space in it."""
-        commands, key = self._hub.porter.commands, self.name or f"at {self._address}"
+        commands, key = self._hub.admission.commands, self.name or f"at {self._address}"
         if not (wait_s := commands.wait_s(key)):
             commands.use(key)
         return wait_s
 
     async def _set(self, name: str, line: str) -> Answer:
-        settings = self._settings or Settings(self._hub.porter, self._address, name, self._screen)
+        settings = self._settings or Settings(self._hub.admission, self._address, name, self._screen)
         answer = await settings.answer(line)
         self._settings = settings if answer.is_secret else None
         return answer

@@ -5,9 +5,9 @@ import re
 from oldgrowth.engine.commands import TOO_LONG
 from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS
-from service import accounts, credentials
+from service.accounts import accounts, credentials
+from service.accounts.admission import Admission, Wrong
 from service.doors.login import Answer, sentence
-from service.doors.porter import Porter, Wrong
 from service.doors.screen import Screen
 from service.errors import BadInput
 
@@ -18,8 +18,8 @@ _WAYS = {"on": True, "off": False, "auto": None}
 
 
 class Settings:
-    def __init__(self, porter: Porter, address: str, name: str, screen: Screen) -> None:
-        self._porter, self._address, self._name, self._screen = porter, address, name, screen
+    def __init__(self, admission: Admission, address: str, name: str, screen: Screen) -> None:
+        self._admission, self._address, self._name, self._screen = admission, address, name, screen
         self._passwords: list[str] | None = None  # those typed so far, while it is asking for more
 
     async def answer(self, line: str) -> Answer:
@@ -51,14 +51,14 @@ class Settings:
         if new != again:
             return Answer("The two differ, so your password stays as it was.")
         try:
-            await self._porter.connect(self._address, self._name, old)
+            await self._admission.connect(self._address, self._name, old)
         except Wrong:
             return Answer("That is not your password, so it stays as it was.")
-        await self._porter.ask(accounts.set_password, self._name, new, self._name)
+        await self._admission.ask(accounts.set_password, self._name, new, self._name)
         return Answer("Your password is changed. Your tokens and sign-ins have ended; your SSH keys stay.")
 
     async def _credentials(self, word: str, action: str, rest: str) -> str:
-        ask, name = self._porter.ask, self._name
+        ask, name = self._admission.ask, self._name
         if (word, action) == ("token", "new"):
             secret = await ask(credentials.issue, name, credentials.TOKEN, name, rest)
             return f"Here is your token. It is not kept, so copy it now.\n{secret}"

@@ -14,11 +14,11 @@ from sqlalchemy.dialects.postgresql import insert
 from eventstore.database import Database
 from oldgrowth.limits import MAX_LINE_CHARS
 from service import limits
-from service.accounts import SSH_KEY, host_keys
+from service.accounts.accounts import SSH_KEY, host_keys
+from service.accounts.admission import NEWCOMER, Wrong, peer_of
 from service.doors.intake import Intake
 from service.doors.lines import Lines
 from service.doors.login import sentence
-from service.doors.porter import NEWCOMER, Wrong, peer_of
 from service.doors.screen import Screen
 from service.doors.sessions import Hub, Session
 from service.doors.telnet_codec import has_colour
@@ -36,7 +36,7 @@ async def opened(hub: Hub, listener: socket.socket) -> AsyncIterator[None]:
         sock=listener,
         backlog=limits.BACKLOG,
         server_factory=partial(_Connection, hub),
-        server_host_keys=[await hub.porter.ask(_host_key)],
+        server_host_keys=[await hub.admission.ask(_host_key)],
         config=None,
         gss_host=None,
         agent_forwarding=False,
@@ -80,7 +80,7 @@ class _Connection(asyncssh.SSHServer):
         conn.pause_writing = self._transport.abort  # type: ignore[method-assign]
         intake = Intake(self._transport, conn.data_received, _SLICE_BYTES, b"")
         conn.data_received = intake.receive  # type: ignore[method-assign,assignment]
-        if refusal := self._hub.porter.admit(self._transport):
+        if refusal := self._hub.admission.admit(self._transport):
             self._transport.write(f"{refusal}\r\n".encode())
             conn.abort()
 
@@ -101,7 +101,7 @@ class _Connection(asyncssh.SSHServer):
 
     async def validate_password(self, username: str, password: str) -> bool:
         try:
-            self._names[username] = await self._hub.porter.connect(self._address, username, password)
+            self._names[username] = await self._hub.admission.connect(self._address, username, password)
         except Wrong:
             self._failures += 1
             if self._failures >= limits.MAX_LOGIN_FAILURES:
@@ -117,7 +117,7 @@ class _Connection(asyncssh.SSHServer):
         if self._keys_tried > 2 * limits.MAX_CREDENTIALS or not (username and username.isprintable()):
             return False
         try:
-            self._names[username] = await self._hub.porter.recognise(
+            self._names[username] = await self._hub.admission.recognise(
                 self._address, SSH_KEY, key.public_data, username
             )
         except Wrong:

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable, Mapping
 
 from oldgrowth.language.compass import DIRECTION_WORDS
+from service.accounts.admission import peer_of
 from service.doors.intake import Intake
-from service.doors.porter import peer_of
 from service.doors.scenes import Scene
 from service.doors.sessions import Hub, Session
 from service.doors.telnet_codec import IAC, NOP, TelnetCodec
@@ -31,7 +31,7 @@ class TelnetClient(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport: asyncio.Transport = transport  # type: ignore[assignment]
         self._intake = Intake(self._transport, self._take, _SLICE_BYTES, b"")
-        if refusal := self._hub.porter.admit(self._transport):
+        if refusal := self._hub.admission.admit(self._transport):
             self.close(refusal)
             return
         self._transport.set_write_buffer_limits(MAX_UNSENT_BYTES)

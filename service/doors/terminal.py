@@ -7,6 +7,8 @@ import termios
 import threading
 from collections.abc import Callable
 
+from service.control.remote import Remote
+from service.control.requests import Json
 from service.doors.lines import Lines
 
 
@@ -78,3 +80,38 @@ class Terminal:
         except OSError:
             self.closed.set()
         self._at_prompt = prompt
+
+
+async def play_by_mail(server: Remote, name: str, world: str | None, terminal: Terminal) -> None:
+    """Plays in a server that is running in another process."""
+    outgoing: asyncio.Queue[Json] = asyncio.Queue()
+    outgoing.put_nowait({"op": "play", "name": name, "world": world})
+    terminal.read(
+        lambda lines: outgoing.put_nowait({"op": "lines", "lines": lines}),
+        lambda: outgoing.put_nowait({"op": "finish"}),
+    )
+
+    async def forward() -> None:
+        while True:
+            await server.send(await outgoing.get())
+
+    calls: dict[str, Callable[[str], None]]
+    calls = {"reply": terminal.reply, "show": terminal.show, "close": terminal.close}
+    calls["ask"] = lambda text: terminal.reply(text, secret=True)
+
+    async def listen() -> None:
+        while not terminal.closed.is_set():
+            for message in await server.receive():
+                if "text" in message:
+                    calls[message["call"]](message["text"])
+                else:
+                    terminal.wants_lines()
+
+    tasks = asyncio.create_task(listen()), asyncio.create_task(forward())
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        ended.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -30,8 +30,8 @@ from eventstore.database import Database, driver, first_line
 from eventstore.errors import DamagedLog
 from eventstore.log import Log
 from eventstore.timelines import MAIN, all_timelines
-from oldgrowth.engine import events
 from oldgrowth.language.lookalikes import skeleton
+from oldgrowth.log import events
 from oldgrowth.state.changes import ENTITY
 from oldgrowth.state.state import ADMIN_NUMBER
 from oldgrowth.worldfiles.source import bundled_worlds, read_source
@@ -39,7 +39,7 @@ from projections.catalogue import catch_up_all
 from projections.progress import Meter
 from projections.sql import Stuck
 from projections.world import MALFORMED, fold_to, retake_checkpoints
-from service.accounts import accounts, credentials
+from service.accounts.accounts import accounts, credentials
 from service.errors import BadInput
 
 FORMAT = 1

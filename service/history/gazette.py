@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from oldgrowth.engine.chronicle import Story, front_page
-from oldgrowth.engine.newspaper import printed
+from oldgrowth.log.chronicle import Story, front_page
 from oldgrowth.state.changes import ENTITY
 from oldgrowth.state.state import ADMIN_NUMBER
+from oldgrowth.systems.chronicle.newspaper import printed
 from projections.chronicle import CHRONICLE, newest
 from projections.sql import catch_up
 from service.history.reading import events_at

@@ -5,8 +5,8 @@ from itertools import islice
 
 from eventstore.errors import DamagedLog
 from eventstore.log import Log, Row, words_of
-from oldgrowth.engine import events
-from oldgrowth.engine.events import Event
+from oldgrowth.log import events
+from oldgrowth.log.events import Event
 from projections.world import MALFORMED
 
 _PICK_EVENTS = 500

@@ -6,7 +6,7 @@ from itertools import islice
 from eventstore.log import Log
 from eventstore.timelines import all_timelines
 from projections.audit import Filter, matching
-from service.accounts import receipts
+from service.accounts.accounts import receipts
 from service.errors import BadInput
 from service.history.trail import Trail
 from service.store import Store

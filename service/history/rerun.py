@@ -17,21 +17,21 @@ from dataclasses import dataclass
 
 from eventstore.errors import DamagedLog
 from eventstore.log import CHUNK_EVENTS, Log
-from oldgrowth.engine import events
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.engine import TURN, Engine, Output
-from oldgrowth.engine.events import COMMAND, INPUT, Event
 from oldgrowth.engine.inputs import Clock, Command, Connect, Disconnect, Input, Join, Role, Undo
-from oldgrowth.engine.rulebook import Rulebook
-from oldgrowth.engine.rules import System
 from oldgrowth.errors import WorldError
+from oldgrowth.log import events
+from oldgrowth.log.events import COMMAND, INPUT, Event
+from oldgrowth.rules.rulebook import Rulebook
+from oldgrowth.rules.system import System
 from oldgrowth.state.state import ADMIN_NUMBER, State
-from oldgrowth.state.undo import Step
+from oldgrowth.state.undo import Reversal
 from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import engine_fingerprint
 from service.history.reading import event_of, events_between
 from service.store import Store, Untrusted
-from service.watchdog import watching
+from service.writing.watchdog import watching
 
 _PLAIN_INPUTS: dict[str, Callable[..., Input]] = {i.verb: i for i in (Clock, Join, Connect, Disconnect, Role)}
 _SPARE_NUMBERS = 3 << 30
@@ -200,7 +200,7 @@ class Rerun:
                 None if event.line is None else Command(event.actor, event.meant or event.line, literal=True)
             )
         if event.verb == events.UNDO:
-            steps = [Step(change.inverse()) for change in reversed(event.changes)]
+            steps = [Reversal(change.inverse()) for change in reversed(event.changes)]
             return Undo(event.args["events"], steps, event.place, event.actor)
         return _PLAIN_INPUTS[event.verb](
             **{key: value for key, value in event.args.items() if key not in ("player", TURN)}

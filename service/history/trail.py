@@ -7,8 +7,8 @@ from itertools import islice
 
 from sqlalchemy import select, text
 
-from oldgrowth.engine.events import Event
 from oldgrowth.language.english import suggestion
+from oldgrowth.log.events import Event
 from oldgrowth.state import changes
 from projections.audit import AUDIT, Filter, matching
 from projections.sql import catch_up

@@ -5,21 +5,22 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from oldgrowth.engine import events
-from oldgrowth.engine.events import Event
 from oldgrowth.engine.inputs import Undo
 from oldgrowth.limits import MAX_NAME_CHARS
+from oldgrowth.log import events
+from oldgrowth.log.events import Event
 from oldgrowth.state import changes
 from oldgrowth.state.changes import Change
 from oldgrowth.state.journal import ANYTHING, Journal
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import State
-from oldgrowth.state.undo import Conflict, Step, references, take_back
+from oldgrowth.state.undo import Conflict, Reversal, references, take_back
 from projections.audit import Filter, naming_of
+from service.control.remote import reach_writer
+from service.control.requests import UndoEach
 from service.errors import BadInput
 from service.history.reading import events_at
 from service.history.trail import Selection, Trail
-from service.remote import reach_writer
 from service.store import Store
 
 # Tries some undos, in order, and gives the conflict of each, or None.
@@ -57,7 +58,7 @@ def rehearsal(state: State) -> Attempt:
     def try_one(undo: Undo) -> str | None:
         journal.begin()
         try:
-            take_back(journal, undo.steps)
+            take_back(journal, undo.reversals)
         except Conflict as conflict:
             journal.rollback()
             return str(conflict)
@@ -101,11 +102,7 @@ async def undo_all(
     """Previews, unless told to `apply`. It returns how many had been undone already."""
 
     async def attempt(undos: list[Undo]) -> list[str | None]:
-        request = {
-            "op": "undo",
-            "by": by,
-            "undos": [(undo.positions, undo.steps, undo.place) for undo in undos],
-        }
+        request = UndoEach(by, [(undo.positions, undo.reversals, undo.place) for undo in undos])
         return list((await ask(request))["conflicts"])
 
     undoing = Undoing(trail, attempt if apply else rehearsal(store.state_at(trail.head)), report)
@@ -179,7 +176,7 @@ class Undoing:
         """
         newer: dict[str, list[Event]] = {}
         for event, _, _ in conflicts:
-            names = {step.change.name for step in self._steps(event) if not step.incidental}
+            names = {reversal.change.name for reversal in self._reversals(event) if not reversal.incidental}
             deeds = [event, *(e for name in names for e in newer.get(name, ())[-_MAX_TANGLED:])]
             standing = [deed for deed in deeds if deed.position not in self._undone]
             members = {e.position: e for deed in standing for e in self._with_consequences(deed)}
@@ -193,7 +190,7 @@ class Undoing:
         undos = [
             Undo(
                 [event.position for event in bundle],
-                [s for e in bundle for s in self._steps(e)],
+                [s for e in bundle for s in self._reversals(e)],
                 bundle[0].place,
             )
             for bundle in bundles
@@ -203,12 +200,12 @@ class Undoing:
             self._undone.update(() if conflict else undo.positions)
         return conflicts
 
-    def _steps(self, event: Event) -> list[Step]:
+    def _reversals(self, event: Event) -> list[Reversal]:
         """Stepping up to a tree is no part of felling it, so it does not matter if the feller has walked on."""
         made = [change for change in event.changes if change.key != changes.TOUCH]
         strides = [change.key == changes.POSITION and change.name == event.actor for change in made]
         return [
-            Step(change, stride and not all(strides), self._needs(change, event.position))
+            Reversal(change, stride and not all(strides), self._needs(change, event.position))
             for change, stride in zip(made, strides, strict=True)
         ]
 

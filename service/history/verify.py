@@ -1,9 +1,7 @@
 """Checking a timeline from end to end. The stretches between checkpoints are checked independently."""
 
 import logging
-import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import pairwise
@@ -14,7 +12,7 @@ from sqlalchemy import select
 from eventstore.checkpoints import Checkpoint
 from eventstore.database import driver
 from eventstore.errors import DamagedCheckpoint, DamagedLog
-from oldgrowth.engine import events
+from oldgrowth.log import events
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from oldgrowth.state.values import same
@@ -23,6 +21,7 @@ from projections.catalogue import catch_up_all
 from projections.sql import Stuck, cursor_of
 from projections.things import THINGS, Thing, things
 from projections.world import fold_to, load_checkpoint
+from service.children import Children
 from service.errors import BadInput
 from service.history.rerun import Rerun
 from service.store import Store, Target, open_store
@@ -84,8 +83,11 @@ def _check_all(
     if cluster is not None:
         yield from _on_cluster(cluster, targets, stretches)
     elif jobs > 1:
-        with ProcessPoolExecutor(min(jobs, len(stretches)), multiprocessing.get_context("spawn")) as pool:
-            yield from pool.map(_check_elsewhere, targets, stretches)
+        children = Children(min(jobs, len(stretches)))
+        try:
+            yield from children.map(_check_elsewhere, targets, stretches)
+        finally:
+            children.kill()
     else:
         quiet = Store(store.target, store.database, store.timeline)
         yield from (check_stretch(quiet, *stretch) for stretch in stretches)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from oldgrowth.engine import events
 from oldgrowth.language.english import suggestion
+from oldgrowth.log import events
 from service.errors import BadInput
 from service.store import Store
 

@@ -16,7 +16,7 @@ SEEDS = 3
 HASTY_SERVER = """
 import sys
 from service.cli import main
-from service.writer import Writer
+from service.writing.writer import Writer
 
 def accept(writer, output, then=None, accept=Writer.accept):
     if output.text.endswith("]"):  # a player's answer goes out at once, without waiting for the commit

@@ -13,19 +13,19 @@ from pathlib import Path
 from eventstore.chain import START_HASH, link
 from eventstore.database import Address
 from eventstore.timelines import all_timelines
-from oldgrowth.engine import events
 from oldgrowth.engine.inputs import Command, Role
 from oldgrowth.language.plain import plain_line, plain_text
 from oldgrowth.limits import MAX_LINE_CHARS
+from oldgrowth.log import events
 from oldgrowth.testing import Simulation
 from projections.progress import unmetered
 from service.cli import main
+from service.control.scripts import parse_script
 from service.doors.telnet_codec import TelnetCodec
 from service.errors import BadInput
 from service.history import archive
 from service.history.when import parse_when
 from service.limits import MAX_WAIT_TICKS
-from service.scripts import parse_script
 from service.store import Store, Target, open_store
 from service.text import decode_line
 from tests.support import build

@@ -76,9 +76,40 @@ admin: @spawn dragon at field#1050,1050,60
 )
 MANOR = "\n".join(
     f"bubba: {line.strip()}"
-    for line in """read invitation; open door; n; get torch; light it; w; examine case; open it; get key; e; e;
-    get sabre; w; u; e; open wardrobe; get mail; wear it; w; d; unlock cellar door; open it; d; hit ghoul; hit it;
-    hit it; e; burn brambles; e; reflect on my childhood; sign book; enter sarcophagus""".split(";")
+    for line in [
+        "read invitation",
+        " open door",
+        " n",
+        " get torch",
+        " light it",
+        " w",
+        " examine case",
+        " open it",
+        " get key",
+        " e",
+        " e",
+        "\n    get sabre",
+        " w",
+        " u",
+        " e",
+        " open wardrobe",
+        " get mail",
+        " wear it",
+        " w",
+        " d",
+        " unlock cellar door",
+        " open it",
+        " d",
+        " hit ghoul",
+        " hit it",
+        "\n    hit it",
+        " e",
+        " burn brambles",
+        " e",
+        " reflect on my childhood",
+        " sign book",
+        " enter sarcophagus",
+    ]
 )
 WOODLAND = """
 bubba: fell tree

@@ -19,7 +19,7 @@ from oldgrowth.systems.jobs.attributes import types_of
 from oldgrowth.systems.jobs.elements import JOBS
 from oldgrowth.testing import Simulation
 from service.cli import accounts, build_commands
-from service.web.app import make_app
+from service.doors.web.app import make_app
 from tests.oldgrowth.systems.jobs.village import ANN, Village, job
 
 PINNED = Path(__file__).with_name("surface.txt")

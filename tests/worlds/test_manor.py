@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from oldgrowth.engine.moving import around
+from oldgrowth.entities.moving import around
 from oldgrowth.testing import Simulation
 
 WALKTHROUGH = """read invitation; open door; n; get torch; light it; w; examine case; open it; get key; e; e; get sabre; w;

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from oldgrowth import days, hours
-from oldgrowth.engine.chronicle import STORY
+from oldgrowth.log.chronicle import STORY
 from oldgrowth.systems.jobs.catalogue import jobs_of
 from oldgrowth.systems.jobs.needs import need_of
 from oldgrowth.testing import Simulation

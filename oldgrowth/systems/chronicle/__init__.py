@@ -2,10 +2,10 @@
 
 from oldgrowth import Act, OneOf, Refusal, System
 from oldgrowth.engine.adoption import world_name
-from oldgrowth.engine.chronicle import Story, front_page, remembered
-from oldgrowth.engine.newspaper import printed
 from oldgrowth.limits import MAX_CARRIED
+from oldgrowth.log.chronicle import Story, front_page, remembered
 from oldgrowth.systems.chronicle.art import work_of_art
+from oldgrowth.systems.chronicle.newspaper import printed
 from oldgrowth.systems.chronicle.verse import poem
 
 __all__ = ["system"]

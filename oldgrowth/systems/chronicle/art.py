@@ -1,7 +1,7 @@
 """Works of art, as a visitor would describe them."""
 
-from oldgrowth.engine.chronicle import Story
 from oldgrowth.engine.randomness import Dice
+from oldgrowth.log.chronicle import Story
 from oldgrowth.systems.chronicle.subjects import shuffled, subjects_of
 
 _MEDIA = (

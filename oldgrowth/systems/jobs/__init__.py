@@ -8,7 +8,7 @@ just as if a player had typed it.
 """
 
 from oldgrowth import System
-from oldgrowth.engine.rules import Activity, declare
+from oldgrowth.rules.system import Activity, declare
 from oldgrowth.systems.jobs import (
     blackboard,
     citizens,

@@ -7,9 +7,9 @@ from math import ceil
 from operator import attrgetter
 from typing import Any, ClassVar, TypeVar, get_origin, get_type_hints
 
-from oldgrowth.engine.rulebook import Rulebook
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.limits import MAX_JOB_NUMBER, MAX_JOB_TEXT_CHARS
+from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.systems.jobs.elements import (
     Element,
     KindName,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oldgrowth import Act, Entity, Refusal, System, Text
-from oldgrowth.engine.building import builder_command
+from oldgrowth.builtin.builder_commands import builder_command
 from oldgrowth.engine.intentions import may_use
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.english import capitalise, listed

@@ -5,10 +5,10 @@ from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, NewType, TypeVar
 
 from oldgrowth import Entity, Idea, System
-from oldgrowth.engine.rulebook import Rulebook
-from oldgrowth.engine.rules import Contribution, declare
-from oldgrowth.engine.traits import snake_name
 from oldgrowth.limits import MAX_JOB_AMOUNT, MAX_JOB_SEARCH_M
+from oldgrowth.rules.rulebook import Rulebook
+from oldgrowth.rules.system import Contribution, declare
+from oldgrowth.rules.traits import snake_name
 from oldgrowth.systems.jobs import finding
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 cimport cython
 
-from oldgrowth.engine.scope cimport Scope
+from oldgrowth.entities.scope cimport Scope
 from oldgrowth.state.state cimport Extra
 from oldgrowth.systems.jobs.claims cimport is_taken
 

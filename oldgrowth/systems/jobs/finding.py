@@ -4,7 +4,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from oldgrowth import Entity, Living, Place, Position
-from oldgrowth.engine.scope import Scope, Specimen
+from oldgrowth.entities.scope import Scope, Specimen
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.state import OWN_TRAITS
 from oldgrowth.systems.jobs.claims import is_taken

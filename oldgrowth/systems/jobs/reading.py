@@ -5,10 +5,10 @@ from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from oldgrowth import System, hours
-from oldgrowth.engine.rulebook import Rulebook
-from oldgrowth.engine.rules import Handler, Reader, Witness, declare
 from oldgrowth.language.english import suggestion
 from oldgrowth.limits import MAX_JOB_ELEMENTS, MAX_JOBS
+from oldgrowth.rules.rulebook import Rulebook
+from oldgrowth.rules.system import Handler, Reader, Watcher, declare
 from oldgrowth.systems.jobs import reporting
 from oldgrowth.systems.jobs.attributes import TYPES, Setting, nearest, types_of
 from oldgrowth.systems.jobs.catalogue import Job, folded
@@ -210,7 +210,7 @@ def read_jobs(rulebook: Rulebook) -> dict[str, Job]:
         if file.startswith("jobs/"):
             own.read(file, data)
     for verb, deeds in (defaults.deeds | own.deeds).items():
-        rulebook.add(Witness(verb, Reporter(deeds)))
+        rulebook.add(Watcher(verb, Reporter(deeds)))
     for cause in sorted({cause for job in own.jobs.values() for cause in job.alarms}):
         if cause in rulebook.verbs or cause in rulebook.timers:
             rulebook.add(Handler(cause, Citizen, take_fright))

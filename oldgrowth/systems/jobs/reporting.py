@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from oldgrowth import Act, Entity, Idea, Player, days
-from oldgrowth.engine.chronicle import STORY, newest
 from oldgrowth.limits import MAX_IMPORTANCE
+from oldgrowth.log.chronicle import STORY, newest
 from oldgrowth.systems.jobs import elements
 from oldgrowth.systems.jobs.elements import Prose
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from oldgrowth import Entity, Idea, Living, Physical, System, hours
 from oldgrowth.calendar import SEASONS, minute_of_day, season_of
-from oldgrowth.engine.chronicle import remembered
-from oldgrowth.engine.scope import Specimen
+from oldgrowth.entities.scope import Specimen
 from oldgrowth.language.english import listed, suggestion
+from oldgrowth.log.chronicle import remembered
 from oldgrowth.systems.jobs.elements import KindName, NeedName, Requirement, Resource, TraitName, element
 from oldgrowth.systems.jobs.mind import Mind
 from oldgrowth.systems.jobs.needs import DIRE

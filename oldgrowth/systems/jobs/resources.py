@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from oldgrowth import Act, Entity, Idea, Move, Number, Refusal, System, Trait, can_see, provides, within_reach
-from oldgrowth.engine.building import check_kinds
-from oldgrowth.engine.slots import bare
+from oldgrowth.builtin.builder_commands import check_kinds
+from oldgrowth.entities.slots import bare
 from oldgrowth.graph.search import search
 from oldgrowth.language.grammar import Slot
 from oldgrowth.limits import APPROACH_M, MAX_CARRIED, MAX_JOB_AMOUNT

@@ -5,11 +5,11 @@ from typing import Any
 
 from oldgrowth import Entity, Harm, Refusal, System, hours
 from oldgrowth.engine.commands import NotUnderstood, _readings
-from oldgrowth.engine.rulebook import Rulebook
-from oldgrowth.engine.slots import Thing
+from oldgrowth.entities.slots import Thing
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Number, OneOf
 from oldgrowth.limits import MAX_JOB_AMOUNT
+from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.space.bodies import is_not_worn
 from oldgrowth.systems.jobs import resources
 from oldgrowth.systems.jobs.elements import (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import inf
 
 from oldgrowth import Act, Entity, Refusal, System
-from oldgrowth.engine.building import builder_command, entity_named
+from oldgrowth.builtin.builder_commands import builder_command, entity_named
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.english import listed
 from oldgrowth.systems.jobs.catalogue import Job, jobs_of

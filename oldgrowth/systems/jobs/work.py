@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from oldgrowth import Act, Entity, Living, Refusal
 from oldgrowth.engine.commands import NotUnderstood, parse_command
 from oldgrowth.engine.intentions import queued
-from oldgrowth.engine.rules import Verb
+from oldgrowth.rules.system import Verb
 from oldgrowth.space.walking import stride
 from oldgrowth.systems.jobs.catalogue import Job
 from oldgrowth.systems.jobs.reporting import filled
 
 
-class Deed(NamedTuple):
+class Action(NamedTuple):
     verb: str
     run: Callable[[Act], None]
     makes: str = ""  # a tag for what it creates
@@ -29,7 +29,7 @@ class Work:
         self._job, self._step = job, 0
         self._tags: Mapping[str, Sequence[str]] = {}
         self._plan: Mapping[str, Any] = {}
-        self._deeds: list[Deed] = []
+        self._actions: list[Action] = []
         self._verb_steps = 0
         self._has_failed = False
         self._blame = job.name  # what to avoid for a while if it fails now
@@ -61,13 +61,13 @@ class Work:
         """Has the citizen do a verb, as an event of its own, before the job goes on. If it is refused, the job ends."""
         if isinstance(verb, str):
             verb = self.citizen._scope.rulebook.verbs[verb]
-        self._deeds.append(Deed(verb.name, queued(verb, args), makes))
+        self._actions.append(Action(verb.name, queued(verb, args), makes))
 
     def type(self, line: str, makes: str = "") -> None:
         """As `do`, for a line as a player would type it."""
         try:
-            self._deeds += [
-                Deed(each.verb, each.run, makes) for each in parse_command(self.citizen, line, None)
+            self._actions += [
+                Action(each.verb, each.run, makes) for each in parse_command(self.citizen, line, None)
             ]
         except NotUnderstood:
             raise Refusal("That line fits no verb.") from None

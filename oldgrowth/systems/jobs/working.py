@@ -7,16 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from oldgrowth import Act, Entity, StateError, hours
-from oldgrowth.engine.events import FOLLOW_UP
 from oldgrowth.engine.intentions import Intention
 from oldgrowth.limits import MAX_AVOIDED, MAX_VERB_STEPS_PER_TICK, PONDER_TICKS
+from oldgrowth.log.events import FOLLOW_UP
 from oldgrowth.state import changes
 from oldgrowth.state.journal import ANYTHING
 from oldgrowth.systems.jobs import blackboard, claims
 from oldgrowth.systems.jobs.catalogue import Job
 from oldgrowth.systems.jobs.choosing import Option, appraise
 from oldgrowth.systems.jobs.mind import Mind
-from oldgrowth.systems.jobs.work import Deed, Work
+from oldgrowth.systems.jobs.work import Action, Work
 
 PONDER = "ponder"  # a citizen's one timer
 _AVOID_TICKS = hours(4)
@@ -69,9 +69,11 @@ def _clear(citizen: Entity) -> None:
 
 def _attempt(act: Act, work: Work, verb: str, run: Callable[[Act], None]) -> None:
     """Queues the verbs that a step has asked for, and then `run`."""
-    number, deeds, work._deeds = act.actor.number, work._deeds, []
+    number, actions, work._actions = act.actor.number, work._actions, []
     give_up = Intention(FOLLOW_UP, number, "give_up", lambda act: _give_up(act, work._blame))
-    runs: list[tuple[str, Callable[[Act], None]]] = [(deed.verb, partial(_do, work, deed)) for deed in deeds]
+    runs: list[tuple[str, Callable[[Act], None]]] = [
+        (action.verb, partial(_do, work, action)) for action in actions
+    ]
     for name, each in [*runs, (verb, run)]:
         act._queue(Intention(FOLLOW_UP, number, name, partial(_unless_failed, work, each), otherwise=give_up))
 
@@ -83,12 +85,12 @@ def _unless_failed(work: Work, run: Callable[[Act], None], act: Act) -> None:
         work._has_failed = False
 
 
-def _do(work: Work, deed: Deed, act: Act) -> None:
-    deed.run(act)
-    if deed.makes:
+def _do(work: Work, action: Action, act: Act) -> None:
+    action.run(act)
+    if action.makes:
         scope = act._scope
         made = [Entity(scope, c.number) for c in scope.journal.changes if c.key == changes.ENTITY and c.after]
-        work._bind(deed.makes, [thing for thing in made if thing.exists])
+        work._bind(action.makes, [thing for thing in made if thing.exists])
 
 
 def _begin(work: Work, option: Option, act: Act) -> None:
@@ -137,7 +139,7 @@ def _go_on(work: Work, ticks: int, act: Act) -> None:
         if not citizen.exists:
             return
         work._step, work.phase = (work._step, work.phase + 1) if ticks else (work._step + 1, 0)
-        if work._deeds:
+        if work._actions:
             work._verb_steps += 1
             ticks = ticks or int(work._verb_steps >= MAX_VERB_STEPS_PER_TICK)
             return _attempt(act, work, "work", partial(_go_on, work, ticks))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from oldgrowth import Entity, Idea, Refusal, StateError
-from oldgrowth.engine.moving import admitted
-from oldgrowth.engine.slots import Ambiguous, Thing, bare
+from oldgrowth.entities.moving import admitted
+from oldgrowth.entities.slots import Ambiguous, Thing, bare
 from oldgrowth.space.ground import Landmark, places_of, position_of
 from oldgrowth.space.ways import entrances
 from oldgrowth.state.positions import parse_position

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from oldgrowth import Act, Entity, Harm, Player, Position, Refusal, Sound, System
-from oldgrowth.engine.perception import veil_over
+from oldgrowth.entities.perception import veil_over
 from oldgrowth.language.compass import bearing
 from oldgrowth.limits import LEG_M
 from oldgrowth.space import walking

@@ -17,7 +17,7 @@ from oldgrowth import (
     Trait,
     in_sight,
 )
-from oldgrowth.engine.perception import offset, where
+from oldgrowth.entities.perception import offset, where
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS, ORIGIN, distance_m
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.templates import render

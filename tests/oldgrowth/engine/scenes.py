@@ -1,6 +1,6 @@
 """A simulation that keeps its events, for tests of the engine itself."""
 
-from oldgrowth.engine import events
+from oldgrowth.log import events
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from oldgrowth.testing import Simulation

@@ -1,0 +1,87 @@
+"""Verbs about the session rather than the world. Every world has them, and none is ever an event."""
+
+import inspect
+
+from oldgrowth.builtin import moderation
+from oldgrowth.calendar import date_of
+from oldgrowth.engine.act import Act
+from oldgrowth.engine.intentions import may_use
+from oldgrowth.language.english import capitalise, listed, suggestion
+from oldgrowth.language.grammar import Text
+from oldgrowth.rules.system import System
+from oldgrowth.state.positions import ADMIN
+
+system = System("session")
+system.use(moderation.system)
+QUIT, RELOAD = "quit", "reload"
+_MAX_LISTED = 200
+
+
+@system.verb("who")
+def who(act: Act) -> None:
+    """List who is playing."""
+    state = act._scope.state
+    names = [capitalise(name) for name in sorted(state.readers | {act.actor.name}) if name in state.numbers]
+    names = [name for name in names if name.lower() != ADMIN]
+    if len(names) > _MAX_LISTED:
+        names[_MAX_LISTED:] = [f"{len(names) - _MAX_LISTED:,} others"]
+    act.tell("Playing now: {names}.", names=listed(names) or "nobody")
+
+
+@system.verb("time")
+def time(act: Act) -> None:
+    """Tell the time of day, and the date."""
+    act.tell("It is {date}.", date=date_of(act.tick))
+
+
+@system.verb("help|?", "help|? {topic}", topic=Text(), name="help")
+def help_(act: Act, topic: str | None = None) -> None:
+    """List the commands, or explain one."""
+    rulebook = act._scope.rulebook
+    verbs = [verb for verb in rulebook.verbs.values() if verb.patterns and may_use(act.actor, verb)]
+    if topic is None:
+        lines = [
+            f"  {v.patterns[0].usage:<26} {(inspect.getdoc(v.apply) or '').partition(chr(10))[0]}"
+            for v in verbs
+        ]
+        act.tell("{lines}\nType help and a command for more.", lines="\n".join(["Commands:", *sorted(lines)]))
+        return
+    word = topic.split()[0].lower()
+    found = [
+        v for v in verbs if v.name in (word, f"@{word}") or any(word in p.first_words for p in v.patterns)
+    ]
+    for verb in found:
+        usages = "\n".join(dict.fromkeys(f"  {pattern.usage}" for pattern in verb.patterns))
+        act.tell("{doc}\n{usages}", doc=inspect.getdoc(verb.apply) or verb.name, usages=usages)
+    if not found:
+        typed = {first for verb in verbs for pattern in verb.patterns for first in pattern.first_words}
+        act.tell("There is no such command.{hint}", hint=suggestion(word, sorted(typed)))
+
+
+@system.verb("quit", name="quit")
+def quit_(act: Act) -> None:
+    """Leave the game. Your character stays where it is."""
+    act._request = QUIT
+    act.tell("Goodbye. The world will remember.")
+
+
+def _at_the_door(words: str, about: str) -> None:
+    """The service answers these itself, since they may hold secrets. They are here for `help`, and for scripts."""
+
+    def rule(act: Act, how: str = "") -> None:
+        act.tell("That works only when you are connected. The operator has `oldgrowth account`.")
+
+    rule.__doc__ = about
+    system.verb(words, f"{words} {{how}}", name=words.partition("|")[0], how=Text())(rule)
+
+
+_at_the_door("password|@password", "Change your password. It asks for the old one and the new.")
+_at_the_door("token|@token", "List your API tokens; or token new LABEL, or token remove ID.")
+_at_the_door("sshkey|@sshkey", "List your SSH keys; or sshkey add PUBLIC-KEY, or sshkey remove ID.")
+_at_the_door("colour|color", "Set colour on, off or auto, for this session.")
+
+
+@system.verb("@reload", name="@reload", role="builder")
+def reload(act: Act) -> None:
+    """Apply the world's files as they are now."""
+    act._request = RELOAD

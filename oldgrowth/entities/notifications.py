@@ -1,0 +1,130 @@
+"""Who perceives a notification, and what is left of it by the time it reaches them."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.perception import offset
+from oldgrowth.entities.scope import Specimen
+from oldgrowth.graph.ideas import Idea, Path
+from oldgrowth.graph.retrievers import Retriever
+from oldgrowth.graph.search import search
+from oldgrowth.graph.senses import AUDIBLE_DB, CLEAR_DB, EXIT, FACES, SIGHT, SOUND, Notification, Sound
+from oldgrowth.language.compass import ORIGIN, bearing, coming_from
+from oldgrowth.language.english import capitalise
+from oldgrowth.language.plain import plain_text
+from oldgrowth.language.templates import render
+from oldgrowth.limits import MAX_NOTICE_SIGHT_M
+from oldgrowth.state.state import READER
+
+_NEAR_M = 20
+_FAR_M = 100
+_WORDS_CARRY = 0.75  # of the range of their sound
+_MUFFLED_DB = 40
+
+
+class Perception(NamedTuple):
+    receiver: Entity
+    arrived: Notification
+    sees: bool  # whether the receiver can see the source
+    path: Path
+
+
+def _is_reader(idea: Idea) -> bool:
+    return type(idea) is Entity and idea.name in idea._scope.state.readers
+
+
+READERS = Retriever(tests=(_is_reader,), marks=READER, outward=True)
+
+
+@lru_cache(maxsize=1024)
+def handlers_of(verb: str) -> Retriever:
+    def handles(idea: Idea) -> bool:
+        if type(idea) is Entity:
+            return verb in idea._scope.behaviour(idea.number).handlers
+        return type(idea) is Specimen and verb in idea.behaviour.handlers
+
+    return Retriever(tests=(handles,), outward=True)
+
+
+@lru_cache(maxsize=1024)
+def _spreading(among: Retriever, is_visible: bool, decibels: int | None) -> Retriever:
+    range_m = max(MAX_NOTICE_SIGHT_M * is_visible, Sound("", decibels or 0).range_m)
+    # Sight is followed even for a sound, to know whether the hearer can see who made it.
+    senses = SIGHT | SOUND * (decibels is not None)
+    return among & Retriever(senses, range_m, decibels=decibels or 0)
+
+
+def perceivers(
+    source: Entity, sent: Notification, unless: Sequence[Entity], among: Retriever
+) -> Iterator[Perception]:
+    """Each receiver once, by the first path that brings it anything."""
+    reached = {entity.number for entity in unless}
+    for path in search(
+        source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None)
+    ):
+        receiver = path.target
+        if receiver.number not in reached and isinstance(receiver, Entity):
+            sees = bool(path.senses & SIGHT) and (
+                not path.distance_m
+                or path.distance_m <= min(receiver.get("sight_range", MAX_NOTICE_SIGHT_M), MAX_NOTICE_SIGHT_M)
+            )
+            arrived = _carry(sent, path, sees) if path.annotations or sent.sound or not sees else sent
+            if arrived.sight or arrived.sound:
+                reached.add(receiver.number)
+                yield Perception(receiver, arrived, sees, path)
+
+
+def _carry(notification: Notification, path: Path, sees: bool) -> Notification:
+    for annotation in path.annotations:
+        notification = annotation.alter(notification)
+    verb, sight, sound, roles = notification
+    if sound is not None:
+        decibels = sound.decibels - path.damping_db
+        is_clear = decibels >= CLEAR_DB or path.damping_db <= 0
+        sound = Sound(sound.text, decibels, sound.speech)
+        if not is_clear or path.distance_m > sound.range_m * _WORDS_CARRY:
+            sound = sound._replace(speech=None)
+        if not (path.senses & SOUND and decibels >= AUDIBLE_DB and path.distance_m <= sound.range_m):
+            sound = None
+    return Notification(verb, sight if sees else None, sound, roles)
+
+
+def text_for(perception: Perception, source: Entity) -> str:
+    """Words that can be made out come first, then the sight, and last a mere noise."""
+    reader, (_, sight, sound, roles), sees, path = perception
+    if sees and path.is_disguised:
+        guises = {
+            k: v.seen_through(path.annotations) or Idea() for k, v in roles.items() if isinstance(v, Idea)
+        }
+        roles = {**roles, **guises}
+    away = _direction(reader, source, path) if path.distance_m else None
+    prefix = away if path.distance_m > _NEAR_M or not sees else None
+    if sound is not None and sound.speech:
+        text = render(sound.speech, roles, reader, unseen=not sees)
+        prefix = prefix if sees else _way_in(path) or prefix
+    elif sight:
+        text = render(sight, roles, reader)
+    else:
+        assert sound is not None
+        whence = _way_in(path) or away or "nearby"
+        gap = ", muffled, " if path.damping_db > _MUFFLED_DB else ", " if whence.startswith("far") else " "
+        return plain_text(f"You hear {sound.text}{gap}{whence}.")
+    return f"{capitalise(prefix)}: {text}" if prefix else text
+
+
+def _way_in(path: Path) -> str | None:
+    """How something came into the receiver's place, if it came from another."""
+    for link in reversed(path.links):
+        if link.relation == FACES:
+            return render("from {thing}", {"thing": link.target}, None)
+        if link.relation == EXIT:
+            return coming_from(link.way) or "from somewhere near"
+    return None
+
+
+def _direction(reader: Entity, source: Entity, path: Path) -> str | None:
+    away = offset(reader, source)
+    wind = away and bearing(ORIGIN, away)
+    return wind and f"{'far ' * (path.distance_m > _FAR_M)}to the {wind}"

@@ -1,0 +1,260 @@
+"""Slots that name a thing: finding what a player meant, or saying why it cannot be had."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.perception import first_block, sight_of, veil_over, where
+from oldgrowth.errors import Refusal
+from oldgrowth.graph.ideas import Idea, Path
+from oldgrowth.graph.retrievers import Retriever, named, numbered, provides
+from oldgrowth.graph.search import search
+from oldgrowth.graph.senses import CONTENTS, HOLDER, REACH, SIGHT
+from oldgrowth.language.english import ORDINALS, listed, suggestion
+from oldgrowth.language.grammar import Slot
+from oldgrowth.limits import REACH_M
+from oldgrowth.state.state import TOUCHED
+
+_ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
+_NUMBERED = re.compile(r"([1-9][0-9]{0,3})(?:st|nd|rd|th)?")
+_SELF = frozenset({"me", "myself", "self"})
+_MAX_CHOICES = 8
+
+Many = Callable[[Entity], bool]
+
+
+class Ambiguous(Refusal):
+    closeness = 3
+    span = (0, 0)
+
+    def __init__(self, choices: Sequence[Idea]) -> None:
+        self.choices = choices
+        labels = [choice.label for choice in choices]
+        noun = labels[0].split()[-1]
+        if all(label.endswith(f" {noun}") for label in labels):
+            short = [f"the {label.removesuffix(f' {noun}')}" for label in labels]
+            super().__init__("Which {noun}, {choices}?", noun=noun, choices=listed(short, "or"))
+        else:
+            whole = [choice.label if choice.is_proper else f"the {choice.label}" for choice in choices]
+            super().__init__("Which do you mean, {choices}?", choices=listed(whole, "or"))
+
+
+class Unfit(Refusal):
+    """The thing is there, but is not the sort for this verb."""
+
+    closeness = 1
+
+
+class Unreachable(Refusal):
+    closeness = 2
+
+
+@lru_cache(maxsize=1024)
+def bare(typed: str) -> str:
+    return _ARTICLE.sub("", " ".join(typed.casefold().split()))
+
+
+def ordinal_of(word: str) -> int | None:
+    match = _NUMBERED.fullmatch(word)
+    return int(match[1]) if match else ORDINALS.get(word)
+
+
+@lru_cache(maxsize=1024)
+def _asked_for(phrase: str) -> tuple[Retriever, int | None]:
+    """`red ball`, `#12`, `second ball` or `2.ball`."""
+    if re.fullmatch(r"#[0-9]{1,10}", phrase):
+        return numbered(int(phrase[1:])), None
+    first, *rest = re.split(r"[ .]+", phrase, maxsplit=1)
+    if rest and rest[0] and (index := ordinal_of(first)):
+        return named(rest[0]), index
+    return named(phrase), None
+
+
+@lru_cache(maxsize=4096)
+def _joined(scope: Retriever, wanted: Retriever, name: Retriever) -> Retriever:
+    return scope & wanted & name
+
+
+def _for_one(scope: Retriever, wanted: Retriever, number: int) -> Retriever:
+    """It also gives the others that it meets, which is cheaper than a test made for the occasion."""
+    return Retriever(scope.senses, scope.range_m, wanted.tests, TOUCHED if number else 0, number=number)
+
+
+class Thing(Slot):
+    """Something that the actor can see, and that has all of `traits`."""
+
+    def __init__(
+        self, traits: tuple[type, ...], many: Many | bool = False, inside: str | None = None
+    ) -> None:
+        self.wanted = provides(*traits)
+        self.many = (lambda thing: True) if many is True else many or None
+        self.inside = inside
+
+    def resolve(self, actor: Idea, typed: str, verb: str, holder: object = None) -> object:
+        phrase = bare(typed)
+        name, index = (numbered(actor.number), None) if phrase in _SELF else _asked_for(phrase)
+        paths = self._found(actor, name, holder)
+        if index is not None:
+            ranked = sorted(paths, key=lambda path: (self._rank(path), path.distance_m))
+            paths = ranked[index - 1 : index] or self._found(actor, named(phrase), holder)
+            if ranked and not paths:
+                raise Unreachable("There are not so many as that.")
+        if len(paths) == 1:
+            return paths[0].target
+        if paths:
+            return self._choose(paths, phrase)
+        if holder is not None:
+            raise Unreachable("You find no '{phrase}' in {holder}.", phrase=phrase, holder=holder)
+        raise self._why_not(actor, name, phrase, verb)
+
+    def validate(self, actor: Idea, value: object, verb: str) -> None:
+        number = value.number if isinstance(value, Entity) else 0
+        for path in search(actor, _for_one(self._scope(actor), self.wanted, number)):
+            if path.target == value and self._admits(path):
+                return
+        raise Refusal("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=value)
+
+    def every(self, actor: Entity, phrase: str | None, holder: object) -> list[Idea]:
+        """What `all` stands for: things lying about, or in `holder`, and not things inside other things."""
+        assert self.many is not None
+        source = holder or self._source_of_all(actor)
+        return [
+            path.target
+            for path in self._found(actor, named(phrase) if phrase else Retriever())
+            if path.link and path.link.relation == CONTENTS and path.link.source == source
+            if isinstance(path.target, Entity) and self.many(path.target)
+        ]
+
+    def _source_of_all(self, actor: Entity) -> Entity | None:
+        place = actor.place
+        return actor.find(place.holder) if place else None
+
+    def _scope(self, actor: Idea) -> Retriever:
+        return sight_of(actor)
+
+    def _admits(self, path: Path) -> bool:
+        return True
+
+    def _found(self, actor: Idea, name: Retriever, holder: object = None) -> list[Path]:
+        """One path to each thing that fits."""
+        paths = list(filter(self._admits, search(actor, _joined(self._scope(actor), self.wanted, name))))
+        if holder is not None:
+            paths = [path for path in paths if any(link.source == holder for link in path.links)]
+        if len(paths) < 2:
+            return paths
+        found: dict[Idea, Path] = {}
+        for path in paths:
+            found.setdefault(path.target, path)
+        return list(found.values())
+
+    def _rank(self, path: Path) -> tuple[bool, ...]:
+        """Lower is likelier. The actor, what encloses it and what is in another room are seldom meant."""
+        return path.link is None or path.link.relation == HOLDER, path.damping_db > 0
+
+    def _choose(self, paths: list[Path], phrase: str) -> Idea:
+        exact = [
+            path
+            for path in paths
+            if isinstance(path.target, Entity) and path.target.name.casefold() == phrase
+        ]
+        exact = exact or [path for path in paths if path.seen.label.casefold() == phrase]
+        # All that is within reach counts as equally near; beyond it, the nearest wins.
+        nearest_m = max(REACH_M, min(path.distance_m for path in paths))
+        paths = exact or [path for path in paths if path.distance_m <= nearest_m]
+        best = min(map(self._rank, paths))
+        choices: dict[str, Path] = {}
+        for path in sorted(paths, key=lambda path: path.distance_m):
+            if self._rank(path) == best:
+                choices.setdefault(_sort_of(path), path)
+        if len(choices) > 1:
+            raise Ambiguous([path.seen for path in choices.values()][:_MAX_CHOICES])
+        return choices.popitem()[1].target
+
+    def _why_not(self, actor: Idea, name: Retriever, phrase: str, verb: str) -> Refusal:
+        seen = list(search(actor, sight_of(actor) & name))
+        if not seen:
+            return _not_seen(actor, phrase)
+        fitting = [path for path in seen if all(test(path.target) for test in self.wanted.tests)]
+        path = min(fitting or seen, key=lambda path: path.distance_m)
+        if not fitting:
+            return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=path.seen)
+        if block := first_block(path, REACH):
+            return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
+        away = where(actor, path.target) or "too far away"
+        return Unreachable("{Thing} {be} out of reach, {away}.", thing=path.seen, away=away)
+
+
+def _sort_of(path: Path) -> str:
+    """Nobody is asked to choose among things that merely grew together, such as a scattered oak and birch."""
+    thing = path.target
+    is_wild = isinstance(thing, Entity) and thing.number not in thing._scope.state.extras
+    return (isinstance(thing, Entity) and is_wild and thing.get("collective")) or path.seen.label
+
+
+def _not_seen(actor: Idea, phrase: str) -> Refusal:
+    """The same words for a thing that is hidden as for one that does not exist."""
+    if veil := veil_over(actor):
+        return Refusal(veil.veil or "", barrier=veil.barrier)
+    if phrase in ("all", "everything"):
+        return Refusal("There is nothing here for that.")
+    if phrase.startswith("#") or phrase in ("it", "him", "her", "them"):
+        return Refusal("You don't see that here.")
+    words = {word for path in search(actor, sight_of(actor)) for word in path.seen.label.split()[-1:]}
+    hint = suggestion(phrase, sorted(words - {phrase}), cutoff=0.75)
+    return Refusal("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
+
+
+class _Loose(Thing):
+    reach = Retriever(REACH | SIGHT, 0)
+
+    def _scope(self, actor: Idea) -> Retriever:
+        return self.reach
+
+    def _admits(self, path: Path) -> bool:
+        """What one carries can be found by feel."""
+        return bool(path.senses & REACH and (path.senses & SIGHT or path.is_carried))
+
+    def _rank(self, path: Path) -> tuple[bool, ...]:
+        return *super()._rank(path), path.is_carried
+
+
+class _Held(_Loose):
+    def _admits(self, path: Path) -> bool:
+        return path.is_carried and bool(path.senses & REACH)
+
+    def _source_of_all(self, actor: Entity) -> Entity | None:
+        return actor
+
+    def _why_not(self, actor: Idea, name: Retriever, phrase: str, verb: str) -> Refusal:
+        for path in search(actor, self.reach & name):
+            if path.is_carried and (block := first_block(path, REACH)):
+                return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
+            if path.is_carried:
+                return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=path.seen)
+        if phrase.startswith("#") or phrase in ("it", "him", "her", "them", "all", "everything"):
+            return Refusal("You are not carrying anything like that.")
+        return Refusal("You are not carrying any '{phrase}'.", phrase=phrase)
+
+
+def within_reach(
+    *traits: type, range_m: float = REACH_M, many: Many | bool = False, inside: str | None = None
+) -> Slot:
+    """A thing that the actor could lay a hand on; for choice, not one that it already carries.
+
+    With `many`, a player may say `all`, for every thing or for those that it approves. `inside` names
+    another slot, in which this thing must be whenever the pattern has both.
+    """
+    slot = _Loose(traits, many, inside)
+    slot.reach = Retriever(REACH | SIGHT, range_m)
+    return slot
+
+
+def carried(*traits: type, many: Many | bool = False) -> Slot:
+    """A thing that the actor carries."""
+    return _Held(traits, many)
+
+
+def in_sight(*traits: type) -> Slot:
+    """A thing that the actor can see."""
+    return Thing(traits)

@@ -1,0 +1,244 @@
+"""A world's rules, gathered from its systems, checked, and indexed for the engine."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from oldgrowth.errors import StateError
+from oldgrowth.language.english import suggestion
+from oldgrowth.language.grammar import Pattern
+from oldgrowth.language.naming import checked_prose
+from oldgrowth.log import events
+from oldgrowth.rules.behaviour import Behaviour
+from oldgrowth.rules.system import (
+    Activity,
+    Contribution,
+    Declaration,
+    Handler,
+    KindRule,
+    Offer,
+    Reaction,
+    Reader,
+    System,
+    TimerRule,
+    Verb,
+    Watcher,
+    declared_rules,
+)
+from oldgrowth.rules.traits import Trait
+from oldgrowth.state.changes import TRAITS
+from oldgrowth.state.journal import check_key
+from oldgrowth.state.positions import Position, check_name
+from oldgrowth.state.values import freeze
+
+if TYPE_CHECKING:
+    from oldgrowth.engine.act import Act
+    from oldgrowth.entities.entity import Entity
+
+T = TypeVar("T")
+_PERCEIVED_INPUTS = (events.JOIN, events.CONNECT, events.DISCONNECT)
+
+
+def _fail(act: "Act", *_: object) -> None:
+    raise StateError(f"the rules no longer have a timer {act.verb!r}")
+
+
+_UNKNOWN_TIMER = TimerRule("", _fail)
+
+
+class Definition(NamedTuple):
+    """A kind as the log holds it: data alone."""
+
+    extends: tuple[str, ...]
+    defaults: Mapping[str, Any]
+
+
+class Arrival(NamedTuple):
+    at: Callable[["Act"], "Position | Entity | str"]
+    carrying: Sequence[str]
+
+
+class Rulebook:
+    """What is wrong is left out, and listed in `mistakes`. A rulebook with any must not run a world."""
+
+    def __init__(
+        self,
+        system: System,
+        declarations: Sequence[Declaration] = (),
+        arrival: Arrival | None = None,
+        files: Mapping[str, bytes] = {},
+    ) -> None:
+        self.files = files  # the data files of the world, by their paths in its folder
+        self.name = system.name
+        self.declarations = declarations
+        self.arrival = arrival
+        self.mistakes: list[str] = []
+        self.traits: dict[str, Trait] = {}
+        self.verbs: dict[str, Verb] = {}
+        self.timers: dict[str, TimerRule] = {}
+        self.kinds: dict[str, Definition] = {}
+        self._offers: list[Reaction] = []
+        self._handlers: list[Reaction] = []
+        self._kind_rules: dict[str, KindRule] = {}
+        self._behaviours: dict[tuple[str, ...], Behaviour] = {}
+        self.watchers: dict[str, Watcher] = {}  # by verb
+        self.data: dict[str, Any] = {}  # what each reader made of the files
+        self._rules = declared_rules(system)
+        self._gather(self._rules)
+        # By first word. The most exacting pattern goes first; among equals, the world's own before stock.
+        self.grammar: dict[str, list[tuple[Pattern, Verb]]] = {}
+        patterns = [(pattern, verb) for verb in reversed(self.verbs.values()) for pattern in verb.patterns]
+        for pattern, verb in sorted(patterns, key=lambda entry: -entry[0].fixed_words):
+            for word in pattern.first_words:
+                self.grammar.setdefault(word, []).append((pattern, verb))
+        for rule, _ in self._rules:
+            if isinstance(rule, Reader):
+                self.data[rule.name] = rule.read(self)
+        self._behaviours.clear()  # a reader may have added to what they are made from
+        self.offered_verbs = frozenset(offer.verb for offer in self._offers)
+        self.handled_verbs = frozenset(handler.verb for handler in self._handlers)
+
+    def contributions(self, reader: str) -> list[tuple[object, str]]:
+        """What was contributed to a reader, each with its `file:line`."""
+        return [(r.value, at) for r, at in self._rules if isinstance(r, Contribution) and r.reader == reader]
+
+    def add(self, rule: Offer | Handler | Watcher) -> None:
+        """For a reader: a rule that a file calls for."""
+        self._add(rule)
+
+    def behaviour(self, names: tuple[str, ...]) -> Behaviour:
+        """A trait that these rules no longer know does nothing."""
+        found = self._behaviours.get(names)
+        if found is None:
+            traits = [self.traits[name] for name in names if name in self.traits]
+            found = self._behaviours[names] = Behaviour(
+                traits, self.timers.values(), self._offers, self._handlers
+            )
+        return found
+
+    def verb(self, wanted: Verb | str) -> Verb:
+        if isinstance(wanted, Verb):
+            return wanted
+        if wanted not in self.verbs:
+            raise StateError(f"there is no verb {wanted!r}.{suggestion(str(wanted), self.verbs)}")
+        return self.verbs[wanted]
+
+    def timer(self, name: str) -> TimerRule:
+        """History tried under other rules can hold a timer that they lack. It fails when it fires."""
+        return self.timers.get(name, _UNKNOWN_TIMER)
+
+    def definition(self, kind: str) -> tuple[Mapping[str, Any], Behaviour]:
+        """The defaults and the behaviour of a kind of which more may be made."""
+        if kind not in self.kinds:
+            raise StateError(f"there is no kind {kind!r}.{suggestion(kind, self.kinds)}")
+        defaults = self.kinds[kind].defaults
+        return defaults, self.behaviour(defaults[TRAITS])
+
+    @contextmanager
+    def _blaming(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except StateError as error:
+            self.mistakes.append(f"{where}: {error}")
+
+    def _gather(self, rules: list[tuple[object, str]]) -> None:
+        kinds_at: dict[str, str] = {}
+        for rule, where in sorted(
+            rules, key=lambda entry: isinstance(entry[0], KindRule) and entry[0].amends
+        ):
+            with self._blaming(where):
+                self._add(rule)
+                if isinstance(rule, KindRule):
+                    kinds_at[rule.name] = where
+        for name, where in kinds_at.items():
+            with self._blaming(where):
+                self.kinds[name] = self._define(self._kind_rules[name], ())
+        self._check_reactions(rules)
+
+    def _check_reactions(self, rules: list[tuple[object, str]]) -> None:
+        offered = [*self.verbs, *self.timers]
+        perceived = [
+            *offered,
+            *_PERCEIVED_INPUTS,
+            *(handler.apply.__name__ for handler in self._handlers),
+            *(rule.verb for rule, _ in rules if isinstance(rule, Activity)),
+        ]
+        for rule, where in rules:
+            known = offered if isinstance(rule, Offer) else perceived
+            if isinstance(rule, Reaction) and rule.verb not in known:
+                self.mistakes.append(
+                    f"{where}: there is no verb {rule.verb!r}.{suggestion(rule.verb, known)}"
+                )
+
+    def _add(self, rule: object) -> None:
+        if isinstance(rule, Verb):
+            _claim(self.verbs, _check_verb_name(rule.name), rule, "verb")
+        elif isinstance(rule, TimerRule):
+            if rule.trait is not None:
+                self._add_trait(rule.trait)
+                if type(rule.every) is not int or rule.every < 1:
+                    raise StateError(f"{rule.name} must repeat after a whole number of ticks, 1 or more")
+            _claim(self.timers, _check_verb_name(rule.name), rule, "timer")
+        elif isinstance(rule, KindRule):
+            for trait in rule.traits:
+                self._add_trait(trait)
+            self._amend(rule) if rule.amends else _claim(
+                self._kind_rules, check_name(rule.name), rule, "kind"
+            )
+        elif isinstance(rule, Offer | Handler):
+            self._add_trait(rule.trait)
+            (self._offers if isinstance(rule, Offer) else self._handlers).append(rule)
+        elif isinstance(rule, Watcher):
+            _claim(self.watchers, rule.verb, rule, "watcher")
+        elif not isinstance(rule, Reader | Contribution | Activity):
+            self._add_trait(rule)
+
+    def _add_trait(self, trait: object) -> None:
+        if not (isinstance(trait, type) and issubclass(trait, Trait)):
+            raise StateError(f"{trait!r} is not a trait; pass a subclass of Trait")
+        if type(self.traits.get(trait.name)) is not trait:
+            _claim(self.traits, trait.name, trait(), "trait")
+
+    def _amend(self, amendment: KindRule) -> None:
+        rule = self._kind_rule(amendment.name)
+        more = {"traits": rule.traits + amendment.traits, "state": {**rule.state, **amendment.state}}
+        self._kind_rules[rule.name] = replace(rule, **more)  # type: ignore[arg-type]
+
+    def _kind_rule(self, name: str) -> KindRule:
+        if name not in self._kind_rules:
+            raise StateError(f"there is no kind {name!r}.{suggestion(name, self._kind_rules)}")
+        return self._kind_rules[name]
+
+    def _define(self, rule: KindRule, children: tuple[str, ...]) -> Definition:
+        if rule.name in children:
+            raise StateError(f"the kind {rule.name!r} extends itself")
+        parent = Definition((), {TRAITS: ()})
+        if rule.extends is not None:
+            extends, defaults = self._define(self._kind_rule(rule.extends), (*children, rule.name))
+            parent = Definition((rule.extends, *extends), defaults)
+        state: dict[str, Any] = {}
+        for trait in rule.traits:
+            state |= trait.defaults
+        traits = dict.fromkeys([*parent.defaults[TRAITS], *(trait.name for trait in rule.traits)])
+        state = {**state, **parent.defaults, **rule.state, TRAITS: tuple(traits)}
+        state = {check_key(key): value for key, value in state.items()}
+        return Definition(parent.extends, freeze(checked_prose(state)))
+
+
+def _check_verb_name(name: object) -> str:
+    """A verb's or a timer's name is all that tells its events from others in the audit trail."""
+    if not isinstance(name, str) or name.split() != [name]:
+        raise StateError(f"{name!r} cannot name a verb or a timer; use one word")
+    if name in events.INPUT_VERBS:
+        raise StateError(
+            f"the engine's own events are named {name!r}; give this another with name=, "
+            "which does not change what players type"
+        )
+    return name
+
+
+def _claim(registry: dict[str, T], name: str, rule: T, what: str) -> None:
+    if name in registry:
+        raise StateError(f"two {what}s are named {name!r}; rename one")
+    registry[name] = rule

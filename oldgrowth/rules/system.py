@@ -1,0 +1,217 @@
+"""Rules, as a system declares them: kinds, traits, verbs, timers, offers and handlers."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from oldgrowth.errors import WorldError
+from oldgrowth.language.grammar import Pattern, Slot
+from oldgrowth.rules.traits import Trait
+
+if TYPE_CHECKING:
+    from oldgrowth.engine.act import Act
+    from oldgrowth.rules.rulebook import Rulebook
+
+Rule = Callable[..., None]
+R = TypeVar("R", bound=Rule)
+T = TypeVar("T", bound=type[Trait])
+X = TypeVar("X")
+_PACKAGE = str(Path(__file__).parent.parent)
+
+
+def caller() -> str:
+    """`file:line` of the world file that is declaring something just now."""
+    frame = sys._getframe(1)
+    while (
+        frame.f_code.co_filename.startswith(_PACKAGE) and frame.f_code.co_name != "<module>" and frame.f_back
+    ):
+        frame = frame.f_back
+    file = frame.f_code.co_filename
+    return f"{file.rpartition('>/')[2].replace(_PACKAGE, 'oldgrowth')}:{frame.f_lineno}"
+
+
+@dataclass(frozen=True)
+class KindRule:
+    name: str
+    traits: tuple[type[Trait], ...]
+    extends: str | None
+    state: Mapping[str, Any]
+    amends: bool = False
+
+
+@dataclass(eq=False)
+class Verb:
+    name: str
+    apply: Rule
+    patterns: tuple[Pattern, ...]
+    slots: Mapping[str, Slot]
+    role: str | None
+    check: Rule | None = None
+
+    def validate(self, rule: R) -> R:
+        """Decorates a rule that may refuse the intention before it is offered. State is frozen for it."""
+        self.check = rule
+        return rule
+
+    def needs(self) -> list[str]:
+        """The arguments that its rule has no default for."""
+        _, *parameters = inspect.signature(self.apply).parameters.values()
+        return [p.name for p in parameters if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD]
+
+
+@dataclass(frozen=True, eq=False)
+class TimerRule:
+    name: str
+    apply: Rule
+    priority: int = 0
+    every: int = 0
+    trait: type[Trait] | None = None
+    decides: bool = False
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """An offer or a handler: what things with a trait do about a verb."""
+
+    verb: str
+    trait: type[Trait]
+    apply: Rule
+
+
+class Offer(Reaction):
+    pass
+
+
+class Handler(Reaction):
+    pass
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The verb of intentions that a system queues by itself. Handlers may wait for it."""
+
+    verb: str
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """Stands by while a verb is applied: `watch(act)` is a context manager, so it sees before and after."""
+
+    verb: str
+    watch: Callable[["Act"], AbstractContextManager[None]]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns a world's data files into rules, once all others are gathered.
+
+    `read(rulebook)` reports to `rulebook.mistakes`, may call `rulebook.add`, and its result is kept as
+    `rulebook.data[name]`.
+    """
+
+    name: str
+    read: Callable[["Rulebook"], object]
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """Something for the reader of that name to take into account, such as a new element of its format."""
+
+    reader: str
+    value: object
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """Something that a world starts with. It is applied once, and its key is kept for ever."""
+
+    key: str
+    apply: Callable[["Act"], object]
+    where: str
+    needs: str | None = None  # the key of one that must come first
+    is_repeated: bool = False  # it is applied with every change of rules, and sees for itself what is new
+
+
+@dataclass(eq=False)
+class System:
+    """A set of rules that belong together. A system's module makes one and declares its rules on it."""
+
+    name: str
+    _used: list["System"] = field(default_factory=list, init=False, repr=False)
+    _rules: list[tuple[object, str]] = field(default_factory=list, init=False, repr=False)
+
+    def use(self, *systems: "System") -> None:
+        for system in systems:
+            if not isinstance(system, System):
+                raise WorldError(
+                    f"use() takes systems, such as stock.system, and not {type(system).__name__}"
+                )
+        self._used += systems
+
+    def trait(self, trait: T) -> T:
+        """Decorates a trait, so that builders can add it by name. A kind's traits need no decorating."""
+        return self._add(trait)
+
+    def kind(self, name: str, /, *traits: type[Trait], extends: str | None = None, **state: Any) -> str:
+        return self._add(KindRule(name, traits, extends, state)).name
+
+    def amend(self, kind: str, /, *traits: type[Trait], **state: Any) -> None:
+        """Gives more traits, or other defaults, to a kind that is declared elsewhere."""
+        self._add(KindRule(kind, traits, None, state, amends=True))
+
+    def verb(
+        self, *patterns: str, name: str | None = None, role: str | None = None, **slots: Slot
+    ) -> Callable[[Rule], Verb]:
+        """Decorates `rule(act, **slots)`, whose docstring is its help. With no pattern, it is for rules alone."""
+        compiled = tuple(Pattern(pattern, slots) for pattern in patterns)
+        return lambda rule: self._add(Verb(name or rule.__name__, rule, compiled, slots, role))
+
+    def timer(self, *, name: str | None = None, priority: int = 0) -> Callable[[Rule], TimerRule]:
+        """Decorates `rule(act, owner, *args)`, for `act.after`. In one tick, higher priorities go first."""
+        return lambda rule: self._add(TimerRule(name or rule.__name__, rule, priority))
+
+    def every(
+        self, ticks: int, trait: type[Trait], *, name: str | None = None, priority: int = 0
+    ) -> Callable[[Rule], TimerRule]:
+        """Decorates `rule(act, entity)`, which each entity with the trait does every so many ticks."""
+        return lambda rule: self._add(TimerRule(name or rule.__name__, rule, priority, ticks, trait))
+
+    def decides(
+        self, ticks: int, trait: type[Trait], *, name: str | None = None, priority: int = 0
+    ) -> Callable[[Rule], TimerRule]:
+        """As `every`, but the rule sees the tick's frozen state, and can only call `act.intend`."""
+        return lambda rule: self._add(TimerRule(name or rule.__name__, rule, priority, ticks, trait, True))
+
+    def offer(self, verb: str, trait: type[Trait]) -> Callable[[R], R]:
+        """Decorates `rule(act, entity)`: its say in an intention that involves it, or happens in it."""
+        return lambda rule: self._react(Offer(verb, trait, rule), rule)
+
+    def on(self, verb: str, trait: type[Trait]) -> Callable[[R], R]:
+        """Decorates `rule(act, entity, notification)`: what it does when it perceives the verb."""
+        return lambda rule: self._react(Handler(verb, trait, rule), rule)
+
+    def _add(self, rule: X) -> X:
+        self._rules.append((rule, caller()))
+        return rule
+
+    def _react(self, reaction: Reaction, rule: R) -> R:
+        self._add(reaction)
+        return rule
+
+
+def declare(system: System, rule: Reader | Contribution | Activity) -> None:
+    """For the rules that a world file has no need of."""
+    system._add(rule)
+
+
+def declared_rules(system: System, seen: list[System] | None = None) -> list[tuple[object, str]]:
+    """The rules of a system and of all that it uses, each once and with its place, the used ones first."""
+    seen = [] if seen is None else seen
+    if system in seen:
+        return []
+    seen.append(system)
+    return [rule for used in system._used for rule in declared_rules(used, seen)] + system._rules

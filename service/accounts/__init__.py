@@ -1,0 +1,1 @@
+"""Accounts, what stands in for their passwords, and who may come in."""

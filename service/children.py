@@ -1,0 +1,58 @@
+"""Child processes, for work that the loop must not wait on. Each is a fresh interpreter, and ends with its parent."""
+
+import logging
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.context import SpawnContext
+from multiprocessing.process import BaseProcess
+
+# Any nicer, and a child that holds a projection's lock could be starved while a command waits for that lock.
+BACKGROUND = 10
+
+
+def start_child(work: Callable[[], None]) -> BaseProcess:
+    """Runs one function in the background."""
+    child = _context().Process(target=_run, args=(work,), daemon=True)
+    child.start()
+    return child
+
+
+class Children(ProcessPoolExecutor):
+    def __init__(self, count: int, niceness: int = 0) -> None:
+        super().__init__(count, _context(), _become_child, (niceness,))
+
+    def kill(self) -> None:
+        """Ends them at once, whatever they are doing. From Python 3.14 on, this is `kill_workers`."""
+        for child in (self._processes or {}).values():
+            child.kill()
+        self.shutdown(wait=False, cancel_futures=True)
+
+
+def _context() -> SpawnContext:
+    os.environ["PYTHONSAFEPATH"] = (
+        "1"  # or a world's `signal.py`, in the current folder, would pass for Python's
+    )
+    return multiprocessing.get_context("spawn")
+
+
+def _run(work: Callable[[], None]) -> None:
+    _become_child(BACKGROUND)
+    work()
+
+
+def _become_child(niceness: int) -> None:
+    logging.basicConfig(format="oldgrowth: %(message)s")
+    # Ctrl-C is for the parent. A session would do that too, but Linux gives each a full share of the processor.
+    os.setpgrp()
+    os.nice(niceness)
+    os.dup2(2, 1)  # standard output is for the parent's results
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

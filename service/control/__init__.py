@@ -1,0 +1,1 @@
+"""How a command reaches the writer: by becoming it, or by mail to the server that is."""

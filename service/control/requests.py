@@ -1,0 +1,166 @@
+"""What a command can ask of the writer, whether that is this process or a server. By mail it travels as JSON."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, ClassVar, cast
+
+from eventstore.timelines import Timeline
+from oldgrowth.builtin.session import RELOAD
+from oldgrowth.engine.engine import Output
+from oldgrowth.engine.inputs import Command, Join, Role, Undo
+from oldgrowth.errors import WorldError
+from oldgrowth.log.events import DONE
+from oldgrowth.state.changes import Change
+from oldgrowth.state.state import State
+from oldgrowth.state.undo import Reversal
+from oldgrowth.worldfiles.source import Source
+from service.control.scripts import result_of
+from service.errors import BadInput
+from service.writing.live import Live
+from service.writing.rules import Files
+
+Json = Mapping[str, Any]
+# Among the arguments of a command's events: how to tell later whether it was done.
+RECEIPT = "$receipt"
+
+
+def writer_address(timeline: Timeline, epoch: int) -> str:
+    """Each writer has an address of its own, so one that was replaced cannot read its successor's mail."""
+    return f"writer_{timeline.id}_{epoch}"
+
+
+@dataclass(frozen=True)
+class Request(ABC):
+    op: ClassVar[str]  # its name in the mail
+
+    @abstractmethod
+    async def perform(self, live: Live) -> Json:
+        """The answer may be shown once the writer has settled. Raises BadInput. Only a reload has to wait."""
+
+    def as_json(self) -> Json:
+        return {"op": self.op, **vars(self)}
+
+
+@dataclass(frozen=True)
+class Do(Request):
+    op = "do"
+    actor: str
+    line: str
+    dry_run: bool = False
+    receipt: str | None = None
+
+    async def perform(self, live: Live) -> Json:
+        command, state = Command(self.actor, self.line), live.writer.state
+        if self.dry_run:
+            return _rehearse(live, command)
+        live.ensure_actor(self.actor)
+        answers: list[Output] = []
+        with _reading(state, self.actor):
+            output = live.writer.submit(command, answers.append, self._stamp if self.receipt else None)
+        if output.request == RELOAD:
+            await live.reloader.finished()
+            await live.writer.settled()
+            output = answers[0]
+        return result_of(command, state.tick, (), output)
+
+    def _stamp(self, output: Output) -> None:
+        for event in output.events:
+            cast(dict[str, Any], event.args)[RECEIPT] = self.receipt
+
+
+def _rehearse(live: Live, command: Command) -> Json:
+    engine = live.writer.engine
+    live.check_actor(command.actor)
+    with engine.supposing(), _reading(engine.state, command.actor):
+        if engine.find(command.actor) is None:
+            engine.submit(Join(command.actor))
+        output = engine.submit(command)
+    changes = [change for event in output.events for change in event.changes]
+    return {**result_of(command, engine.state.tick, (), output), "changes": changes}
+
+
+@contextmanager
+def _reading(state: State, name: str) -> Iterator[None]:
+    was_reading = name in state.readers
+    state.set_reader(name, True)
+    try:
+        yield
+    finally:
+        state.set_reader(name, was_reading)
+
+
+@dataclass(frozen=True)
+class Reload(Request):
+    op = "reload"
+    files: Mapping[str, str]
+    origin: str | None
+
+    async def perform(self, live: Live) -> Json:
+        try:
+            is_new = await live.reloader.reload(Files(Source(self.files), self.origin).load)
+        except WorldError as error:
+            raise BadInput(f"the old rules stay: {error}") from None
+        return {"reloaded": is_new, "position": live.writer.state.position}
+
+
+@dataclass(frozen=True)
+class SetRole(Request):
+    op = "role"
+    name: str
+    role: str
+    granted: bool
+
+    async def perform(self, live: Live) -> Json:
+        output = live.writer.submit(Role(self.name, self.role, self.granted))
+        if output.outcome != DONE:
+            raise BadInput(output.text)
+        return {}
+
+
+@dataclass(frozen=True)
+class CheckActor(Request):
+    op = "check_actor"
+    name: str
+
+    async def perform(self, live: Live) -> Json:
+        live.check_actor(self.name)
+        return {}
+
+
+@dataclass(frozen=True)
+class EnsureActor(Request):
+    op = "ensure_actor"
+    name: str
+
+    async def perform(self, live: Live) -> Json:
+        live.ensure_actor(self.name)
+        return {}
+
+
+@dataclass(frozen=True)
+class UndoEach(Request):
+    op = "undo"
+    by: str
+    undos: Sequence[tuple[Sequence[int], Sequence[Sequence[Any]], str | None]]  # positions, reversals, place
+
+    async def perform(self, live: Live) -> Json:
+        conflicts = []
+        for positions, rows, place in self.undos:
+            reversals = [Reversal(Change(*change), *rest) for change, *rest in rows]
+            output = live.writer.submit(Undo(positions, reversals, place, self.by))
+            conflicts.append(None if output.outcome == DONE else output.text)
+        return {"conflicts": conflicts}
+
+
+_REQUESTS = {request.op: request for request in Request.__subclasses__()}
+
+
+def request_from(message: Json) -> Request:
+    values = dict(message)
+    try:
+        make: Callable[..., Request] = _REQUESTS[values.pop("op")]
+        return make(**values)
+    except (KeyError, TypeError):
+        raise BadInput("the running server is from another release; restart it") from None

@@ -1,0 +1,1 @@
+"""The one writer of a timeline: its loop, scheduler, checkpoints, watchdog, reloading and standby."""

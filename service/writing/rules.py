@@ -1,0 +1,79 @@
+"""A world's rules on their way from files into a running world."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from eventstore.database import FAILURES
+from eventstore.sources import origin_of, set_origin, store_source
+from oldgrowth.engine.adoption import Adopt, world_seed
+from oldgrowth.engine.engine import Engine, Output
+from oldgrowth.errors import WorldError
+from oldgrowth.rules.rulebook import Rulebook
+from oldgrowth.state.positions import ADMIN
+from oldgrowth.state.state import State
+from oldgrowth.worldfiles.loader import load
+from oldgrowth.worldfiles.source import Source, bundled_worlds, read_source
+from service.store import Store
+
+
+@dataclass(frozen=True)
+class Files:
+    """Rules that have not been loaded, which runs them."""
+
+    source: Source
+    origin: str | None  # a bundled name or a folder; None if they came from the database
+
+    @classmethod
+    def read(cls, world: str) -> "Files":
+        return cls(read_source(world), world if world in bundled_worlds() else str(Path(world).absolute()))
+
+    @classmethod
+    def reread(cls, store: Store) -> "Files":
+        origin = origin_of(store.database, store.timeline)
+        if origin is None:
+            raise WorldError("this world's folder is not known here; name it with `oldgrowth reload WORLD`")
+        return cls.read(origin)
+
+    def load(self) -> "Rules":
+        return Rules(self.source, load(self.source), self.origin)
+
+
+@dataclass(frozen=True)
+class Rules:
+    source: Source
+    rulebook: Rulebook
+    origin: str | None
+
+    @classmethod
+    def read(cls, world: str) -> "Rules":
+        return Files.read(world).load()
+
+    @classmethod
+    def stored(cls, store: Store, state: State) -> "Rules":
+        return Files(store.source(state.fingerprint["source"]), None).load()
+
+    def are_those_of(self, state: State) -> bool:
+        return self.source.hash == state.fingerprint["source"]
+
+
+def keep_source(store: Store, rules: Rules) -> None:
+    """Comes before `adopt`: once the engine has made the event, nothing may stop it."""
+    if rules.origin is not None or store.target.trust_rules:
+        store_source(store.database, rules.source.to_bytes())
+
+
+def adopt(engine: Engine, rules: Rules, by: str = ADMIN, seed: int = 0) -> Output:
+    """Applies rules unless they are in force already. The caller must hand the output to the writer."""
+    state, fingerprint = engine.state, rules.source.fingerprint()
+    if state.fingerprint == fingerprint:
+        return Output()
+    return engine.submit(
+        Adopt(rules.rulebook, fingerprint, world_seed(state) if state.position else seed, by)
+    )
+
+
+def keep_origin(store: Store, rules: Rules) -> None:
+    if rules.origin is not None:
+        with suppress(*FAILURES):  # the next reload will only need to be told the folder
+            set_origin(store.database, store.timeline, rules.origin)
