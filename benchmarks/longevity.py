@@ -26,6 +26,7 @@ from benchmarks.harness import (
 from eventstore.database import Address
 from eventstore.timelines import fork
 from oldgrowth.engine.inputs import Command
+from oldgrowth.log import codec
 from oldgrowth.log.events import DONE, Event
 from oldgrowth.worldfiles.source import bundled_worlds
 from projections.audit import AUDIT
@@ -73,7 +74,7 @@ class Health:
 
 
 def _size(event: Event) -> int:
-    return len(event.body(time.time_ns() // 1000)) + len(event.words() or b"")
+    return len(codec.encode_body(event, time.time_ns() // 1000)) + len(codec.encode_words(event) or b"")
 
 
 class _Run:

@@ -12,6 +12,7 @@ from benchmarks.history import read_and_parse
 from benchmarks.peers_servers import CODE, PEERS, new_database
 from eventstore.appender import Appender
 from eventstore.chain import Batch
+from oldgrowth.log import codec
 from oldgrowth.log.events import COMMAND, DONE, FORMAT, Event
 from oldgrowth.state.changes import Change
 from projections.world import fold_to
@@ -54,7 +55,7 @@ async def _append(store: Store, events: list[Event]) -> float:
     for start in range(0, len(events), PER_COMMIT):
         time_us = time.time_ns() // 1000
         for event in events[start : start + PER_COMMIT]:
-            batch.add(event.body(time_us), event.words())
+            batch.add(codec.encode_body(event, time_us), codec.encode_words(event))
         await appender.append(batch)
         batch = batch.following()
     seconds = time.perf_counter() - began
@@ -66,7 +67,7 @@ def _ours(store: Store, deed: dict, count: int) -> tuple[float, float, float]:
     """The seconds to append, to restore, and only to read and parse."""
     after = store.log.head().position
     state, events = store.state_at(after), _events(deed, after, count)
-    assert abs(len(events[-1].body(time.time_ns() // 1000)) - EVENT_BYTES) < 15
+    assert abs(len(codec.encode_body(events[-1], time.time_ns() // 1000)) - EVENT_BYTES) < 15
     append_s = uvloop.run(_append(store, events))
     del events
     began = time.perf_counter()

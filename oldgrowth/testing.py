@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oldgrowth.engine.adoption import Adopt
-from oldgrowth.engine.engine import Engine, Output
+from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Command, Join, check_new_player
+from oldgrowth.engine.output import Output
 from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import WorldError
 from oldgrowth.log.events import DONE, ERROR

@@ -26,7 +26,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from eventstore.database import driver
 from eventstore.log import Log
 from eventstore.timelines import Timeline
-from oldgrowth.log.events import CLOCK, DONE, JOIN
+from oldgrowth.log.events import CLOCK, DONE, JOIN, Event
 from oldgrowth.state import changes
 from oldgrowth.state.positions import ADMIN, Position, parse_position
 from projections.sql import Projection
@@ -66,11 +66,10 @@ def naming_of(name: str) -> str:
     return f"+{name}"
 
 
-def row_of(timeline: int, event: Sequence[Any]) -> tuple[Any, ...]:
+def row_of(timeline: int, event: Event) -> tuple[Any, ...]:
     """An event involves what it names, what it changes, and whatever held those before and after."""
-    _, position, _, _, _, actor, verb, outcome, cause, place, args, made, *_ = event
-    entities = {value for value in args.values() if type(value) is str}
-    for _, name, key, before, after, _ in made:
+    entities = {value for value in event.args.values() if type(value) is str}
+    for _, name, key, before, after, _ in event.changes:
         if key == changes.POSITION:
             entities.update(where for where in (before, after) if where and "#" not in where)
         elif key == changes.ENTITY and (where := (before or after)["position"]) and "#" not in where:
@@ -81,12 +80,13 @@ def row_of(timeline: int, event: Sequence[Any]) -> tuple[Any, ...]:
             entities.add(naming_of(name))
         if key != changes.DEFINITION:
             entities.add(name)
-    holder, point, _ = parse_position(place) if place else (None, None, None)
+    holder, point, _ = parse_position(event.place) if event.place else (None, None, None)
     x, y, _ = point or (None, None, None)
-    return position, cause, timeline, x, y, holder, actor, verb, outcome, sorted(entities)
+    what = event.actor, event.verb, event.outcome
+    return event.position, event.cause, timeline, x, y, holder, *what, sorted(entities)
 
 
-def _apply(connection: Connection, timeline: Timeline, events: Sequence[list[Any]]) -> None:
+def _apply(connection: Connection, timeline: Timeline, events: Sequence[Event]) -> None:
     with driver(connection).cursor().copy("COPY audit FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(_TYPES)
         for event in events:

@@ -4,7 +4,6 @@ SELECT tick, headline FROM chronicle WHERE importance >= 5 ORDER BY position
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -27,8 +26,9 @@ from sqlalchemy.dialects.postgresql import JSONB
 from eventstore.log import Log
 from eventstore.timelines import Timeline
 from oldgrowth.limits import MAX_STORIES_PER_TOPIC
-from oldgrowth.log import events
 from oldgrowth.log.chronicle import STORY, Story
+from oldgrowth.log.codec import decode
+from oldgrowth.log.events import Event
 from projections.sql import Projection
 
 metadata = MetaData()
@@ -51,8 +51,8 @@ _STORY_COLUMNS = [chronicle.c[name] for name in Story._fields]
 _MARK = STORY.encode()
 
 
-def _apply(connection: Connection, timeline: Timeline, batch: Sequence[list[Any]]) -> None:
-    stories = filter(None, map(events.story_of, batch))
+def _apply(connection: Connection, timeline: Timeline, batch: Sequence[Event]) -> None:
+    stories = filter(None, map(Event.story, batch))
     if rows := [{"timeline": timeline.id, **story._asdict()} for story in stories]:
         connection.execute(insert(chronicle), rows)
 
@@ -92,6 +92,6 @@ def first_wrong(log: Log, after: int, upto: int) -> int | None:
             )
             stored = {row.position: Story(*row) for row in rows}
         for position, _, body, _, _ in chunk:
-            if stored.get(position) != (events.story_of(events.parse(body)) if _MARK in body else None):
+            if stored.get(position) != (decode(body).story() if _MARK in body else None):
                 return position
     return None

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -27,7 +26,8 @@ from sqlalchemy.dialects.postgresql import insert
 from eventstore.errors import StoreError
 from eventstore.log import Log
 from eventstore.timelines import Timeline, all_timelines
-from oldgrowth.log import events
+from oldgrowth.log.codec import decode
+from oldgrowth.log.events import Event
 from projections.progress import Meter, unmetered
 from projections.world import MALFORMED
 
@@ -40,7 +40,7 @@ _ANALYZE_AFTER_EVENTS = 20_000
 REPLICA_PATIENCE_S = 3
 _POLL_S = 0.05
 
-Read = Callable[[int, int], Sequence[list[Any]]]
+Read = Callable[[int, int], Sequence[Event]]
 
 cursors = Table(
     "projection_cursors",
@@ -57,15 +57,14 @@ class Projection:
     name: str
     version: int  # raise it when the tables or their meaning change, and they are rebuilt
     tables: MetaData
-    # Takes events as bare lists of their fields.
-    apply: Callable[[Connection, Timeline, Sequence[list[Any]]], None]
+    apply: Callable[[Connection, Timeline, Sequence[Event]], None]
     # Whether a fork reads its parent's rows for the events that they share.
     inherits: bool
 
 
 def reader_of(log: Log) -> Read:
     """It remembers its last answer, so projections that are level with each other share one reading."""
-    return lru_cache(maxsize=1)(lambda after, upto: [events.parse(row[2]) for row in log.rows(after, upto)])
+    return lru_cache(maxsize=1)(lambda after, upto: [decode(row[2]) for row in log.rows(after, upto)])
 
 
 def catch_up(

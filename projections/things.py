@@ -13,6 +13,7 @@ from sqlalchemy.dialects.postgresql import JSONB, insert
 
 from eventstore.database import driver
 from eventstore.timelines import Timeline
+from oldgrowth.log.events import Event
 from oldgrowth.state import changes
 from oldgrowth.state.positions import parse_position
 from projections.sql import Projection
@@ -71,16 +72,16 @@ def _json(value: object) -> str:
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()
 
 
-def _apply(connection: Connection, timeline: Timeline, events: Sequence[list[Any]]) -> None:
+def _apply(connection: Connection, timeline: Timeline, events: Sequence[Event]) -> None:
     all_changes = [
         c
         for event in events
-        for c in event[11]
-        if c[2] not in (changes.TIMER, changes.SCATTER, changes.PAINT)
+        for c in event.changes
+        if c.key not in (changes.TIMER, changes.SCATTER, changes.PAINT)
     ]
     if not all_changes:
         return
-    edited = {name: after["state"] for _, name, key, _, after, _ in all_changes if key == changes.DEFINITION}
+    edited = {c.name: c.after["state"] for c in all_changes if c.key == changes.DEFINITION}
     for name, state in edited.items():
         upsert = insert(kinds).values(timeline=timeline.name, name=name, defaults=_json(state))
         connection.execute(
@@ -93,7 +94,7 @@ def _apply(connection: Connection, timeline: Timeline, events: Sequence[list[Any
         "DELETE FROM things WHERE timeline = %s AND {} RETURNING number, name, kind, position, own",
     )
     rows = raw.execute(
-        take.format("number = ANY(%s::bigint[])"), (timeline.name, list({c[0] for c in all_changes}))
+        take.format("number = ANY(%s::bigint[])"), (timeline.name, list({c.number for c in all_changes}))
     ).fetchall()
     if edited:
         rows += raw.execute(take.format("kind = ANY(%s)"), (timeline.name, list(edited))).fetchall()

@@ -8,7 +8,8 @@ from eventstore.checkpoints import Checkpoint, CheckpointStore, Chunk, Manifest,
 from eventstore.errors import DamagedCheckpoint, DamagedLog
 from eventstore.log import Log
 from oldgrowth.errors import StateError
-from oldgrowth.log import events
+from oldgrowth.log.codec import decode
+from oldgrowth.log.fold import fold
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from projections.progress import Meter, unmetered
@@ -66,11 +67,11 @@ def load_checkpoint(store: CheckpointStore, checkpoint: Checkpoint) -> Restored 
 
 
 def fold_to(state: State, log: Log, position: int, meter: Meter = unmetered) -> None:
-    start, fold, parse = state.position, events.fold, events.parse
+    start = state.position
     for chunk in log.chunks(start, position):
         for row in chunk:
             try:
-                fold(state, parse(row[2]))
+                fold(state, decode(row[2]))
             except MALFORMED as error:
                 raise DamagedLog(row[0], f"it does not fit the state before it ({error!r})") from None
             if state.position != row[0]:

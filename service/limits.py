@@ -42,6 +42,7 @@ TRAIL_WORKERS = 2
 MAX_WAITING_QUERIES = 64
 MAX_STREAMS = 32
 MAX_UNDO_EVENTS = 1_000
+MAX_DIFFERENCES_LISTED = 1_000
 MAX_MAP_THINGS = 6_000
 RECEIPT_HOURS = 24
 # Further than a command's event can be from its reservation, since ticks wait for commits.

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
-from oldgrowth.engine.intentions import Intention, queued
+from oldgrowth.engine.cycle import perform
+from oldgrowth.engine.intentions import Intention, Queued
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.engine.telling import Telling
 from oldgrowth.entities.entity import Entity
@@ -20,18 +21,19 @@ from oldgrowth.graph.senses import Harm
 from oldgrowth.language.english import listed, suggestion
 from oldgrowth.language.naming import checked_prose
 from oldgrowth.limits import MAX_CHANGES_PER_INTENTION
-from oldgrowth.log.events import FOLLOW_UP
+from oldgrowth.log.events import DONE
 from oldgrowth.rules.behaviour import Behaviour
 from oldgrowth.rules.system import TimerRule, Verb
 from oldgrowth.rules.traits import Move, Trait
 from oldgrowth.state.changes import TRAITS
-from oldgrowth.state.journal import ANYTHING, NOTHING
+from oldgrowth.state.journal import ANYTHING
 from oldgrowth.state.painting import CEILING, CEILINGS, GROUND, SURFACES
 from oldgrowth.state.positions import Position
 from oldgrowth.state.state import ADMIN_NUMBER
 
 
 class Act(Telling):
+    _outcome = DONE
     _place: Position | None = None
     _dice: Dice | None = None
 
@@ -98,9 +100,8 @@ class Act(Telling):
         """Whether a verb would be done and not refused. Within `supposing`, ask it of a different state."""
         intention = self._intention(verb, actor, args)
         with self.supposing():
-            self._scope.journal.writable = NOTHING
             try:
-                intention.run(Act(self._scope, intention))
+                perform(Act(self._scope, intention), intention)
             except Refusal:
                 return False
         return True
@@ -221,8 +222,7 @@ class Act(Telling):
         self._queue(self._intention(verb, actor, args))
 
     def _intention(self, verb: Verb | str, actor: Entity | None, args: dict[str, Any]) -> Intention:
-        verb = self._scope.rulebook.verb(verb)
-        return Intention(FOLLOW_UP, (actor or self.actor).number, verb.name, queued(verb, args))
+        return Queued((actor or self.actor).number, self._scope.rulebook.verb(verb), args)
 
     def _trait(self, trait: type[Trait] | str) -> Trait:
         name, known = trait if isinstance(trait, str) else trait.name, self._scope.rulebook.traits

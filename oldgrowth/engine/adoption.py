@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from oldgrowth import limits
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.inputs import Input
 from oldgrowth.entities.upkeep import rebase_traits, sync_repeats
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.templates import render
-from oldgrowth.log import events
+from oldgrowth.log import chronicle, events
 from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.rules.system import Declaration
 from oldgrowth.state.changes import ENTITY, TRAITS, Change
@@ -66,6 +67,8 @@ class Adopt(Input):
         journal.write(
             ADMIN_NUMBER, "dropped_kinds", tuple(sorted(state.kinds.keys() - {*rulebook.kinds, ADMIN}))
         )
+        if (bounds := (limits.MAX_STORIES_PER_TOPIC, limits.MAX_TOPICS)) != chronicle.bounds(state):
+            journal.write(ADMIN_NUMBER, chronicle.BOUNDS, bounds)
         act._actor_name = self.by
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.conversation import Conversation, Question
-from oldgrowth.engine.intentions import Intention, may_use, perform
+from oldgrowth.engine.intentions import Intention, VerbIntention, may_use
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.slots import Ambiguous, Thing
 from oldgrowth.errors import Refusal
@@ -43,11 +43,11 @@ def parse_command(actor: Entity, line: str, conversation: Conversation | None) -
                 lines = [answer]
         if _MAY_NEED_SPELLING_OUT(lines[0]):
             lines = _spelt_out(actor, lines[0], conversation, _MAX_REWRITES)
-    return [_intention(actor, _readings(rulebook, meant), typed, meant, conversation) for meant in lines]
+    return [Typed(actor.number, readings_of(rulebook, meant), typed, meant, conversation) for meant in lines]
 
 
 def _spelt_out(actor: Entity, line: str, conversation: Conversation, rewrites: int) -> list[str]:
-    verb, match = _readings(actor._scope.rulebook, line)[0]
+    verb, match = readings_of(actor._scope.rulebook, line)[0]
     try:
         lines = conversation.spelt_out(actor, match, dict(verb.slots), verb.name) if rewrites else []
     except Exception:
@@ -59,7 +59,7 @@ def _spelt_out(actor: Entity, line: str, conversation: Conversation, rewrites: i
 
 
 @lru_cache(maxsize=1024)
-def _readings(rulebook: Rulebook, line: str) -> Readings:
+def readings_of(rulebook: Rulebook, line: str) -> Readings:
     if not line:
         raise NotUnderstood("")
     word = line.split(maxsplit=1)[0].lower()
@@ -78,31 +78,37 @@ def _readings(rulebook: Rulebook, line: str) -> Readings:
     return readings
 
 
-def _intention(
-    actor: Entity, readings: Readings, typed: str, meant: str, conversation: Conversation | None
-) -> Intention:
-    def run(act: Act) -> None:
+class Typed(VerbIntention):
+    """A line that a player typed, with the verbs that it could mean."""
+
+    origin = COMMAND
+
+    def __init__(
+        self, actor: int, readings: Readings, typed: str, meant: str, conversation: Conversation | None
+    ) -> None:
+        self.actor, self.verb, self.line = actor, readings[0][0].name, typed
+        self.meant = None if meant == typed else meant
+        self._readings, self._conversation = readings, conversation
+
+    def validate(self, act: Act) -> None:
         """Takes the first reading whose slots can be filled, or else gives the refusal of the nearest."""
         nearest: Refusal | None = None
-        for verb, match in readings:
+        conversation = self._conversation
+        for verb, match in self._readings:
             try:
-                args = _arguments(actor, verb, match)
+                self._rule, self._args = verb, _arguments(act.actor, verb, match)
             except Refusal as refusal:
                 if nearest is None or refusal.closeness > nearest.closeness:
                     nearest, act.verb = refusal, verb.name
                 continue
             if conversation is not None:
-                things = (value.number for value in args.values() if type(value) is Entity)
+                things = (value.number for value in self._args.values() if type(value) is Entity)
                 conversation.it = next(things, conversation.it)
-            return perform(act, verb, args)
+            return VerbIntention.validate(self, act)
         assert nearest is not None
         if conversation is not None and isinstance(nearest, Ambiguous):
-            conversation.question = Question(meant, nearest.span, nearest.choices)
+            conversation.question = Question(match.string, nearest.span, nearest.choices)
         raise nearest
-
-    return Intention(
-        COMMAND, actor.number, readings[0][0].name, run, None, typed, None if meant == typed else meant
-    )
 
 
 def _arguments(actor: Entity, verb: Verb, match: re.Match[str]) -> dict[str, object]:

@@ -1,11 +1,10 @@
-"""The engine itself: resolves intentions into events and messages."""
+"""The engine itself: it takes ticks and inputs, puts their intentions in order, and makes an event of each."""
 
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass, field
 from types import FrameType
 from typing import TypeVar
 
@@ -14,48 +13,30 @@ from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.commands import NotUnderstood, parse_command
 from oldgrowth.engine.conversation import Conversation
-from oldgrowth.engine.inputs import Command, Input
-from oldgrowth.engine.intentions import Intention, offer
+from oldgrowth.engine.cycle import notify, perform
+from oldgrowth.engine.inputs import Command, Input, Submitted
+from oldgrowth.engine.intentions import Firing, Intention
+from oldgrowth.engine.output import Output
 from oldgrowth.engine.schedule import Schedule
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.plain import plain_text
 from oldgrowth.log import events
-from oldgrowth.log.events import COMMAND, DONE, ERROR, INPUT, REFUSED, TIMER, Event
+from oldgrowth.log.events import COMMAND, DONE, ERROR, INPUT, REFUSED, TIMER, TURN, Event
+from oldgrowth.log.fold import count, fold
 from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.state import changes
-from oldgrowth.state.journal import ANYTHING, NOTHING, Savepoint
+from oldgrowth.state.journal import NOTHING, Savepoint
 from oldgrowth.state.positions import position_text
 from oldgrowth.state.state import ADMIN_NUMBER, State, Timer
 
 T = TypeVar("T")
 _APOLOGY = "Something went wrong, and nothing was changed. The builders can see why (event {position})."
-# The argument by which the event of an overrun says which intention it was.
-TURN = "$turn"
 
 
 class Overrun(BaseException):
     """Raised into a rule that has run too long. It is no Exception, so that a rule does not catch it by mistake."""
-
-
-@dataclass(slots=True)
-class Output:
-    """What a call produced. For a command, `text` is what its actor read and `messages` the rest."""
-
-    events: list[Event] = field(default_factory=list)
-    messages: list[tuple[str, str]] = field(default_factory=list)
-    outcome: str = DONE
-    text: str = ""
-    seen: list[str] | None = None
-    request: str | None = None  # QUIT or RELOAD, which only the service can do
-
-    def heard(self) -> dict[str, str]:
-        """The messages, gathered by reader."""
-        heard: dict[str, str] = {}
-        for reader, text in self.messages:
-            heard[reader] = f"{heard[reader]}\n{text}" if reader in heard else text
-        return heard
 
 
 class Engine:
@@ -64,15 +45,12 @@ class Engine:
         self.scope = Scope(state, rulebook)
         # Called with a rule's exception before the rollback, while the state is as the rule left it.
         self.on_crash: Callable[[BaseException], None] | None = None
-        # In a re-run: the logged overrun at a position, if there is one. That intention is not run again.
-        self.overrun_at: Callable[[int], Event | None] | None = None
         self.running: Intention | None = None  # while its rules have control
         self._has_overrun = False
         self._turn = 0  # intentions since the last event, tick or input
         self._schedule = Schedule(state)
         self._conversations: defaultdict[int, Conversation] = defaultdict(Conversation)
         self._supposed: list[tuple[Event, dict[int, int]]] | None = None
-        self._firing: Timer | None = None
 
     def find(self, name: str) -> Entity | None:
         number = self.state.find(name)
@@ -100,7 +78,7 @@ class Engine:
             try:
                 try:
                     # Spelling out `all` searches, and so runs rules.
-                    self.running = Intention(COMMAND, actor, "", _nothing)
+                    self.running = Intention(actor, "")
                     intentions = parse_command(Entity(self.scope, actor), input.line, conversation)
                 finally:
                     self.running = None
@@ -112,12 +90,7 @@ class Engine:
                 )
             return self._answer(intentions, input.actor)
 
-        def run(act: Act) -> None:
-            act._args.update(input.args())
-            self.scope.journal.writable = ANYTHING
-            input.run(act)
-
-        intention = Intention(INPUT, ADMIN_NUMBER, input.verb, run, input.cause())
+        intention = Submitted(input)
         if not isinstance(input, Adopt):
             return self._answer([intention], "admin")
         old = self.scope.rulebook
@@ -139,7 +112,7 @@ class Engine:
 
     def interruptibly(self, actor: int, verb: str, work: Callable[[], T]) -> T:
         """For rules that run outside any intention, as those of a search do. It may raise Overrun."""
-        self.running = Intention(COMMAND, actor, verb, _nothing)
+        self.running = Intention(actor, verb)
         try:
             return work()
         finally:
@@ -147,7 +120,8 @@ class Engine:
 
     def fold(self, event: Event) -> None:
         """Takes a logged event as it stands, in place of re-running it."""
-        events.fold(self.state, event)
+        fold(self.state, event)
+        self._turn = 0
         self._schedule_timers(event)
 
     @contextmanager
@@ -177,8 +151,9 @@ class Engine:
         for intention in intentions:
             if intention.origin == INPUT or self.state.table.kind(intention.actor):
                 self._turn = 0
-                act, outcome = self._resolve(intention, output)
-                output.outcome = outcome if output.outcome == REFUSED or outcome == ERROR else output.outcome
+                act = self._resolve(intention, output)
+                if output.outcome == REFUSED or act._outcome == ERROR:
+                    output.outcome = act._outcome
                 output.seen, output.request = act._seen, act._request
                 if act._follow_ups:
                     self._run(act._follow_ups, output)
@@ -198,25 +173,12 @@ class Engine:
         for timer in due:
             if timer.every:
                 self._schedule.add(timer)
-            intention = Intention(TIMER, timer.owner, timer.name, self._fire, timer.cause, timer=timer)
-            if rule_of(timer.name).decides:
-                intentions += self._resolve(intention, output)[0]._follow_ups
+            intention = Firing(timer, rule := rule_of(timer.name))
+            if rule.decides:
+                intentions += self._resolve(intention, output)._follow_ups
             else:
                 intentions.append(intention)
         return intentions
-
-    def _fire(self, act: Act) -> None:
-        timer, scope = self._firing, self.scope
-        assert timer is not None
-        rule = scope.rulebook.timer(timer.name)
-        if not timer.every:
-            act._place = act.actor.place
-            scope.journal.drop_timer(timer)
-        if not rule.decides:
-            scope.journal.writable = ANYTHING
-            if timer.name in scope.rulebook.offered_verbs:
-                offer(act)
-        rule.apply(act, act.actor, *timer.args)
 
     def _run(self, generation: list[Intention], output: Output) -> None:
         """Resolves intentions and then their follow-ups, until a chain runs too long or spreads too wide."""
@@ -224,35 +186,43 @@ class Engine:
         for remaining in range(limits.MAX_FOLLOW_UP_GENERATIONS, -1, -1):
             following: list[Intention] = []
             for intention in generation:
-                alive = self.state.table.kind(intention.actor)
-                if alive and (intention.timer is None or intention.timer.id in self.state.timers):
-                    act, _ = self._resolve(intention, output, room - len(following) if remaining else 0)
+                if self._still_stands(intention):
+                    act = self._resolve(intention, output, room - len(following) if remaining else 0)
                     following += act._follow_ups
             if not following:
                 return
             generation, room = following, room - len(following)
 
-    def _resolve(
-        self, intention: Intention, output: Output, room: int = limits.MAX_FOLLOW_UPS
-    ) -> tuple[Act, str]:
+    def _still_stands(self, intention: Intention) -> bool:
+        timer, state = intention.timer, self.state
+        return bool(state.table.kind(intention.actor)) and (timer is None or timer.id in state.timers)
+
+    def _resolve(self, intention: Intention, output: Output, room: int = limits.MAX_FOLLOW_UPS) -> Act:
         """One intention, all or nothing. It may queue `room` follow-ups."""
-        state, journal, timer = self.state, self.scope.journal, intention.timer
-        act = Act(self.scope, intention)
-        outcome, reason, trace = DONE, None, None
-        self._firing, self._has_overrun = timer, False
         self._turn += 1
-        logged = None if self.overrun_at is None else self.overrun_at(state.position + 1)
+        act, event = self._attempt(intention, room)
+        if event is not None:
+            self._commit(event)
+            output.events.append(event)
+        notify(act, intention, intention.cause if event is None else event.position, output)
+        return act
+
+    def _attempt(self, intention: Intention, room: int) -> tuple[Act, Event | None]:
+        """Leaves its changes in place, and still in the journal. A refusal or a crash leaves none of its rule's."""
+        journal, timer = self.scope.journal, intention.timer
+        act = Act(self.scope, intention)
+        reason = trace = None
+        self._has_overrun = False
         journal.begin()
         try:
             try:
-                if logged is not None:
-                    self._overrun_again(act, intention, logged)
                 self.running = intention
-                intention.run(act)
+                if intention.series is None or not intention.series.has_failed:
+                    self._perform(act, intention)
                 if len(act._follow_ups) > room:
                     raise StateError("intentions keep queueing more intentions; break the loop")
             except Refusal as refusal:
-                outcome, reason = REFUSED, refusal.template
+                act._outcome, reason = REFUSED, refusal.template
                 self._abort(act, intention)
                 self._show(act, refusal)
             finally:
@@ -260,64 +230,62 @@ class Engine:
             if self._has_overrun:
                 raise Overrun("the rule ran too long, and caught the exception that was to stop it")
         except (Exception, SystemExit, Overrun) as error:
-            outcome, reason, trace = ERROR, type(error).__name__, _traceback_of(error)
-            if self._has_overrun:
-                reason, act._args[TURN] = Overrun.__name__, self._turn
-            if self.on_crash is not None:
-                self.on_crash(error)
-            self._abort(act, intention)
-            if intention.origin == INPUT and intention.verb == events.RULES:
-                if self._has_overrun:
-                    trace = "applying the rules ran too long; look for an endless loop in a @world.once"
-                raise error if isinstance(error, WorldError) else WorldError(trace) from None
-            act.tell(_APOLOGY, position=state.position + 1)
+            reason, trace = self._crashed(act, intention, error)
         finally:
             journal.writable = NOTHING
-        if timer is not None and outcome != DONE and (outcome == ERROR or not timer.every):
+        if timer is not None and act._outcome != DONE and (act._outcome == ERROR or not timer.every):
             journal.drop_timer(timer)
-        if outcome != DONE and intention.otherwise is not None:
-            act._follow_ups.append(intention.otherwise)
-        output.messages += act._messages
+        if journal.changes or act._notifications or _must_be_logged(intention, act):
+            return act, self._event(act, intention, reason, trace)
+        return act, None
 
-        cause = intention.cause
-        if journal.changes or act._notifications or _must_be_logged(intention, outcome, act):
-            place = act._place or (act.actor.place if act.actor.exists else None)
-            fields = (
-                events.FORMAT,
-                state.position + 1,
-                state.tick,
-                0,
-                intention.origin,
-                act._actor_name,
-                act.verb,
-                outcome,
-                cause,
-                None if place is None else position_text(*place),
-                act._args,
-                journal.changes,
-                act._notifications,
-                reason,
-                intention.line,
-                trace,
-                intention.meant,
-            )
-            event = changes.new_tuple(Event, fields)
-            events.count(state, event)
-            self._turn = 0
-            self._schedule_timers(event)
-            output.events.append(event)
-            cause = event.position
-            if self._supposed is not None:
-                self._supposed.append((event, journal.lost_acts))
-        for follow_up in act._follow_ups:
-            follow_up.cause = cause
-        return act, outcome
+    def _perform(self, act: Act, intention: Intention) -> None:
+        perform(act, intention)
 
-    def _overrun_again(self, act: Act, intention: Intention, logged: Event) -> None:
-        here = self.state.tick, intention.origin, self._turn
-        if (logged.tick, logged.origin, logged.args[TURN]) == here:
-            act.verb, self._has_overrun = logged.verb, True
-            raise Overrun(f"the rule ran too long when this was recorded:\n{logged.traceback or ''}".strip())
+    def _crashed(self, act: Act, intention: Intention, error: BaseException) -> tuple[str, str]:
+        """Returns the event's reason and traceback. Rules that crash as they are adopted are no event."""
+        act._outcome, reason, trace = ERROR, type(error).__name__, _traceback_of(error)
+        if self._has_overrun:
+            reason, act._args[TURN] = Overrun.__name__, self._turn
+        if self.on_crash is not None:
+            self.on_crash(error)
+        self._abort(act, intention)
+        if intention.origin == INPUT and intention.verb == events.RULES:
+            if self._has_overrun:
+                trace = "applying the rules ran too long; look for an endless loop in a @world.once"
+            raise error if isinstance(error, WorldError) else WorldError(trace) from None
+        act.tell(_APOLOGY, position=self.state.position + 1)
+        return reason, trace
+
+    def _event(self, act: Act, intention: Intention, reason: str | None, trace: str | None) -> Event:
+        place = act._place or (act.actor.place if act.actor.exists else None)
+        fields = (
+            events.FORMAT,
+            self.state.position + 1,
+            self.state.tick,
+            0,
+            intention.origin,
+            act._actor_name,
+            act.verb,
+            act._outcome,
+            intention.cause,
+            None if place is None else position_text(*place),
+            act._args,
+            self.scope.journal.changes,
+            act._notifications,
+            reason,
+            intention.line,
+            trace,
+            intention.meant,
+        )
+        return changes.new_tuple(Event, fields)
+
+    def _commit(self, event: Event) -> None:
+        count(self.state, event)
+        self._turn = 0
+        self._schedule_timers(event)
+        if self._supposed is not None:
+            self._supposed.append((event, self.scope.journal.lost_acts))
 
     def _abort(self, act: Act, intention: Intention) -> None:
         self.scope.journal.rollback()
@@ -337,21 +305,17 @@ class Engine:
 
     def _schedule_timers(self, event: Event) -> None:
         for change in event.changes:
-            if change[2] == changes.TIMER and change[4] and (timer := self.state.timers.get(change[4]["id"])):
-                self._schedule.add(timer)
+            if change.key == changes.TIMER and change.after and change.after["id"] in self.state.timers:
+                self._schedule.add(self.state.timers[change.after["id"]])
 
 
-def _nothing(act: Act) -> None:
-    pass
-
-
-def _must_be_logged(intention: Intention, outcome: str, act: Act) -> bool:
+def _must_be_logged(intention: Intention, act: Act) -> bool:
     """Whether an intention that changed nothing and notified nobody is an event all the same."""
     if intention.origin == TIMER:
         return False
     if intention.origin == INPUT:
-        return outcome != REFUSED
-    return outcome != DONE or (intention.origin == COMMAND and bool(act._follow_ups))
+        return act._outcome != REFUSED
+    return act._outcome != DONE or (intention.origin == COMMAND and bool(act._follow_ups))
 
 
 def _traceback_of(error: BaseException) -> str:

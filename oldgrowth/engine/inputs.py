@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from oldgrowth.engine.act import Act
+from oldgrowth.engine.intentions import Intention
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import Refusal, StateError
@@ -13,6 +14,7 @@ from oldgrowth.limits import MAX_PLAYER_NAME_CHARS
 from oldgrowth.log import events
 from oldgrowth.rules.traits import Player
 from oldgrowth.state.positions import ADMIN, check_name, parse_position
+from oldgrowth.state.state import ADMIN_NUMBER
 from oldgrowth.state.undo import Conflict, Reversal, take_back
 
 ROLES = ("builder", "auditor", "admin")
@@ -39,6 +41,19 @@ class Input:
 
     def run(self, act: Act) -> None:
         pass
+
+
+class Submitted(Intention):
+    """An input, as the admin zone's intention."""
+
+    origin = events.INPUT
+
+    def __init__(self, input: Input) -> None:
+        self.actor, self.verb, self.cause, self._input = ADMIN_NUMBER, input.verb, input.cause(), input
+
+    def apply(self, act: Act) -> None:
+        act._args.update(self._input.args())
+        self._input.run(act)
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,41 @@
-"""Intentions, and the steps that a verb's intention goes through."""
+"""The sorts of intention. Each says how it is validated and applied; `cycle` takes them all through the steps."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.moving import around
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import Notification
-from oldgrowth.rules.system import Rule, Verb
-from oldgrowth.state.journal import ANYTHING
+from oldgrowth.log.events import FOLLOW_UP, TIMER
+from oldgrowth.rules.system import Rule, TimerRule, Verb
+from oldgrowth.state.journal import ANYTHING, NOTHING
 from oldgrowth.state.state import ADMIN_NUMBER, Timer
 
 if TYPE_CHECKING:
     from oldgrowth.engine.act import Act
+    from oldgrowth.engine.series import Series
 
 
-@dataclass(slots=True)
 class Intention:
-    origin: str
-    actor: int
-    verb: str
-    run: Callable[["Act"], None]
+    origin = FOLLOW_UP
+    may_change = ANYTHING  # or NOTHING, or the number of one entity
+    is_offered = False
     cause: int | None = None
     line: str | None = None
     meant: str | None = None
     timer: Timer | None = None
-    depth: int = 0  # how many notifications in a row led to it
-    otherwise: "Intention | None" = None  # follows it if it is refused, or crashes
+    depth = 0  # how many notifications in a row led to it
+    series: "Series | None" = None
+
+    def __init__(self, actor: int, verb: str) -> None:
+        self.actor, self.verb = actor, verb
+
+    def validate(self, act: "Act") -> None:
+        """Raises Refusal unless it can go ahead."""
+
+    def apply(self, act: "Act") -> None:
+        """Runs its rule."""
 
 
 def may_use(actor: Entity, verb: Verb) -> bool:
@@ -38,57 +45,91 @@ def may_use(actor: Entity, verb: Verb) -> bool:
     return verb.role in roles or "admin" in roles
 
 
-def perform(act: "Act", verb: Verb, args: Mapping[str, Any]) -> None:
-    """Validates, offers and applies a verb whose arguments are known to be within the actor's scope."""
-    act.verb = verb.name
-    for name, value in args.items():
-        slot = verb.slots.get(name)
-        if isinstance(value, Idea):
-            act.involve(**{name: value})
-        else:
-            act.roles[name] = value
-            if slot is not None and not slot.is_writing:
-                act._args[name] = value
-    if verb.check is not None:
-        verb.check(act, **args)
-    act._scope.journal.writable = ANYTHING
-    if verb.name in act._scope.rulebook.offered_verbs:
-        offer(act)
-        args = {name: act.roles[name] for name in args}
-    watcher = act._scope.rulebook.watchers.get(verb.name)
-    if watcher is None:
-        return verb.apply(act, **args)
-    with watcher.watch(act):
-        verb.apply(act, **args)
+class VerbIntention(Intention):
+    """A verb with its arguments. They become the act's roles, where an offer may change them."""
+
+    is_offered = True
+    _rule: Verb
+    _args: Mapping[str, Any]
+
+    def validate(self, act: "Act") -> None:
+        verb = self._rule
+        act.verb = verb.name
+        for name, value in self._args.items():
+            if isinstance(value, Idea):
+                act.involve(**{name: value})
+            else:
+                act.roles[name] = value
+                if name in verb.slots and not verb.slots[name].is_writing:
+                    act._args[name] = value
+        if verb.check is not None:
+            verb.check(act, **self._args)
+
+    def apply(self, act: "Act") -> None:
+        verb, args, rulebook = self._rule, self._args, act._scope.rulebook
+        if verb.name in rulebook.offered_verbs:
+            args = {name: act.roles[name] for name in args}
+        watcher = rulebook.watchers.get(verb.name)
+        if watcher is None:
+            return verb.apply(act, **args)
+        with watcher.watch(act):
+            verb.apply(act, **args)
 
 
-def offer(act: "Act") -> None:
-    """Gives a say to the actor and the things named, and then to all that the actor is inside."""
-    involved = [role for role in act.roles.values() if isinstance(role, Entity)]
-    for entity in dict.fromkeys(involved + around(act.actor)):
-        for rule in act._scope.behaviour(entity.number).offers.get(act.verb, ()):
-            rule(act, entity)
-
-
-def queued(verb: Verb, args: Mapping[str, Any]) -> Callable[["Act"], None]:
+class Queued(VerbIntention):
     """A verb that a rule queued. The world may have moved on since, so its arguments are checked again."""
 
-    def run(act: "Act") -> None:
+    def __init__(self, actor: int, verb: Verb, args: Mapping[str, Any]) -> None:
+        self.actor, self.verb, self._rule, self._args = actor, verb.name, verb, args
+
+    def validate(self, act: "Act") -> None:
+        verb = self._rule
         if not may_use(act.actor, verb):
             raise Refusal("Only a {role} can do that.", role=verb.role)
-        for name, value in args.items():
+        for name, value in self._args.items():
             if isinstance(value, Entity) and not value.exists:
                 raise Refusal("It is no longer there.")
             if name in verb.slots:
                 verb.slots[name].validate(act.actor, value, verb.name)
-        perform(act, verb, args)
-
-    return run
+        VerbIntention.validate(self, act)
 
 
-def handling(rule: Rule, notification: Notification) -> Callable[["Act"], None]:
-    def run(act: "Act") -> None:
-        act._scope.journal.writable = act.actor.number
-        rule(act, act.actor, notification)
+class Firing(Intention):
+    """A timer that is due. One that only decides sees the tick's frozen state."""
 
-    return run
+    origin = TIMER
+    timer: Timer
+
+    def __init__(self, timer: Timer, rule: TimerRule) -> None:
+        self.actor, self.verb, self.cause, self.timer = timer.owner, timer.name, timer.cause, timer
+        self._rule, self.is_offered = rule, not rule.decides
+        self.may_change = NOTHING if rule.decides else ANYTHING
+
+    def validate(self, act: "Act") -> None:
+        if not self.timer.every:  # it is spent, whatever comes of it
+            act._place = act.actor.place
+            act._scope.journal.drop_timer(self.timer)
+
+    def apply(self, act: "Act") -> None:
+        self._rule.apply(act, act.actor, *self.timer.args)
+
+
+class Handling(Intention):
+    """An entity's answer to what it perceived. It may change only itself."""
+
+    def __init__(self, receiver: int, rule: Rule, notification: Notification, depth: int) -> None:
+        self.actor, self.verb, self.may_change, self.depth = receiver, rule.__name__, receiver, depth
+        self._rule, self._notification = rule, notification
+
+    def apply(self, act: "Act") -> None:
+        self._rule(act, act.actor, self._notification)
+
+
+class Task(Intention):
+    """A piece of a system's own work, which no player could ask for."""
+
+    def __init__(self, actor: Entity, verb: str, rule: Callable[["Act"], None]) -> None:
+        self.actor, self.verb, self._rule = actor.number, verb, rule
+
+    def apply(self, act: "Act") -> None:
+        self._rule(act)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from oldgrowth.engine.intentions import Intention, handling
+from oldgrowth.engine.intentions import Handling, Intention
 from oldgrowth.entities import notifications
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.scope import Scope
@@ -12,7 +12,7 @@ from oldgrowth.errors import StateError
 from oldgrowth.graph.senses import Notification, Sound
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_DECIBELS, MAX_FOLLOW_UPS, MAX_NOTIFICATION_DEPTH
-from oldgrowth.log.events import COMMAND, FOLLOW_UP, INPUT
+from oldgrowth.log.events import COMMAND, INPUT
 from oldgrowth.state.journal import NOTHING
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import ADMIN_NUMBER
@@ -87,8 +87,7 @@ class Telling:
         among = notifications.handlers_of(sent.verb)
         for receiver, arrived, _, _ in notifications.perceivers(source, sent, unless, among):
             for rule in self._scope.behaviour(receiver.number).handlers[sent.verb]:
-                run = handling(rule, arrived)
-                self._queue(Intention(FOLLOW_UP, receiver.number, rule.__name__, run, depth=self._depth + 1))
+                self._queue(Handling(receiver.number, rule, arrived, self._depth + 1))
 
     def _queue(self, intention: Intention) -> None:
         if len(self._follow_ups) >= MAX_FOLLOW_UPS:

@@ -9,10 +9,14 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oldgrowth.limits import MAX_PAGE_STORIES, MAX_STORIES_PER_TOPIC, MAX_TOPICS
-from oldgrowth.state.state import State
+from oldgrowth.limits import MAX_PAGE_STORIES
+from oldgrowth.state.state import ADMIN_NUMBER, State
 
 STORY = "$story"  # among an event's arguments: the fields of a `Story`, from `topic` on
+# The admin zone's key for how much is remembered: stories of a topic, and topics. The fold must give the same
+# chronicle in every release, so it takes the bounds from the log, and not from `limits`.
+BOUNDS = "chronicle_bounds"
+_UNSTATED_BOUNDS = (3, 512)
 # Importance is exponential: each point doubles a story's weight.
 _REPEAT_COST = 5  # points, for each newer story of the topic that is on the page
 _TRIFLE = 2  # a story that stands lower is printed only on a quiet day,
@@ -40,10 +44,16 @@ class Story(NamedTuple):
         return tick < self.tick + self.lasts
 
 
+def bounds(state: State) -> tuple[int, int]:
+    stories, topics = state.extras[ADMIN_NUMBER].own.get(BOUNDS, _UNSTATED_BOUNDS)
+    return stories, topics
+
+
 def remember(state: State, story: Story) -> None:
-    kept = [list(story), *state.chronicle.get(story.topic, ())][:MAX_STORIES_PER_TOPIC]
+    most_stories, most_topics = bounds(state)
+    kept = [list(story), *state.chronicle.get(story.topic, ())][:most_stories]
     chronicle = {**state.chronicle, story.topic: kept}
-    if len(chronicle) > MAX_TOPICS:
+    while len(chronicle) > most_topics:
         del chronicle[min(chronicle, key=lambda topic: _last_moment(chronicle[topic]))]
     state.chronicle = chronicle
 

@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from eventstore.errors import DamagedCheckpoint, DamagedLog, StoreError
 from oldgrowth.errors import WorldError
 from oldgrowth.language.plain import plain_text
-from oldgrowth.log.events import NewerFormat
+from oldgrowth.log.codec import NewerFormat
 from projections.sql import Stuck
 from service.cli.context import Context
 from service.cli.parser import Commands

@@ -13,7 +13,8 @@ from itertools import zip_longest
 import uvloop
 
 from oldgrowth.engine.adoption import world_name
-from oldgrowth.engine.engine import Output
+from oldgrowth.engine.output import Output
+from oldgrowth.engine.rerunning import Difference
 from oldgrowth.log import events
 from oldgrowth.log.events import Event
 from oldgrowth.state.state import State
@@ -25,8 +26,9 @@ from service.cli.parser import Commands, number, text, whole
 from service.errors import BadInput
 from service.history.entities import differences
 from service.history.records import audit_record, change_lines, headline
-from service.history.rerun import Divergence, Rerun, Trial
+from service.history.rerun import Replay, Rerun, Tally
 from service.history.trail import Trail
+from service.history.trial import Trial
 from service.history.verify import Fault
 from service.history.verify import verify as verify_timeline
 from service.history.when import Calendar
@@ -35,6 +37,7 @@ from service.writing.scheduler import Scheduler
 
 _COLUMN_CHARS = 52
 _MAX_DIFFERENCES_SHOWN = 20
+_MAX_TABLES = 3
 
 
 def declare(commands: Commands) -> None:
@@ -68,37 +71,58 @@ def replay(context: Context, args: Namespace) -> int:
     rules = None if args.rules is None else Rules.read(args.rules)
     with context.open() as store:
         after, upto = Calendar(store).span(args.since, args.until)
-        trial = None if rules is None else Trial(rules.rulebook, store.state_at(store.log.head().position))
-        if trial is not None and (name := world_name(trial.head)) != (other := trial.rulebook.name):
-            raise BadInput(f"this history is of the world {name!r}, but {args.rules} declares {other!r}")
+        rerun = Rerun(store, after, upto) if rules is None else Trial(store, after, upto, rules.rulebook)
+        if rules and isinstance(rerun, Trial) and (name := world_name(rerun.head)) != rules.rulebook.name:
+            raise BadInput(
+                f"this history is of the world {name!r}, but {args.rules} declares {rules.rulebook.name!r}"
+            )
         if args.name is not None:
             Trail(store).check_names(Filter(actor=args.name))
-        rerun = Rerun(store, after, upto, trial)
-        rerun.reader, rerun.on_output = args.name, _Spectator(console, rerun, args.name).watch
+        spectator = _Spectator(console, rerun, args.name)
+        rerun.reader, rerun.on_output, rerun.on_difference = args.name, spectator.watch, spectator.note
         if args.pdb:
             rerun.on_crash = lambda error: _debug(console, error)
         if args.speed is None:
             rerun.run()
         else:
             uvloop.run(_paced(console, rerun.steps(), args.speed, rerun))
-        if rerun.divergence is not None:
-            _show_divergence(console, rerun.divergence)
-        if trial is not None:
-            recorded = trial.head if trial.head.position == upto else store.state_at(upto)
+        spectator.show_differences()
+        if isinstance(rerun, Trial):
+            recorded = rerun.head if rerun.head.position == upto else store.state_at(upto)
             _show_final_differences(console, recorded, rerun.state)
+            if rerun.skipped:
+                console.note(f"{rerun.skipped:,} erased commands after the divergence could not be tried.")
 
-    diverged_at, digest = rerun.divergence and rerun.divergence.position, rerun.state.digest()
-    total = rerun.rerun + rerun.restored
-    if rerun.skipped:
-        console.note(f"{rerun.skipped:,} erased commands after the divergence could not be tried.")
+    tally, digest = rerun.tally, rerun.state.digest()
+    total, diverged_at = tally.rerun + tally.restored, tally.first_fault
     verdict = f"Diverged at event {diverged_at}" if diverged_at else f"{total:,} events, and no divergence"
-    folded = f" (restored, not re-run: {rerun.restored:,})" if rerun.restored and not trial else ""
-    record = {"events": total, "digest": digest, "diverged_at": diverged_at, "restored": rerun.restored}
-    console.emit(record, f"{verdict}{folded}. Digest {digest}")
+    if rules is None:
+        _explain(console, tally)
+        if tally.differed and not diverged_at:
+            verdict = f"{total:,} events, of which {tally.differed:,} differed"
+        if tally.restored:
+            verdict += f" (restored, not re-run: {tally.restored:,})"
+    record = {"events": total, "digest": digest, "diverged_at": diverged_at, "restored": tally.restored}
+    console.emit(record | _differed(tally), f"{verdict}. Digest {digest}")
     return 1 if diverged_at else 0
 
 
-async def _paced(console: Console, steps: Iterator[Event], speed: float, rerun: Rerun) -> None:
+def _differed(tally: Tally) -> dict[str, object]:
+    return {"differed": tally.differed, "differed_at": tally.differed_at}
+
+
+def _explain(console: Console, tally: Tally) -> None:
+    for reason in tally.reasons:
+        console.note(f"Some events were not re-run, since {reason}")
+    if tally.differed:
+        shown = tally.differed_at[:_MAX_DIFFERENCES_SHOWN]
+        more = f", and {tally.differed - len(shown):,} more" if tally.differed > len(shown) else ""
+        console.say(f"Events that came out differently: {', '.join(map(str, shown))}{more}.")
+        if tally.first_fault is None:
+            console.say("Another release or Python recorded them, so that is no fault. The record stands.")
+
+
+async def _paced(console: Console, steps: Iterator[Event], speed: float, rerun: Replay) -> None:
     """The scheduler lets ticks through, and each event waits for its own."""
     scheduler, ticked = Scheduler(), asyncio.Event()
     allowed: int | None = None
@@ -122,15 +146,35 @@ async def _paced(console: Console, steps: Iterator[Event], speed: float, rerun: 
 
 
 class _Spectator:
-    """Shows crashes, and what one player typed and read."""
+    """Shows crashes, differences, and what one player typed and read."""
 
-    def __init__(self, console: Console, rerun: Rerun, name: str | None) -> None:
+    def __init__(self, console: Console, rerun: Replay, name: str | None) -> None:
         self._console, self._rerun, self._name = console, rerun, name
         self._is_away = False
+        self._first_fault: Difference | None = None
+        self._others: list[Difference] = []
+        self._is_unlike_record = False  # the output that is about to be watched
+
+    def note(self, difference: Difference, is_fault: bool) -> None:
+        self._is_unlike_record = True
+        if is_fault and self._first_fault is None:
+            self._first_fault = difference
+        elif len(self._others) < _MAX_TABLES:
+            self._others.append(difference)
+
+    def show_differences(self) -> None:
+        if (fault := self._first_fault) is not None:
+            rerun = fault.rerun and {**audit_record(fault.rerun), "time": None}
+            record = {"position": fault.position, "recorded": audit_record(fault.recorded), "rerun": rerun}
+            self._console.emit(record, f"Event {fault.position} is the first that differs:\n{_table(fault)}")
+        for other in self._others if self._name is None else ():
+            how = "follows one that only the re-run has" if other.is_extra else "differs"
+            self._console.say(f"Event {other.position} {how}:\n{_table(other)}")
 
     def watch(self, input: Event | None, output: Output) -> None:
         if self._name is not None:
             self._show_reading(input, output)
+        self._is_unlike_record = False
         for event in output.events:
             if event.outcome == events.ERROR:
                 record = {"position": event.position, "tick": event.tick, "traceback": event.traceback}
@@ -150,6 +194,8 @@ class _Spectator:
             state = self._rerun.state
             record = {"position": state.position, "tick": state.tick, "command": typed, "text": read}
             self._console.emit(record, "\n".join(filter(None, [typed and f"> {typed}", read])))
+            if self._is_unlike_record and isinstance(self._rerun, Rerun):
+                self._console.say("[The re-run differed here, so the player may have read something else.]")
 
 
 def _debug(console: Console, error: BaseException) -> None:
@@ -157,7 +203,7 @@ def _debug(console: Console, error: BaseException) -> None:
     pdb.post_mortem(error.__traceback__)
 
 
-def _show_divergence(console: Console, divergence: Divergence) -> None:
+def _table(difference: Difference) -> str:
     def column(title: str, event: Event | None) -> list[str]:
         lines = (
             ["no event"]
@@ -170,15 +216,13 @@ def _show_divergence(console: Console, divergence: Divergence) -> None:
         return [title, *wrapped]
 
     rows = zip_longest(
-        column("recorded", divergence.recorded), column("re-run", divergence.rerun), fillvalue=""
+        column("recorded", difference.recorded), column("re-run", difference.rerun), fillvalue=""
     )
     table = [
         f"  {left:<{_COLUMN_CHARS}} {'|' if left == right else '*'} {right}".rstrip() for left, right in rows
     ]
     table[0] = table[0].replace("*", "|")
-    rerun = divergence.rerun and {**audit_record(divergence.rerun), "time": None}
-    record = {"position": divergence.position, "recorded": audit_record(divergence.recorded), "rerun": rerun}
-    console.emit(record, "\n".join([f"Event {divergence.position} is the first that differs:", *table]))
+    return "\n".join(table)
 
 
 def _show_final_differences(console: Console, recorded: State, rerun: State) -> None:
@@ -211,10 +255,12 @@ def verify(context: Context, args: Namespace) -> int:
         )
     first_bad = report.faults[0].position if report.faults else None
     record = {"ok": first_bad is None, "first_bad": first_bad, "position": position, "head": hash.hex()}
-    record |= {"rerun": report.rerun, "restored": report.restored, "checkpoints": report.checkpoints}
-    checked = (
-        f"re-run: {report.rerun:,}, only restored: {report.restored:,}, checkpoints: {report.checkpoints:,}"
-    )
+    tally = report.tally
+    _explain(context.console, tally)
+    record |= {"rerun": tally.rerun, "restored": tally.restored, "checkpoints": report.checkpoints}
+    differed = f", differed: {tally.differed:,}" if tally.differed else ""
+    checked = f"re-run: {tally.rerun:,}{differed}, only restored: {tally.restored:,}"
+    checked += f", checkpoints: {report.checkpoints:,}"
     verdict = f"ok ({checked})" if first_bad is None else f"NOT ok: the first bad position is {first_bad}"
-    context.console.emit(record, f"{verdict}\nhead {hash.hex()} (event {position})")
+    context.console.emit(record | _differed(tally), f"{verdict}\nhead {hash.hex()} (event {position})")
     return 0 if first_bad is None else 1

@@ -9,7 +9,7 @@ from typing import Any
 import uvloop
 
 from oldgrowth.engine.adoption import world_name
-from oldgrowth.engine.engine import Output
+from oldgrowth.engine.output import Output
 from oldgrowth.log.events import DONE
 from oldgrowth.state.changes import Change
 from projections.catalogue import catch_up_all

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, cast
 
 from eventstore.timelines import Timeline
 from oldgrowth.builtin.session import RELOAD
-from oldgrowth.engine.engine import Output
 from oldgrowth.engine.inputs import Command, Join, Role, Undo
+from oldgrowth.engine.output import Output
 from oldgrowth.errors import WorldError
 from oldgrowth.log.events import DONE
 from oldgrowth.state.changes import Change

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from oldgrowth.builtin.session import RELOAD
-from oldgrowth.engine.engine import Output
 from oldgrowth.engine.inputs import Command, check_player_name
+from oldgrowth.engine.output import Output
 from oldgrowth.errors import StateError
 from oldgrowth.language.plain import plain_line
 from oldgrowth.state.positions import ADMIN

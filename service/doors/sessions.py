@@ -11,8 +11,9 @@ from typing import Protocol
 from oldgrowth.builtin.moderation import Dismissal
 from oldgrowth.builtin.session import QUIT
 from oldgrowth.engine.adoption import world_name
-from oldgrowth.engine.engine import Output, Overrun
+from oldgrowth.engine.engine import Overrun
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
+from oldgrowth.engine.output import Output
 from oldgrowth.state.positions import ADMIN
 from service.accounts.admission import Admission, roles_unless_banned
 from service.doors.login import HOW, Answer, Login

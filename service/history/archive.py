@@ -31,7 +31,7 @@ from eventstore.errors import DamagedLog
 from eventstore.log import Log
 from eventstore.timelines import MAIN, all_timelines
 from oldgrowth.language.lookalikes import skeleton
-from oldgrowth.log import events
+from oldgrowth.log.codec import decode
 from oldgrowth.state.changes import ENTITY
 from oldgrowth.state.state import ADMIN_NUMBER
 from oldgrowth.worldfiles.source import bundled_worlds, read_source
@@ -134,7 +134,7 @@ def _records(database: Database, with_accounts: bool, meter: Meter) -> Iterator[
 def _world_name(database: Database) -> str:
     """The first event makes the admin zone, which holds it."""
     (first,) = Log(database, all_timelines(database)[MAIN]).rows(0, 1)
-    made = next(c for c in events.decode(first[2]).changes if (c.number, c.key) == (ADMIN_NUMBER, ENTITY))
+    made = next(c for c in decode(first[2]).changes if (c.number, c.key) == (ADMIN_NUMBER, ENTITY))
     return str(made.after["state"]["world"])
 
 
@@ -154,7 +154,7 @@ class Reader:
         header = self._next()
         if header is None or header["type"] != "oldgrowth":
             raise self.fault("this is not an Oldgrowth export")
-        if header.get("format") != FORMAT:
+        if header.get("format") not in range(1, FORMAT + 1):
             raise self.fault(f"it has format {header.get('format')}, from a newer release; upgrade Oldgrowth")
 
     def fault(self, what: str) -> BadInput:
@@ -327,7 +327,7 @@ class _Importer:
                 )
                 seal = bytes.fromhex(record["seal"]) if "seal" in record else None
                 self._position, self._hash = self._position + 1, link(self._hash, body, words, seal)
-                if (record["position"], events.parse(body)[1], record["hash"]) != (
+                if (record["position"], decode(body).position, record["hash"]) != (
                     self._position,
                     self._position,
                     self._hash.hex(),

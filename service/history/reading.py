@@ -5,7 +5,7 @@ from itertools import islice
 
 from eventstore.errors import DamagedLog
 from eventstore.log import Log, Row, words_of
-from oldgrowth.log import events
+from oldgrowth.log.codec import decode
 from oldgrowth.log.events import Event
 from projections.world import MALFORMED
 
@@ -14,7 +14,7 @@ _PICK_EVENTS = 500
 
 def event_of(row: Row) -> Event:
     try:
-        return events.decode(row[2], words_of(row))
+        return decode(row[2], words_of(row))
     except MALFORMED:
         raise DamagedLog(row[0], "it cannot be read") from None
 

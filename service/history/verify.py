@@ -12,7 +12,7 @@ from sqlalchemy import select
 from eventstore.checkpoints import Checkpoint
 from eventstore.database import driver
 from eventstore.errors import DamagedCheckpoint, DamagedLog
-from oldgrowth.log import events
+from oldgrowth.log.codec import decode
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from oldgrowth.state.values import same
@@ -23,7 +23,7 @@ from projections.things import THINGS, Thing, things
 from projections.world import fold_to, load_checkpoint
 from service.children import Children
 from service.errors import BadInput
-from service.history.rerun import Rerun
+from service.history.rerun import Rerun, Tally
 from service.store import Store, Target, open_store
 
 _CLUSTER_TIMEOUT_S = 10
@@ -38,14 +38,12 @@ class Fault:
 @dataclass
 class Report:
     faults: list[Fault] = field(default_factory=list)
-    rerun: int = 0
-    restored: int = 0  # folded and checked against the chain, but not re-run
+    tally: Tally = field(default_factory=Tally)
     checkpoints: int = 0
 
     def add(self, other: "Report") -> None:
         self.faults = sorted({*self.faults, *other.faults})
-        self.rerun += other.rerun
-        self.restored += other.restored
+        self.tally.add(other.tally)
         self.checkpoints += other.checkpoints
 
 
@@ -136,9 +134,8 @@ def check_stretch(store: Store, after: int, upto: int, projected: int) -> Report
         rerun = Rerun(store, after, upto)
         rerun.may_skip_untrusted = True
         rerun.run()
-        report.rerun, report.restored = rerun.rerun, rerun.restored
-        if rerun.divergence is not None:
-            position = rerun.divergence.position
+        report.tally = rerun.tally
+        if position := rerun.tally.first_fault:
             report.faults.append(
                 Fault(position, f"re-running does not give event {position}; see `oldgrowth replay`")
             )
@@ -172,7 +169,7 @@ def _check_audit(store: Store, after: int, upto: int) -> list[Fault]:
             stored = {row.position: tuple(row) for row in connection.execute(query)}
         for position, _, body, _, _ in chunk:
             owner = next(segment.id for segment in segments if position <= segment.upto)
-            if stored.get(position) != audit.row_of(owner, events.parse(body)):
+            if stored.get(position) != audit.row_of(owner, decode(body)):
                 return [
                     Fault(
                         position, f"the audit row of event {position} is wrong; run `oldgrowth rebuild audit`"

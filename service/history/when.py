@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from oldgrowth.language.english import suggestion
-from oldgrowth.log import events
+from oldgrowth.log.codec import decode
+from oldgrowth.log.events import Event
 from service.errors import BadInput
 from service.store import Store
 
@@ -26,7 +28,6 @@ _SPAN = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,6})?) ?([a-z]+) ?")
 _DAY_AND_TIME = re.compile(r"(today|yesterday)? ?(?:at )?(?:([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?)?")
 _LOCAL_DATE = re.compile(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-]([0-9]{4}|[0-9]{2})\b.*")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK, _TIME = 2, 3  # fields of an event
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Calendar:
     def at(self, text: str | None) -> Moment:
         moment = self._resolve(text or "now")
         if moment.position == 0:
-            began = time_of(self._field(1, _TIME)).isoformat(timespec="seconds")
+            began = time_of(self._event(1).time_us).isoformat(timespec="seconds")
             raise BadInput(f"{text!r} is before the world began, at event 1 ({began}); try start")
         return moment
 
@@ -125,7 +126,7 @@ class Calendar:
             case Tick(tick):
                 if tick > (last := self._last_tick()):
                     raise BadInput(f"tick {tick} is beyond the head; the log has reached tick {last}")
-                return Moment(self._last_with(_TICK, tick), tick)
+                return Moment(self._last_with(lambda event: event.tick, tick), tick)
             case Named(name):
                 positions = {
                     checkpoint.name: checkpoint.position for checkpoint in self._store.checkpoints.all()
@@ -138,20 +139,21 @@ class Calendar:
                 return Moment(positions[name])
             case datetime() as time:
                 time_us = (time - _EPOCH) // timedelta(microseconds=1)
-                if time > self._now and not may_be_future and time_us > self._field(self.head, _TIME):
+                if time > self._now and not may_be_future and time_us > self._event(self.head).time_us:
                     raise BadInput(
                         f"{text!r} is in the future, beyond the head; use now for the latest event"
                     )
-                return Moment(self._last_with(_TIME, time_us))
+                return Moment(self._last_with(lambda event: event.time_us, time_us))
         return Moment(self.head, self._last_tick())
 
     def _last_tick(self) -> int:
-        return max(self._field(self.head, _TICK), self._store.idle_tick(self.head))
+        return max(self._event(self.head).tick, self._store.idle_tick(self.head))
 
-    def _last_with(self, field: int, most: int) -> int:
+    def _last_with(self, measure: Callable[[Event], int], most: int) -> int:
         """Ticks and times only rise, so the log is its own index."""
-        return bisect_right(range(1, self.head + 1), most, key=lambda position: self._field(position, field))
+        return bisect_right(
+            range(1, self.head + 1), most, key=lambda position: measure(self._event(position))
+        )
 
-    def _field(self, position: int, field: int) -> int:
-        value: int = events.parse(self._store.log.pick([position])[0][2])[field]
-        return value
+    def _event(self, position: int) -> Event:
+        return decode(self._store.log.pick([position])[0][2])

@@ -16,6 +16,7 @@ from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Disconnect, Join, check_new_name, players
 from oldgrowth.errors import StateError
 from oldgrowth.log import events
+from oldgrowth.log.codec import decode
 from oldgrowth.rules.traits import Player
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.state.state import State
@@ -157,7 +158,7 @@ async def go_live(
             rules = claim.rules_for(state)
         elif rules is None:
             rules = Rules.stored(store, state)
-        last_time_us = events.parse(store.log.pick([head])[0][2])[3] if head else 0
+        last_time_us = decode(store.log.pick([head])[0][2]).time_us if head else 0
         writer = Writer(Engine(state, rules.rulebook), appender, store.timeline.id, last_time_us)
         stack.push_async_callback(writer.close)
         stack.enter_context(watching(lambda: writer.engine))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from eventstore.database import FAILURES
-from oldgrowth.engine.engine import Output
+from oldgrowth.engine.output import Output
 from oldgrowth.errors import WorldError
 from oldgrowth.language.plain import plain_text
 from oldgrowth.log.events import REFUSED

@@ -7,7 +7,8 @@ from pathlib import Path
 from eventstore.database import FAILURES
 from eventstore.sources import origin_of, set_origin, store_source
 from oldgrowth.engine.adoption import Adopt, world_seed
-from oldgrowth.engine.engine import Engine, Output
+from oldgrowth.engine.engine import Engine
+from oldgrowth.engine.output import Output
 from oldgrowth.errors import WorldError
 from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.state.positions import ADMIN

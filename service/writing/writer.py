@@ -23,8 +23,10 @@ from eventstore.appender import HEARTBEAT_S, Appender
 from eventstore.chain import Batch
 from eventstore.errors import Fenced, StoreError, Unavailable
 from oldgrowth.builtin.session import RELOAD
-from oldgrowth.engine.engine import Engine, Output
+from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Clock, Command, Input
+from oldgrowth.engine.output import Output
+from oldgrowth.log import codec
 from oldgrowth.log.events import CLOCK, ERROR, Event
 from oldgrowth.state.state import State
 from service.errors import BadInput, Paused
@@ -181,7 +183,7 @@ class Writer:
             raise RuntimeError(f"event {self._batch.head + 1} never reached the writer")
         for event in events:
             time_us += 1
-            self._batch.add(event.body(time_us), event.words())
+            self._batch.add(codec.encode_body(event, time_us), codec.encode_words(event))
             if event.outcome == ERROR:
                 log.error("the rule %r crashed at event %d:\n%s", event.verb, event.position, event.traceback)
         self._time_us, self.logged_tick = time_us, event.tick

@@ -16,7 +16,7 @@ from eventstore.timelines import all_timelines
 from oldgrowth.engine.inputs import Command, Role
 from oldgrowth.language.plain import plain_line, plain_text
 from oldgrowth.limits import MAX_LINE_CHARS
-from oldgrowth.log import events
+from oldgrowth.log import codec, events
 from oldgrowth.testing import Simulation
 from projections.progress import unmetered
 from service.cli import main
@@ -85,7 +85,10 @@ def commands():
                 for output in (engine.submit(Command("bubba", line)), engine.advance(2)):
                     for event in output.events:
                         assert event.outcome != events.ERROR, event.traceback
-                        assert events.decode(event.body(1), event.words()).deed() == event.deed()
+                        assert (
+                            codec.decode(codec.encode_body(event, 1), codec.encode_words(event)).effect()
+                            == event.effect()
+                        )
                     for text in (output.text, *output.heard().values()):
                         assert text == plain_text(text)
                         text.encode()
@@ -225,7 +228,7 @@ def imports():
             try:
                 with ExitStack() as files:
                     archive.import_history(database, archive.Reader(path, files), False, True, unmetered)
-            except (BadInput, events.NewerFormat):
+            except (BadInput, codec.NewerFormat):
                 with database.raw() as connection:
                     assert connection.execute("SELECT count(*) FROM events").fetchone() == (0,)
                 return

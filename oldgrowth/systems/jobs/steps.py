@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from oldgrowth import Entity, Harm, Refusal, System, hours
-from oldgrowth.engine.commands import NotUnderstood, _readings
+from oldgrowth.engine.commands import NotUnderstood, readings_of
 from oldgrowth.entities.slots import Thing
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Number, OneOf
@@ -252,7 +252,7 @@ class Use(_Timed):
 def _as_typed(work: Work, line: str) -> str:
     """A tag is the number of its thing, which names it exactly; but within speech, what it is called."""
     masked = PLACEHOLDER.sub(lambda found: "#".ljust(len(found[0]), "1"), line)
-    verb, match = _readings(work.citizen._scope.rulebook, masked)[0]
+    verb, match = readings_of(work.citizen._scope.rulebook, masked)[0]
     speech = [range(*match.span(key)) for key in match.groupdict() if verb.slots[key].is_writing]
 
     def fill(found: re.Match[str]) -> str:
@@ -265,7 +265,7 @@ def _as_typed(work: Work, line: str) -> str:
 
 def _check_line(rulebook: Rulebook, line: str) -> None:
     try:
-        readings = _readings(rulebook, PLACEHOLDER.sub("#1", line))
+        readings = readings_of(rulebook, PLACEHOLDER.sub("#1", line))
     except NotUnderstood as reason:
         raise ValueError(f"{line!r} fits no verb. {reason}") from None
     if all(verb.role for verb, _ in readings):

@@ -1,21 +1,17 @@
 """A job that is under way, as its steps see it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from oldgrowth import Act, Entity, Living, Refusal
 from oldgrowth.engine.commands import NotUnderstood, parse_command
-from oldgrowth.engine.intentions import queued
+from oldgrowth.engine.intentions import Intention, Queued
+from oldgrowth.engine.series import Borrowed
 from oldgrowth.rules.system import Verb
 from oldgrowth.space.walking import stride
 from oldgrowth.systems.jobs.catalogue import Job
 from oldgrowth.systems.jobs.reporting import filled
-
-
-class Action(NamedTuple):
-    verb: str
-    run: Callable[[Act], None]
-    makes: str = ""  # a tag for what it creates
 
 
 class Work:
@@ -29,9 +25,8 @@ class Work:
         self._job, self._step = job, 0
         self._tags: Mapping[str, Sequence[str]] = {}
         self._plan: Mapping[str, Any] = {}
-        self._actions: list[Action] = []
+        self._actions: tuple[Intention, ...] = ()  # the verbs that a step has asked for
         self._verb_steps = 0
-        self._has_failed = False
         self._blame = job.name  # what to avoid for a while if it fails now
 
     def things(self, tag: str) -> list[Entity]:
@@ -61,14 +56,13 @@ class Work:
         """Has the citizen do a verb, as an event of its own, before the job goes on. If it is refused, the job ends."""
         if isinstance(verb, str):
             verb = self.citizen._scope.rulebook.verbs[verb]
-        self._actions.append(Action(verb.name, queued(verb, args), makes))
+        self._ask_for(Queued(self.citizen.number, verb, args), makes)
 
     def type(self, line: str, makes: str = "") -> None:
         """As `do`, for a line as a player would type it."""
         try:
-            self._actions += [
-                Action(each.verb, each.run, makes) for each in parse_command(self.citizen, line, None)
-            ]
+            for intention in parse_command(self.citizen, line, None):
+                self._ask_for(intention, makes)
         except NotUnderstood:
             raise Refusal("That line fits no verb.") from None
 
@@ -80,6 +74,10 @@ class Work:
     def _labels(self) -> Mapping[str, str]:
         labels: Mapping[str, str] = self._plan.get("labels", {})
         return labels
+
+    def _ask_for(self, intention: Intention, makes: str) -> None:
+        """`makes` is a tag for what it creates."""
+        self._actions += (Borrowed(intention, partial(self._bind, makes) if makes else None),)
 
     def _bind(self, tag: str, things: Sequence[Entity]) -> None:
         """What prose will call it is noted now, since by then it may have been eaten."""

@@ -7,16 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from oldgrowth import Act, Entity, StateError, hours
-from oldgrowth.engine.intentions import Intention
+from oldgrowth.engine.intentions import Task
+from oldgrowth.engine.series import queue, queue_series
 from oldgrowth.limits import MAX_AVOIDED, MAX_VERB_STEPS_PER_TICK, PONDER_TICKS
-from oldgrowth.log.events import FOLLOW_UP
-from oldgrowth.state import changes
-from oldgrowth.state.journal import ANYTHING
 from oldgrowth.systems.jobs import blackboard, claims
 from oldgrowth.systems.jobs.catalogue import Job
 from oldgrowth.systems.jobs.choosing import Option, appraise
 from oldgrowth.systems.jobs.mind import Mind
-from oldgrowth.systems.jobs.work import Action, Work
+from oldgrowth.systems.jobs.work import Work
 
 PONDER = "ponder"  # a citizen's one timer
 _AVOID_TICKS = hours(4)
@@ -52,7 +50,7 @@ def resume(act: Act, job: Job) -> None:
 
 def stop(act: Act) -> None:
     """Queues giving up the job, if there is one, and a short pause."""
-    act._queue(Intention(FOLLOW_UP, act.actor.number, "give_up", partial(_give_up, blame="")))
+    queue(act, Task(act.actor, "give_up", partial(_give_up, blame="")))
 
 
 def abandon(citizen: Entity) -> None:
@@ -69,35 +67,15 @@ def _clear(citizen: Entity) -> None:
 
 def _attempt(act: Act, work: Work, verb: str, run: Callable[[Act], None]) -> None:
     """Queues the verbs that a step has asked for, and then `run`."""
-    number, actions, work._actions = act.actor.number, work._actions, []
-    give_up = Intention(FOLLOW_UP, number, "give_up", lambda act: _give_up(act, work._blame))
-    runs: list[tuple[str, Callable[[Act], None]]] = [
-        (action.verb, partial(_do, work, action)) for action in actions
-    ]
-    for name, each in [*runs, (verb, run)]:
-        act._queue(Intention(FOLLOW_UP, number, name, partial(_unless_failed, work, each), otherwise=give_up))
-
-
-def _unless_failed(work: Work, run: Callable[[Act], None], act: Act) -> None:
-    if not work._has_failed:
-        work._has_failed = True  # and so it stays, if this raises
-        run(act)
-        work._has_failed = False
-
-
-def _do(work: Work, action: Action, act: Act) -> None:
-    action.run(act)
-    if action.makes:
-        scope = act._scope
-        made = [Entity(scope, c.number) for c in scope.journal.changes if c.key == changes.ENTITY and c.after]
-        work._bind(action.makes, [thing for thing in made if thing.exists])
+    citizen, actions, work._actions = act.actor, work._actions, ()
+    give_up = Task(citizen, "give_up", lambda act: _give_up(act, work._blame))
+    queue_series(act, [*actions, Task(citizen, verb, run)], give_up, work)
 
 
 def _begin(work: Work, option: Option, act: Act) -> None:
     citizen, job = work.citizen, option.job
     act._args["job"] = job.name
     bound = _still_to_be_had(citizen, option)
-    act._scope.journal.writable = ANYTHING
     if citizen.job:
         abandon(citizen)
     if bound is None or (option.is_posted and not blackboard.is_posted(citizen, job.name)):
@@ -128,7 +106,7 @@ def _still_to_be_had(citizen: Entity, option: Option) -> Mapping[str, Sequence[E
 def _go_on(work: Work, ticks: int, act: Act) -> None:
     """Takes steps until one has to wait, for time to pass or for a verb to be done."""
     citizen, job = work.citizen, work._job
-    act._scope.journal.writable, work.act, work._blame = ANYTHING, act, job.name
+    work.act, work._blame = act, job.name
     while not ticks:
         if work._step == len(job.steps):
             return _finish(work)
@@ -166,7 +144,6 @@ def _avoid(act: Act, name: str, ticks: int) -> None:
 
 def _give_up(act: Act, blame: str) -> None:
     citizen = act.actor
-    act._scope.journal.writable = ANYTHING
     if citizen.job:
         act._args["job"] = citizen.job
     abandon(citizen)

@@ -1,6 +1,7 @@
 """A simulation that keeps its events, for tests of the engine itself."""
 
-from oldgrowth.log import events
+from oldgrowth.log import codec
+from oldgrowth.log.fold import fold
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from oldgrowth.testing import Simulation
@@ -25,7 +26,7 @@ class Recorded(Simulation):
     def folded(self):
         state = State()
         for event in self.events:
-            events.fold(state, events.parse(event.body(0)))
+            fold(state, codec.decode(codec.encode_body(event, 0)))
         return state
 
     def deeds(self, since=0):

@@ -1,6 +1,7 @@
 import pytest
 
 from oldgrowth import Physical, Refusal, StateError, Text, Trait, within_reach
+from oldgrowth.log import codec
 from tests.oldgrowth.engine.scenes import Recorded, everything
 from tests.support import build, hall_world
 
@@ -79,7 +80,7 @@ def test_a_crash_keeps_its_traceback_beside_the_event_and_not_in_it():
     result = sim.do("bubba", "count my secrets")
     event = sim.events[-1]
     assert "Something went wrong" in result.text
-    assert (event.reason, "my secrets" in event.traceback, b"secrets" in event.body(0)) == (
+    assert (event.reason, "my secrets" in event.traceback, b"secrets" in codec.encode_body(event, 0)) == (
         "ValueError",
         True,
         False,
@@ -146,8 +147,8 @@ def test_speech_and_typed_lines_stay_out_of_state_and_out_of_the_event_itself():
     digest = sim.digest
     for line in ("say rosebud", "get rosebud", "@spawn rosebud"):
         sim.do("bubba", line)
-        assert b"rosebud" not in sim.events[-1].body(0)
-        assert b"rosebud" in sim.events[-1].words()
+        assert b"rosebud" not in codec.encode_body(sim.events[-1], 0)
+        assert b"rosebud" in codec.encode_words(sim.events[-1])
     assert sim.digest == digest
 
 

@@ -1,4 +1,5 @@
 from oldgrowth import Physical, Trait
+from oldgrowth.log import codec
 from tests.oldgrowth.engine.scenes import Recorded
 from tests.support import build, hall_world
 
@@ -83,6 +84,6 @@ def test_who_is_reading_makes_no_difference_to_the_events():
         sim.do("alice", "look")
         sim.state.set_reader("alice", readers)
         sim.do("bubba", "say boo")
-        return [event.body(0) for event in sim.events]
+        return [codec.encode_body(event, 0) for event in sim.events]
 
     assert run(True) == run(False)

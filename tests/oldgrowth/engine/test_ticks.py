@@ -1,5 +1,6 @@
 from oldgrowth import Physical, Refusal, Trait, within_reach
 from oldgrowth.engine.engine import Engine
+from oldgrowth.log import codec
 from oldgrowth.state import snapshot
 from tests.oldgrowth.engine.scenes import Recorded
 from tests.support import build, hall_world
@@ -145,7 +146,9 @@ def test_after_a_restore_each_timer_fires_once_at_its_own_tick():
     state = snapshot.assemble((name, parts[name]) for name in sorted(parts, key=snapshot.part_order))
     restored, start = Engine(state, sim._engine.scope.rulebook).advance(200).events, len(sim.events)
     sim.wait(200)
-    assert [event.body(0) for event in restored] == [event.body(0) for event in sim.events[start:]]
+    assert [codec.encode_body(event, 0) for event in restored] == [
+        codec.encode_body(event, 0) for event in sim.events[start:]
+    ]
     assert sum(event.verb == "rot" for event in restored) == 4
 
 

@@ -18,6 +18,7 @@ from oldgrowth import (
     carried,
     within_reach,
 )
+from oldgrowth.log import codec
 from oldgrowth.systems.carrying import get
 from oldgrowth.testing import Simulation
 from tests.oldgrowth.engine.scenes import Recorded, everything
@@ -267,6 +268,6 @@ def test_supposing_leaves_no_trace_on_what_happens_next(ticks, is_peopled):
         sim.do("bubba", "fell tree")
         sim.do("alice", "pull it")
         sim.wait(ticks or 900_000)
-        return [event.body(0) for event in sim.events]
+        return [codec.encode_body(event, 0) for event in sim.events]
 
     assert play(True) == play(False)

@@ -2,9 +2,6 @@ import time
 
 import pytest
 
-import oldgrowth.worldfiles.source
-from tests.support import write_world
-
 BELL = """
     @world.verb("ring")
     def ring(act):
@@ -29,6 +26,8 @@ def test_history_is_rerun_under_the_rules_of_its_time(grove, edited, tmp_path):
         "digest": grove.digest(),
         "diverged_at": None,
         "restored": 0,
+        "differed": 0,
+        "differed_at": [],
     }
 
 
@@ -125,19 +124,6 @@ def test_a_rule_that_reads_the_wall_clock_is_caught(grove, edited):
         == grove.last("verify", status=1)["first_bad"]
         == grove.head()
     )
-
-
-def test_what_another_engine_recorded_is_restored_but_not_rerun(cli, tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setitem(oldgrowth.worldfiles.source.engine_fingerprint(), "python", "cpython 3.0.0")
-        cli.play("bubba: dig\nadmin: @spawn stump at bubba\nwait 200000", write_world(tmp_path / "w"))
-    old = cli.head()
-    cli.play("bubba: dig\nwait 900000")
-    assert cli.last("audit", "--verb", "rules")["position"] == old + 1
-    assert old + 1 in cli.column("position", "checkpoints")
-    verdict = cli.last("verify")
-    assert (verdict["ok"], verdict["restored"], verdict["rerun"]) == (True, old, cli.head() - old)
-    assert cli.last("replay")["digest"] == cli.digest()
 
 
 @pytest.fixture

@@ -36,6 +36,8 @@ def test_a_sound_history_verifies_the_same_in_one_process_in_several_and_on_a_cl
         "head": "",
         "rerun": 9,
         "restored": 0,
+        "differed": 0,
+        "differed_at": [],
         "checkpoints": 4,
     }
     assert history.process("verify", "--json", "--jobs", 2).rows == [verdict]

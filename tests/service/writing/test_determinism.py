@@ -91,7 +91,12 @@ def test_live_restored_and_rerun_digests_agree_from_every_checkpoint(cli, tmp_pa
         after, upto = sorted(dice.sample(range(1, cli.head()), 2))
         assert cli.last("replay", "--from", after, "--to", upto)["digest"] == cli.digest("--at", upto)
     elsewhere = cli.process("replay", "--json", PYTHONHASHSEED=str(seed + 1)).rows[-1]
-    assert elsewhere == {"digest": live.digest, "diverged_at": None, "events": cli.head(), "restored": 0}
+    assert [elsewhere[key] for key in ("digest", "differed", "events", "restored")] == [
+        live.digest,
+        0,
+        cli.head(),
+        0,
+    ]
     assert cli.last("verify")["ok"]
 
     positions = dict(

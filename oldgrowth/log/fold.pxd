@@ -1,0 +1,5 @@
+from oldgrowth.state.state cimport State
+
+
+cpdef fold(State state, event)
+cpdef count(State state, event)
