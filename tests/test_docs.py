@@ -15,6 +15,7 @@ import pytest
 import eventstore.limits
 import oldgrowth.limits
 import service.limits
+from oldgrowth.systems import carrying, climbing, fire, forestry
 from service.cli import build_commands
 
 ROOT = Path(__file__).parent.parent
@@ -61,6 +62,9 @@ def test_each_transcript_is_what_really_happens(page, tmp_path, new_url):
 
 def test_every_limit_is_documented_with_its_value():
     rows = (ROOT / "docs" / "limits.md").read_text()
+    for module in (carrying, climbing, fire, forestry):
+        for name, value in vars(module).items():
+            assert not name.startswith("MAX_") or f"| `{name}` | {value:,} |" in rows
     for module in (oldgrowth.limits, service.limits, eventstore.limits):
         for name, value in vars(module).items():
             assert not name.isupper() or f"| `{name}` | {value:,} |" in rows

@@ -8,7 +8,6 @@ from oldgrowth.engine.act import Act
 from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.language.arguments import Arguments
-from oldgrowth.language.compass import DIRECTION_WORDS, OPPOSITES
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Text
 from oldgrowth.language.naming import PROSE_KEYS
@@ -48,12 +47,6 @@ def entity_named(act: Act, name: str, role: str = "thing") -> Entity:
         raise Refusal("The admin zone is the engine's own, and cannot be changed.")
     act.involve(**{role: thing})
     return thing
-
-
-def direction_named(word: str) -> str:
-    if word.lower() not in DIRECTION_WORDS:
-        raise Refusal("A direction is one of: {directions}.", directions=", ".join(OPPOSITES))
-    return DIRECTION_WORDS[word.lower()]
 
 
 def models_of(defaults: Mapping[str, Any], behaviour: Behaviour) -> dict[str, Any]:

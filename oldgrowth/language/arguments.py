@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from oldgrowth.errors import Refusal
+from oldgrowth.language.compass import DIRECTION_WORDS, OPPOSITES
 
 _WORD = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _KEY = re.compile(r"\s*([^\s=\"']+)=")
@@ -45,6 +46,13 @@ class Arguments:
         while self._rest and not _KEY.match(self._rest) and self._rest.split()[0].lower() not in stops:
             words.append(self.word())
         return " ".join(words)
+
+    def direction(self) -> str:
+        """In full, however it was typed."""
+        word = self.word().lower()
+        if word not in DIRECTION_WORDS:
+            raise Refusal("A direction is one of: {directions}.", directions=", ".join(OPPOSITES))
+        return DIRECTION_WORDS[word]
 
     def take(self, keyword: str) -> bool:
         found = self._rest.lower().split()[:1] == [keyword]

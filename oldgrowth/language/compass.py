@@ -24,7 +24,6 @@ OPPOSITES = {name: _BY_STEP[-x, -y] for name, (x, y) in BEARINGS.items()} | {
 }
 _SHORT = dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), BEARINGS, strict=True))
 # Every way of typing a direction, and the direction meant.
-BEARING_WORDS = {name: name for name in BEARINGS} | _SHORT
 DIRECTION_WORDS = {name: name for name in OPPOSITES} | _SHORT | {"u": "up", "d": "down"}
 _DISTANCES = (
     (2, "just"),

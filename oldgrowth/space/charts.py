@@ -13,21 +13,21 @@ from oldgrowth.space.ways import warps_of
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area, Point
 
-STEP_M = 4
+_STEP_M = 4
 _COLUMNS, _ROWS = 31, 17
 _GROUNDS = dict(zip(SURFACES, ".=:~~~,^_#H", strict=True))
 _THIN = ("road", "river", "bridge", "wall")  # drawn wherever they touch a cell, and not only its middle
 _TALL_M = 3
 
 
-def chart(viewer: Entity, step_m: int = STEP_M) -> list[str]:
+def chart(viewer: Entity, step_m: int | None = None) -> list[str]:
     """Lines of text, with a key at the end. Empty if the viewer can see nothing to draw."""
     if veil_over(viewer) is not None:
         return []
     if (found := zone_of(viewer)) is None:
         return _rooms(viewer)
     zone, point = found
-    sheet = _Sheet(zone, point, 1 if zone.has(Tiles) else step_m)
+    sheet = _Sheet(zone, point, 1 if zone.has(Tiles) else step_m or _STEP_M)
     sheet.draw_ground()
     sheet.draw_things(viewer)
     return sheet.lines()

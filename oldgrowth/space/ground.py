@@ -16,9 +16,10 @@ from oldgrowth.language.english import listed, suggestion
 from oldgrowth.limits import LAMPLIGHT_M, MAX_NEARBY_TOUCHED, MAX_SIGHT_M, SCATTERED_SOLID_M, WORLD_SIZE_M
 from oldgrowth.rules.traits import Place
 from oldgrowth.space.bodies import Shining, Solid, footprint
-from oldgrowth.space.nature import WEATHERS, is_skyless, painting_of, surface_at, visibility
+from oldgrowth.space.geometry import common_part
+from oldgrowth.space.nature import WEATHERS, cut_mark, is_skyless, painting_of, surface_at, visibility
 from oldgrowth.space.sightlines import Lookout
-from oldgrowth.state.painting import SURFACES
+from oldgrowth.state.painting import CUT, SURFACES
 from oldgrowth.state.positions import Area, Point, Position, parse_position
 from oldgrowth.state.state import OWN_TRAITS
 
@@ -258,6 +259,12 @@ def places_of(zone: Entity) -> Mapping[str, Mapping[str, Any]]:
 def position_of(zone: Entity, place: str) -> Position:
     x, y = zone.places[place]["point"]
     return Position(zone.name, (x, y, 0))
+
+
+def cut_grass(zone: Entity, area: Area, is_trampled: bool = False) -> None:
+    """Lays low the grass of an area, as far as that lies within the zone. It then grows again by itself."""
+    area, scope = common_part(area, bounds_of(zone)), zone._scope
+    scope.journal.paint(zone.number, CUT, area, [(*area, cut_mark(scope.state.tick, is_trampled))])
 
 
 def bounds_of(zone: Entity) -> Area:

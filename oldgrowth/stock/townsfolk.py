@@ -1,7 +1,6 @@
 """Citizens, what they gather and make, and what the newspaper says of players unless a world says otherwise."""
 
 from oldgrowth import Act, Entity, Move, Physical, System, Trait
-from oldgrowth.rules.system import Contribution, declare
 from oldgrowth.systems import chronicle, jobs
 from oldgrowth.systems.carrying import Fixed
 from oldgrowth.systems.combat import Mortal
@@ -9,8 +8,7 @@ from oldgrowth.systems.containers import Container
 from oldgrowth.systems.fire import Flammable
 from oldgrowth.systems.jobs import Citizen, Source, Stockpile
 from oldgrowth.systems.jobs.citizens import alarm
-from oldgrowth.systems.jobs.elements import JOBS
-from oldgrowth.systems.jobs.reading import DefaultDeeds
+from oldgrowth.systems.jobs.reading import report_by_default
 
 system = System("townsfolk")
 system.use(jobs.system, chronicle.system)
@@ -126,4 +124,4 @@ _DEEDS = """
   </event>
 </deed>
 """
-declare(system, Contribution(JOBS, DefaultDeeds(_DEEDS)))
+report_by_default(system, _DEEDS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from oldgrowth import SOUND, Annotation, Entity, Link, Retriever, System, Trait
-from oldgrowth.graph.senses import ALL_SENSES, FACES
+from oldgrowth.toolkit import ALL_SENSES, FACES
 
 __all__ = ["Dish", "system"]
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from oldgrowth import Act, Entity, Player, Refusal, Room, System
-from oldgrowth.builtin.builder_commands import builder_command, direction_named, entity_named, models_of
+from oldgrowth.builtin.builder_commands import builder_command, entity_named, models_of
 from oldgrowth.builtin.moderation import ban
-from oldgrowth.engine.inputs import check_new_player
 from oldgrowth.engine.intentions import may_use
+from oldgrowth.engine.operations import behaviour_of, check_free_for_player, kind_of, rules_of
 from oldgrowth.entities.upkeep import check_types
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.compass import OPPOSITES
@@ -32,14 +32,14 @@ def spawn(act: Act, arguments: Arguments) -> None:
             name = arguments.phrase("at")
         elif arguments.take("at"):
             position = arguments.phrase("as")
-    defaults, behaviour = act._scope.rulebook.definition(kind)
+    defaults, behaviour = rules_of(act.actor).definition(kind)
     values = _fitted(act, models_of(defaults, behaviour), arguments.pairs())
     if position is None and not behaviour.encloses:
         if act.actor.position is None:
             raise Refusal("You are nowhere, so say where it goes: at POSITION.")
         position = str(footing(act.actor))
     if name is not None and Player in behaviour.classes:
-        check_new_player(act._scope, name)
+        check_free_for_player(act.actor, name)
     thing = act.spawn(kind, position, name, **values)
     act.check(thing)
     act.involve(thing=thing)
@@ -51,11 +51,11 @@ def spawn(act: Act, arguments: Arguments) -> None:
 def set_(act: Act, arguments: Arguments) -> None:
     """Change a thing's state. Values are JSON, or bare words."""
     thing = entity_named(act, arguments.phrase())
-    defaults = act._scope.state.kind_of(thing.number).defaults
-    values = _fitted(act, models_of(defaults, act._scope.behaviour(thing.number)), arguments.pairs())
+    defaults = kind_of(thing).defaults
+    values = _fitted(act, models_of(defaults, behaviour_of(thing)), arguments.pairs())
     if not values:
         raise arguments.misuse()
-    for each in act._scope.behaviour(thing.number).traits:
+    for each in behaviour_of(thing).traits:
         each.settle(act, thing)
     for key, value in values.items():
         setattr(thing, key, value)
@@ -101,7 +101,7 @@ def scatter(act: Act, arguments: Arguments) -> None:
         raise arguments.misuse()
     corner, opposite = arguments.word(), arguments.phrase()
     arguments.end()
-    if Player in act._scope.rulebook.definition(kind)[1].classes:
+    if Player in rules_of(act.actor).definition(kind)[1].classes:
         raise Refusal("Players cannot be scattered.")
     number = int(count.replace(",", ""))
     act.scatter(kind, number, corner, opposite)
@@ -157,7 +157,7 @@ def oneway(act: Act, arguments: Arguments) -> None:
 @builder_command(system, "@unexit ROOM DIRECTION")
 def unexit(act: Act, arguments: Arguments) -> None:
     """Take away an exit, and the way back."""
-    here, way = entity_named(act, arguments.word()), direction_named(arguments.word())
+    here, way = entity_named(act, arguments.word()), arguments.direction()
     arguments.end()
     if way not in here.get("exits", ()):
         raise Refusal("{name} has no exit {way}.", name=here.name, way=way)
@@ -175,7 +175,7 @@ def _check_not_player(act: Act, thing: Entity) -> None:
 
 
 def _two_rooms(act: Act, arguments: Arguments) -> tuple[Entity, str, Entity]:
-    here, way = entity_named(act, arguments.word()), direction_named(arguments.word())
+    here, way = entity_named(act, arguments.word()), arguments.direction()
     there = entity_named(act, arguments.phrase(), "other")
     arguments.end()
     for room in (here, there):

@@ -1,15 +1,22 @@
 """Picking things up, putting them down and handing them over."""
 
 from oldgrowth import Act, Entity, Living, Physical, Refusal, System, Trait, carried, within_reach
-from oldgrowth.entities.moving import around
-from oldgrowth.limits import APPROACH_M, MAX_CARRIED, MAX_LIFT_KG
-from oldgrowth.space.bodies import footing, heft, is_not_worn, is_worn
-from oldgrowth.space.views import list_things
-from oldgrowth.space.walking import approach
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    MAX_CARRIED,
+    approach,
+    around,
+    footing,
+    heft,
+    is_not_worn,
+    is_worn,
+    list_things,
+)
 
 __all__ = ["Fixed", "system"]
 
 system = System("carrying")
+MAX_LIFT_KG = 60
 
 
 @system.trait

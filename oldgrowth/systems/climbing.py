@@ -17,14 +17,23 @@ from oldgrowth import (
     System,
     within_reach,
 )
-from oldgrowth.graph.senses import CLIMBING, LIFTED
-from oldgrowth.limits import APPROACH_M, MAX_LIFT_LIVING_KG, REACH_M
-from oldgrowth.space.bodies import Climbable, footing, heft
-from oldgrowth.space.walking import approach, check_free
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    CLIMBING,
+    LIFTED,
+    REACH_M,
+    Climbable,
+    approach,
+    around,
+    check_free,
+    footing,
+    heft,
+)
 
 __all__ = ["Footholds", "system"]
 
 system = System("climbing")
+MAX_LIFT_LIVING_KG = 100
 
 
 class Perched(Annotation):
@@ -92,7 +101,7 @@ def climb_down(act: Act) -> None:
 )
 def lift(act: Act, other: Entity) -> None:
     """Hold someone up, so that they can see. To set them down again, drop them."""
-    if other in act.actor._around():
+    if other in around(act.actor):
         raise Refusal("You can't lift {other}.")
     if other.holder == act.actor:
         raise Refusal("You are holding {other} up already.")

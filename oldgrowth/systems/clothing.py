@@ -16,10 +16,7 @@ from oldgrowth import (
     Trait,
     carried,
 )
-from oldgrowth.graph.senses import WORN
-from oldgrowth.language.english import listed
-from oldgrowth.space.bodies import is_not_worn, is_worn
-from oldgrowth.space.views import list_things
+from oldgrowth.toolkit import WORN, is_not_worn, is_worn, list_things, listed
 
 __all__ = ["Garment", "system"]
 

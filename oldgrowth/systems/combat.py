@@ -20,9 +20,7 @@ from oldgrowth import (
     tempered,
     within_reach,
 )
-from oldgrowth.graph.retrievers import numbered
-from oldgrowth.limits import REACH_M
-from oldgrowth.space.bodies import footing
+from oldgrowth.toolkit import REACH_M, footing, numbered
 
 __all__ = ["Armour", "Mortal", "Weapon", "system"]
 

@@ -22,9 +22,7 @@ from oldgrowth import (
     carried,
     within_reach,
 )
-from oldgrowth.entities.moving import around
-from oldgrowth.space.bodies import crosses_wall, footing, heft, is_not_worn
-from oldgrowth.space.views import look_around
+from oldgrowth.toolkit import around, crosses_wall, footing, heft, is_not_worn, look_around
 
 __all__ = ["Container", "Perforated", "system"]
 

@@ -1,11 +1,16 @@
 """Holes, which stay until somebody fills them in."""
 
 from oldgrowth import Act, Entity, Position, Refusal, System, Trait, can_reach, provides, within_reach
-from oldgrowth.language.compass import BEARINGS
-from oldgrowth.limits import APPROACH_M, WORLD_SIZE_M
-from oldgrowth.space.bodies import Pitfall, footing, need_tool
-from oldgrowth.space.nature import surface_at
-from oldgrowth.space.walking import approach
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    BEARINGS,
+    WORLD_SIZE_M,
+    Pitfall,
+    approach,
+    footing,
+    need_tool,
+    surface_at,
+)
 
 __all__ = ["Digs", "Dug", "system"]
 

@@ -21,9 +21,7 @@ from oldgrowth import (
     carried,
     within_reach,
 )
-from oldgrowth.builtin.builder_commands import builder_command, direction_named, entity_named
-from oldgrowth.language.arguments import Arguments
-from oldgrowth.space.bodies import at_hand
+from oldgrowth.toolkit import Arguments, at_hand, builder_command, entity_named
 
 __all__ = ["Door", "Key", "Lockable", "Openable", "system"]
 
@@ -136,7 +134,7 @@ def _tell_far_side(act: Act, door: Entity, template: str) -> None:
 @builder_command(system, "@hang DOOR DIRECTION")
 def hang(act: Act, arguments: Arguments) -> None:
     """Hang a door in an exit of the room where it stands, and in the way back."""
-    door, way = entity_named(act, arguments.word()), direction_named(arguments.word())
+    door, way = entity_named(act, arguments.word()), arguments.direction()
     arguments.end()
     room = door.holder
     if not door.has(Door) or room is None or not room.has(Room) or way not in room.exits:

@@ -16,17 +16,22 @@ from oldgrowth import (
     tempered,
     within_reach,
 )
-from oldgrowth.builtin.builder_commands import check_kinds
-from oldgrowth.language.templates import render
-from oldgrowth.limits import APPROACH_M, MAX_FIRE_SPREAD
-from oldgrowth.space.bodies import Shining, at_hand, footing
-from oldgrowth.space.ground import zone_of
-from oldgrowth.space.nature import is_wet
-from oldgrowth.space.walking import approach
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    Shining,
+    approach,
+    at_hand,
+    check_kinds,
+    footing,
+    is_wet,
+    render,
+    zone_of,
+)
 
 __all__ = ["Burning", "Flame", "Flammable", "system"]
 
 system = System("fire")
+MAX_FIRE_SPREAD = 50
 _HEAT_RANGE_M = 2
 _CATCHES_AT = 20
 _ALIGHT = "burning"

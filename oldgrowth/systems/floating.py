@@ -4,9 +4,7 @@ The longer a thing has been adrift the less often it is moved, so one that is lo
 """
 
 from oldgrowth import Act, Entity, Position, System, Trait, days
-from oldgrowth.limits import WORLD_SIZE_M
-from oldgrowth.space.nature import WATERS, current_at, surface_at
-from oldgrowth.state.positions import Point
+from oldgrowth.toolkit import WATERS, WORLD_SIZE_M, Point, current_at, surface_at
 
 __all__ = ["Floats", "system"]
 

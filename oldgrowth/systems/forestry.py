@@ -1,16 +1,22 @@
 """Felling trees, and what can be done with what is left."""
 
 from oldgrowth import Act, Entity, Number, OneOf, Refusal, Sound, System, Trait, within_reach
-from oldgrowth.builtin.builder_commands import check_kinds
-from oldgrowth.language.compass import BEARING_WORDS
-from oldgrowth.limits import APPROACH_M, MAX_DRAG_M
-from oldgrowth.space.bodies import footing, need_tool
-from oldgrowth.space.views import list_things
-from oldgrowth.space.walking import approach, straight_on
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    BEARINGS,
+    DIRECTION_WORDS,
+    approach,
+    check_kinds,
+    footing,
+    list_things,
+    need_tool,
+    straight_on,
+)
 
 __all__ = ["Chops", "Rooted", "Standing", "Timber", "system"]
 
 system = System("forestry")
+MAX_DRAG_M = 20
 _DRAG_M = 5
 _MAX_LOGS = 100
 
@@ -85,7 +91,7 @@ def cut(act: Act, timber: Entity) -> None:
     "drag {timber} {direction}",
     "drag {timber} {direction} {metres}",
     timber=within_reach(Timber, range_m=APPROACH_M),
-    direction=OneOf(BEARING_WORDS),
+    direction=OneOf({word: way for word, way in DIRECTION_WORDS.items() if way in BEARINGS}),
     metres=Number(1, MAX_DRAG_M),
 )
 def drag(act: Act, timber: Entity, direction: str, metres: int = _DRAG_M) -> None:

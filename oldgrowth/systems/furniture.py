@@ -16,7 +16,7 @@ from oldgrowth import (
     carried,
     within_reach,
 )
-from oldgrowth.space.bodies import footing, is_not_worn
+from oldgrowth.toolkit import footing, is_not_worn
 
 __all__ = ["Seat", "Surface", "system"]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from oldgrowth import Act, Annotation, Entity, Link, Path, Retriever, System, Trait
-from oldgrowth.space.bodies import crosses_wall
+from oldgrowth.toolkit import crosses_wall
 
 __all__ = ["Glass", "system"]
 

@@ -18,8 +18,7 @@ from oldgrowth import (
     provides,
     within_reach,
 )
-from oldgrowth.graph.search import search
-from oldgrowth.space.bodies import Shining
+from oldgrowth.toolkit import Shining, search
 
 __all__ = ["Blinding", "Lamp", "Shade", "system"]
 

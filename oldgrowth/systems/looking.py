@@ -1,12 +1,21 @@
 """Looking around, looking through, and looking closely."""
 
 from oldgrowth import Act, Entity, Idea, Living, Number, OneOf, Place, System, in_sight
-from oldgrowth.entities.perception import sight_of, where
-from oldgrowth.graph.retrievers import numbered
-from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS
-from oldgrowth.space.bodies import is_not_worn, is_worn
-from oldgrowth.space.charts import STEP_M, chart
-from oldgrowth.space.views import describe_things, list_things, look_around, look_through, visible_things
+from oldgrowth.toolkit import (
+    BEARINGS,
+    DIRECTION_WORDS,
+    chart,
+    describe_things,
+    is_not_worn,
+    is_worn,
+    list_things,
+    look_around,
+    look_through,
+    numbered,
+    sight_of,
+    visible_things,
+    where,
+)
 
 __all__ = ["system"]
 
@@ -68,6 +77,6 @@ def examine(act: Act, thing: Idea) -> None:
 
 
 @system.verb("map", "map {metres}", metres=Number(1, _MAX_MAP_STEP_M), name="map")
-def map_(act: Act, metres: int = STEP_M) -> None:
+def map_(act: Act, metres: int | None = None) -> None:
     """Draw your surroundings. Give a number for the metres that each sign stands for."""
     act.tell("{chart}", chart="\n".join(chart(act.actor, metres)) or "You can see nothing to draw.")

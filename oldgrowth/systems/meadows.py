@@ -1,12 +1,7 @@
 """The sky and the grass: asking after the weather, mowing and trampling."""
 
 from oldgrowth import Act, Entity, Refusal, System, Trait
-from oldgrowth.space.bodies import at_hand
-from oldgrowth.space.ground import bounds_of, zone_of
-from oldgrowth.space.nature import cut_mark, grass_at
-from oldgrowth.space.outdoors import sky_over
-from oldgrowth.space.walking import check_free
-from oldgrowth.state.painting import CUT
+from oldgrowth.toolkit import at_hand, check_free, cut_grass, grass_at, sky_over, zone_of
 
 __all__ = ["Mows", "system"]
 
@@ -61,6 +56,4 @@ def _lay_low(act: Act, metres: int, is_trampled: bool) -> None:
     if grass.height_mm < _WORTH_CUTTING_MM:
         raise Refusal("The grass here is as low as it can be.")
     zone, (x, y, _) = found
-    west, south, east, north = bounds_of(zone)
-    area = max(x - metres, west), max(y - metres, south), min(x + metres, east), min(y + metres, north)
-    act._scope.journal.paint(zone.number, CUT, area, [(*area, cut_mark(act.tick, is_trampled))])
+    cut_grass(zone, (x - metres, y - metres, x + metres, y + metres), is_trampled)

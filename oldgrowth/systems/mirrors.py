@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from oldgrowth import SIGHT, Annotation, Entity, Link, Path, Position, Retriever, System, Trait
-from oldgrowth.graph.senses import ALL_SENSES, FACES
-from oldgrowth.space.places import View
+from oldgrowth.toolkit import ALL_SENSES, FACES, View
 
 __all__ = ["Mirror", "system"]
 

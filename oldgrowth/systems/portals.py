@@ -14,12 +14,16 @@ from oldgrowth import (
     in_sight,
     within_reach,
 )
-from oldgrowth.limits import APPROACH_M
-from oldgrowth.space.bodies import Gateway
-from oldgrowth.space.places import exit_link, exits_crossed
-from oldgrowth.space.travel import travel, way_out
-from oldgrowth.space.views import look_through
-from oldgrowth.state.positions import parse_position
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    Gateway,
+    exit_link,
+    exits_crossed,
+    look_through,
+    parse_position,
+    travel,
+    way_out,
+)
 
 __all__ = ["Portal", "system"]
 

@@ -12,25 +12,32 @@ from oldgrowth import (
     Position,
     Refusal,
     Retriever,
-    Room,
     Sound,
     System,
     Trait,
     carried,
 )
-from oldgrowth.entities.perception import sight_of
-from oldgrowth.entities.slots import Thing
-from oldgrowth.graph.retrievers import numbered
-from oldgrowth.graph.search import search
-from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS
-from oldgrowth.space.bodies import at_hand, footing, heft, need_tool
-from oldgrowth.space.geometry import apart_m, part_way
-from oldgrowth.space.ground import Landmark, zone_of
-from oldgrowth.space.nature import WATERS, surface_at
-from oldgrowth.space.places import View, exits_crossed
-from oldgrowth.space.travel import way_out
-from oldgrowth.space.walking import point_towards
-from oldgrowth.space.ways import ROOM_M, flight_end
+from oldgrowth.toolkit import (
+    BEARINGS,
+    DIRECTION_WORDS,
+    WATERS,
+    Landmark,
+    View,
+    around,
+    at_hand,
+    flight_end,
+    footing,
+    heft,
+    in_view,
+    need_tool,
+    path_in_view,
+    path_length_m,
+    point_beyond,
+    point_towards,
+    surface_at,
+    way_out,
+    zone_of,
+)
 
 __all__ = ["Launcher", "Missile", "system"]
 
@@ -55,29 +62,13 @@ class Missile(Trait):
     damage: int = 15
 
 
-def _outlooks(actor: Idea) -> list[Retriever]:
-    """What is in plain sight, and then what a look through each exit would show."""
-    place = actor.place if isinstance(actor, Entity) else None
-    room = actor.find(place.holder) if isinstance(actor, Entity) and place else None
-    ways = room.exits if room is not None and room.has(Room) else ()
-    return [sight_of(actor) & Retriever(way=way) for way in ("", *ways)]
-
-
-class _Target(Thing):
-    def _found(self, actor: Idea, name: Retriever, holder: object = None) -> list[Path]:
-        for outlook in _outlooks(actor):
-            if found := {path.target: path for path in reversed(list(search(actor, outlook & name)))}:
-                return list(reversed(found.values()))
-        return []
-
-
 @system.verb(
     "shoot {target}",
     "shoot|fire arrow at {target}",
     "shoot|fire an arrow at {target}",
     "shoot|fire at {target}",
     "shoot {target} with {bow}",
-    target=_Target(()),
+    target=in_view(),
     bow=carried(Launcher),
 )
 def shoot(act: Act, target: Idea, bow: Entity | None = None) -> None:
@@ -97,7 +88,7 @@ def shoot(act: Act, target: Idea, bow: Entity | None = None) -> None:
     "throw|hurl|toss {missile} at|to|in|into {target}",
     "throw|hurl|toss {missile} {direction}",
     missile=carried(),
-    target=_Target(()),
+    target=in_view(),
     direction=OneOf(DIRECTION_WORDS),
 )
 def throw(act: Act, missile: Entity, target: Idea | None = None, direction: str | None = None) -> None:
@@ -145,13 +136,12 @@ def _check_clear(path: Path) -> None:
 
 
 def _let_fly(act: Act, missile: Entity, target: Idea, range_m: float, damage: int, deed: str) -> None:
-    wanted = numbered(target.number) if target.number else Retriever(tests=(lambda idea: idea == target,))
-    path = next((path for outlook in _outlooks(act.actor) for path in act.search(outlook & wanted)), None)
-    is_thing = isinstance(target, Entity) and not target.has(Place) and target not in act.actor._around()
+    path = path_in_view(act, target)
+    is_thing = isinstance(target, Entity) and not target.has(Place) and target not in around(act.actor)
     if path is None or path.is_carried or not (is_thing or isinstance(target, Landmark)):
         raise Refusal("You can't aim at {target}.")
     _check_clear(path)
-    metres = int(path.distance_m) + ROOM_M * exits_crossed(path)
+    metres = path_length_m(path)
     if metres > range_m:
         raise Refusal(
             "{Target} {be} out of range: {metres} m off, and you can reach {most}.",
@@ -186,10 +176,11 @@ def _let_fly(act: Act, missile: Entity, target: Idea, range_m: float, damage: in
 
 def _beyond(act: Act, target: Entity) -> Position:
     here, there = zone_of(act.actor), zone_of(target)
-    if not (here and there and here[0] == there[0] and (metres := apart_m(here[1], there[1]))):
+    if not (here and there and here[0] == there[0] and here[1][:2] != there[1][:2]):
         return footing(target)
-    end = part_way(here[1], there[1][:2], metres + _OVERSHOOT_M, metres)
-    return Position(there[0].name, flight_end(there[0], there[1], end))
+    return Position(
+        there[0].name, flight_end(there[0], there[1], point_beyond(here[1], there[1], _OVERSHOOT_M))
+    )
 
 
 def _land(act: Act, missile: Entity, position: Position, is_told: bool = True) -> None:

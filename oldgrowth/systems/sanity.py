@@ -16,7 +16,7 @@ from oldgrowth import (
     Trait,
     in_sight,
 )
-from oldgrowth.space.bodies import footing
+from oldgrowth.toolkit import footing
 
 __all__ = ["Horror", "Sane", "system"]
 

@@ -1,9 +1,7 @@
 """Talking. What is said is heard, and kept beside the event, but never enters state."""
 
 from oldgrowth import Act, Entity, Living, Refusal, Sound, System, Text, within_reach
-from oldgrowth.engine.inputs import player_named
-from oldgrowth.language.english import capitalise
-from oldgrowth.language.grammar import Word
+from oldgrowth.toolkit import Word, capitalise, find_player
 
 __all__ = ["system"]
 
@@ -41,7 +39,7 @@ def whisper(act: Act, other: Entity, words: str) -> None:
 @system.verb("tell {player} {words}", player=Word(), words=Text())
 def tell(act: Act, player: str, words: str) -> None:
     """Say something to a player, wherever they are. One who is not playing just now never hears it."""
-    other = player_named(act._scope, player)
+    other = find_player(act, player)
     if other is None or other == act.actor:
         raise Refusal("There is no other player named '{player}'.")
     act.involve(other=other)
@@ -52,7 +50,7 @@ def tell(act: Act, player: str, words: str) -> None:
 @system.verb("emote|pose|me {words}", words=Text())
 def emote(act: Act, words: str) -> None:
     """Show what you are doing: `emote waves` reads as "Bubba waves."."""
-    words += "." * words[-1].isalnum()
+    words += "." if words[-1].isalnum() else ""
     act.notify("{Actor} {words}", unless=[act.actor], words=words)
     act.tell("{name} {words}", name=capitalise(act.actor.label), words=words)
 

@@ -6,6 +6,7 @@ from oldgrowth import (
     HEAT,
     Act,
     Entity,
+    Ground,
     Harm,
     Living,
     Notification,
@@ -18,19 +19,28 @@ from oldgrowth import (
     provides,
     years,
 )
-from oldgrowth.entities.perception import offset
-from oldgrowth.graph.senses import CLIMBING
-from oldgrowth.language.compass import BEARINGS, ORIGIN, bearing, distance_m
-from oldgrowth.limits import APPROACH_M, MAX_WALK_M, REACH_M
-from oldgrowth.space.bodies import Climbable, footing
-from oldgrowth.space.ground import Ground
-from oldgrowth.space.walking import point_towards, straight_on
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    BEARINGS,
+    CLIMBING,
+    REACH_M,
+    Climbable,
+    bearing,
+    distance_m,
+    footing,
+    is_set,
+    offset,
+    point_towards,
+    straight_on,
+)
 
 __all__ = ["Wild", "system"]
 
 system = System("wildlife")
 _MOVES = 4  # that it makes before it lies still, if nobody is watching
 _LONGEST_REST_TICKS = years(1)
+_FURTHEST_ROAM_M = 100_000
+_HERE = (0, 0, 0)
 _WATCHED_M = 100
 _STARTLING_DB = 70
 _STIRRING = ("go", "walk", "go_to", "shout", "fell", "shoot", "throw")
@@ -53,7 +63,7 @@ class Wild(Living):
 
     def check(self, entity: Entity) -> None:
         super().check(entity)
-        for key, most in (("rest_ticks", _LONGEST_REST_TICKS), ("roam_m", MAX_WALK_M)):
+        for key, most in (("rest_ticks", _LONGEST_REST_TICKS), ("roam_m", _FURTHEST_ROAM_M)):
             if type(entity.get(key)) is not int or not 1 <= entity.get(key) <= most:
                 raise Refusal("{key} is a whole number, from 1 to {most}.", key=key, most=f"{most:,}")
 
@@ -73,18 +83,18 @@ def _rest(act: Act, beast: Entity, moves: int) -> None:
     act.after(act.random.between(int(beast.rest_ticks), 2 * int(beast.rest_ticks)), wander, beast, moves)
 
 
-def _timers(act: Act, beast: Entity) -> set[str]:
-    return {timer.name for timer in act._scope.state.timers_of(beast.number)}
+def _is_stirring(beast: Entity) -> bool:
+    return is_set(wander, beast) or is_set(flee, beast)
 
 
 def notice(act: Act, beast: Entity, notification: Notification) -> None:
     other, sound = notification.roles["actor"], notification.sound
     if (away := offset(beast, other)) is None:
         return
-    metres, is_loud = distance_m(ORIGIN, away), sound is not None and sound.decibels >= _STARTLING_DB
+    metres, is_loud = distance_m(_HERE, away), sound is not None and sound.decibels >= _STARTLING_DB
     if metres <= (4 * beast.wary_m if is_loud else beast.wary_m if notification.sight else -1):
         _take_fright(act, beast, other)
-    elif metres <= _WATCHED_M and other.has(Player) and not _timers(act, beast) & {wander.name, flee.name}:
+    elif metres <= _WATCHED_M and other.has(Player) and not _is_stirring(beast):
         _rest(act, beast, _MOVES)
 
 
@@ -94,14 +104,9 @@ for verb in _STIRRING:
 
 def _take_fright(act: Act, beast: Entity, threat: Entity) -> None:
     position = beast.position
-    if (
-        beast.wary_m
-        and position is not None
-        and position.point is not None
-        and flee.name not in _timers(act, beast)
-    ):
+    if beast.wary_m and position is not None and position.point is not None and not is_set(flee, beast):
         act.cancel(wander, beast)
-        act.after(1, flee, beast, bearing(offset(beast, threat) or ORIGIN, ORIGIN) or "north")
+        act.after(1, flee, beast, bearing(offset(beast, threat) or _HERE, _HERE) or "north")
 
 
 @system.timer()

@@ -13,7 +13,7 @@ import pytest
 
 import oldgrowth
 import oldgrowth.systems
-from oldgrowth import System
+from oldgrowth import System, toolkit
 from oldgrowth.systems.jobs import Step, Term, element, reading, reporting
 from oldgrowth.systems.jobs.attributes import types_of
 from oldgrowth.systems.jobs.elements import JOBS
@@ -58,6 +58,12 @@ MEMBERS = {
     "Step": "check advance",
     "Mind": "citizen tick need strength distance_m",
     "Work": "citizen act phase thing things walk do type filled",
+    "Arguments": "word phrase direction take words pairs end misuse",
+    "Dice": "() below between choice",
+    "Landmark": "label position",
+    "Story": """position tick topic importance lasts headline subline letter poem art elements standing
+        is_remembered""",
+    "View": "() place position",
     # These have no public name, and are met only as what a call returns.
     "act.random": "below between choice",
     "system.verb()": "validate",
@@ -85,6 +91,8 @@ def take_specimens(folder):
     village = Village(folder, xml, ANN, rules=f"from {__name__} import spy\nworld.use(spy)")
     SPECIMENS["Result"] = village.wait(1)
     SPECIMENS["Annotation"] = oldgrowth.Annotation(None)
+    SPECIMENS["Landmark"] = toolkit.Landmark("mill", None)
+    SPECIMENS["View"] = toolkit.View(None, None)
     SPECIMENS["system.verb()"] = System("any").verb()(take_specimens)
 
 
@@ -113,7 +121,8 @@ def members(prefix, name, cls=None):
 def python_api():
     unmet = set(MEMBERS)
     for module in map(
-        importlib.import_module, ["oldgrowth", "oldgrowth.stock", "oldgrowth.testing", *SYSTEMS]
+        importlib.import_module,
+        ["oldgrowth", "oldgrowth.stock", "oldgrowth.testing", "oldgrowth.toolkit", *SYSTEMS],
     ):
         for name in module.__all__:
             value, full = getattr(module, name), f"{module.__name__}.{name}"

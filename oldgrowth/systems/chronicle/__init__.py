@@ -1,12 +1,10 @@
 """What is made of remembered events: the newspaper, poems and works of art."""
 
 from oldgrowth import Act, OneOf, Refusal, System
-from oldgrowth.engine.adoption import world_name
-from oldgrowth.limits import MAX_CARRIED
-from oldgrowth.log.chronicle import Story, front_page, remembered
 from oldgrowth.systems.chronicle.art import work_of_art
 from oldgrowth.systems.chronicle.newspaper import printed
 from oldgrowth.systems.chronicle.verse import poem
+from oldgrowth.toolkit import MAX_CARRIED, Story, front_page, name_of_world, stories
 
 __all__ = ["system"]
 
@@ -18,19 +16,18 @@ _FORMS = {"poem": ("poem", poem), "art": ("artwork", work_of_art)}
 @system.verb("read newspaper|gazette|news", "read the newspaper|gazette|news", "newspaper|gazette|news")
 def read_newspaper(act: Act) -> None:
     """Read what is being talked about."""
-    state = act._scope.state
-    act.tell("{page}", page=printed(world_name(state), front_page(remembered(state), act.tick), act.tick))
+    act.tell("{page}", page=printed(name_of_world(act), front_page(stories(act.actor), act.tick), act.tick))
 
 
 @system.verb(form=OneOf({form: form for form in _FORMS}))
 def compose(act: Act, form: str) -> None:
     maker, (kind, describe) = act.actor, _FORMS[form]
-    stories = [story for story in remembered(act._scope.state) if getattr(story, form)]
-    if not stories:
+    fit = [story for story in stories(act.actor) if getattr(story, form)]
+    if not fit:
         raise Refusal("Nothing comes to mind.")
     if len(maker.contents) >= MAX_CARRIED:
         raise Refusal("Your hands are full.")
-    story = _inspiration(act, [s for s in stories if s.tick > maker.get("composed_tick", -1)] or stories)
+    story = _inspiration(act, [s for s in fit if s.tick > maker.get("composed_tick", -1)] or fit)
     description = describe(act.random, story, maker.label)
     act.involve(
         work=act.spawn(kind, maker, description=description, maker=maker.name, subject=story.position)
@@ -39,8 +36,8 @@ def compose(act: Act, form: str) -> None:
     act.notify("{Actor} {put} the last touch to {a work}.")
 
 
-def _inspiration(act: Act, stories: list[Story]) -> Story:
+def _inspiration(act: Act, choices: list[Story]) -> Story:
     """Each point of a story's standing doubles its chance."""
-    weights = [1 << int(story.standing(act.tick)) for story in stories]
+    weights = [1 << int(story.standing(act.tick)) for story in choices]
     lot = act.random.below(sum(weights))
-    return next(story for story, weight in zip(stories, weights, strict=True) if (lot := lot - weight) < 0)
+    return next(story for story, weight in zip(choices, weights, strict=True) if (lot := lot - weight) < 0)

@@ -1,8 +1,7 @@
 """Works of art, as a visitor would describe them."""
 
-from oldgrowth.engine.randomness import Dice
-from oldgrowth.log.chronicle import Story
 from oldgrowth.systems.chronicle.subjects import shuffled, subjects_of
+from oldgrowth.toolkit import Dice, Story
 
 _MEDIA = (
     "A woodcut",

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from oldgrowth.calendar import date_of
-from oldgrowth.language.plain import plain_line
-from oldgrowth.log.chronicle import Story
+from oldgrowth.toolkit import Story, date_of, plain_line
 
 _CORRESPONDENT = "Erasmus Grudge (Maj., retd.)"
 # The lengths of these have no common factor, so the letters take long to repeat.

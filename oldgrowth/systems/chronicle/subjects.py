@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from oldgrowth.engine.randomness import Dice
-from oldgrowth.language.english import capitalise, conjugate
-from oldgrowth.log.chronicle import Story
+from oldgrowth.toolkit import Dice, Story, capitalise, conjugate
 
 T = TypeVar("T")
 _SLOT = re.compile(r"\{(\w+)\}")

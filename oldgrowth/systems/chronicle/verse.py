@@ -1,8 +1,7 @@
 """Poems, in couplets. They always rhyme; whether they scan is up to the subject."""
 
-from oldgrowth.engine.randomness import Dice
-from oldgrowth.log.chronicle import Story
 from oldgrowth.systems.chronicle.subjects import shuffled, subjects_of
+from oldgrowth.toolkit import Dice, Story
 
 _FORMS = (
     "An ode",

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from oldgrowth import Act, Entity, Refusal, System, Text
 from oldgrowth.builtin.builder_commands import builder_command
 from oldgrowth.engine.intentions import may_use
+from oldgrowth.engine.operations import admin_zone, set_argument
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.english import capitalise, listed
 from oldgrowth.limits import MAX_POSTINGS, MAX_POSTINGS_PER_PLAYER
-from oldgrowth.state.state import ADMIN_NUMBER
 from oldgrowth.systems.jobs.catalogue import job_named, jobs_of
 
 system = System("blackboard")
@@ -16,18 +16,14 @@ system = System("blackboard")
 
 def postings(anyone: Entity) -> list[Sequence[str]]:
     """Pairs of a job and who posted it, oldest first. Those of jobs that the rules have dropped do not count."""
-    return [posting for posting in _board(anyone).get("blackboard", ()) if posting[0] in jobs_of(anyone)]
-
-
-def _board(anyone: Entity) -> Entity:
-    return Entity(anyone._scope, ADMIN_NUMBER)
+    return [posting for posting in admin_zone(anyone).get("blackboard", ()) if posting[0] in jobs_of(anyone)]
 
 
 def _write(anyone: Entity, posted: Sequence[Sequence[str]]) -> None:
     if posted:
-        _board(anyone).blackboard = posted
+        admin_zone(anyone).blackboard = posted
     else:
-        del _board(anyone).blackboard
+        del admin_zone(anyone).blackboard
 
 
 def post(act: Act, job: str) -> None:
@@ -58,7 +54,8 @@ def put_back(citizen: Entity, job: str, poster: str) -> None:
 
 def _post_and_say_so(act: Act, job: str) -> None:
     post(act, job)
-    act._args["job"] = name = postings(act.actor)[-1][0]
+    name = postings(act.actor)[-1][0]
+    set_argument(act, "job", name)
     act.tell("{job} is on the blackboard.", job=name)
 
 
@@ -88,7 +85,7 @@ def unpost(act: Act, job: str) -> None:
         raise Refusal("You have no {job} waiting.", job=name)
     posted.remove(found[0])
     _write(act.actor, posted)
-    act._args["job"] = name
+    set_argument(act, "job", name)
     act.tell("{job} is rubbed out.", job=name)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from oldgrowth import Entity, Refusal
+from oldgrowth.engine.operations import rules_of
 from oldgrowth.language.english import suggestion
 from oldgrowth.systems.jobs.elements import JOBS, Requirement, Resource, Step, Term
 from oldgrowth.systems.jobs.reporting import Event
@@ -31,7 +32,7 @@ class Job:
 
 def jobs_of(entity: Entity) -> Mapping[str, Job]:
     """In the order of their files and lines."""
-    jobs: Mapping[str, Job] = entity._scope.rulebook.data.get(JOBS, {})
+    jobs: Mapping[str, Job] = rules_of(entity).data.get(JOBS, {})
     return jobs
 
 

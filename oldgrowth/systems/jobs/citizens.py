@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from oldgrowth import Act, Entity, Harm, Living, Notification, Refusal, System
+from oldgrowth.engine.operations import changes_to, timers_of
 from oldgrowth.limits import PONDER_TICKS
 from oldgrowth.state.journal import check_key
 from oldgrowth.systems.jobs import working
@@ -56,7 +57,7 @@ class Citizen(Living):
             working.wake(entity, 1)
 
     def check(self, entity: Entity) -> None:
-        edited = [c for c in entity._scope.journal.changes if c.number == entity.number]
+        edited = changes_to(entity)
         for change in edited:
             for key in change.after["state"] if change.key == "$entity" else [change.key]:
                 if key in _OWN_KEYS and entity.get(key):
@@ -165,4 +166,4 @@ def _is_new_spell(citizen: Entity, last_turn: int, tick: int) -> bool:
 
 
 def _was_just_woken(citizen: Entity, tick: int) -> bool:
-    return any(timer.due == tick for timer in citizen._scope.state.timers_of(citizen.number))
+    return any(timer.due == tick for timer in timers_of(citizen))

@@ -1,7 +1,4 @@
-cimport cython
-
-from oldgrowth.state.state cimport Extra, State
+from oldgrowth.entities.index cimport Index
 
 
-@cython.locals(extra=Extra, maker=Extra)
-cpdef bint is_taken(State state, number, by_other_than) except -1
+cpdef bint is_taken(Index index, number, by_other_than) except -1

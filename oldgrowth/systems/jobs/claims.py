@@ -3,20 +3,19 @@
 from collections.abc import Iterable
 
 from oldgrowth import Entity
-from oldgrowth.state.state import State
+from oldgrowth.entities.index import Index
 
 CLAIMED_BY = "claimed_by"
 
 
-def is_taken(state: State, number: int, by_other_than: str) -> bool:
+def is_taken(index: Index, number: int, by_other_than: str) -> bool:
     """A claim holds only while its maker's job does, so one who is destroyed leaves none in force."""
-    extra = state.extras.get(number)
-    holder = None if extra is None else extra.own.get(CLAIMED_BY)
-    if extra is None or type(holder) is not str or holder == by_other_than:
+    holder = index.own_state(number).get(CLAIMED_BY)
+    if type(holder) is not str or holder == by_other_than:
         return False
-    maker = state.extras.get(state.numbers.get(holder, 0))
-    for names in () if maker is None else maker.own.get("tags", {}).values():  # noqa: SIM110 (Cython)
-        if extra.name in names:
+    name = index.name_of(number)
+    for names in index.own_state(index.number_of(holder)).get("tags", {}).values():  # noqa: SIM110 (Cython)
+        if name in names:
             return True
     return False
 

@@ -1,16 +1,15 @@
 cimport cython
 
-from oldgrowth.entities.scope cimport Scope
-from oldgrowth.state.state cimport Extra
+from oldgrowth.entities.index cimport Index
 from oldgrowth.systems.jobs.claims cimport is_taken
 
 
 @cython.final
 cdef class _Search:
     cdef readonly list found
-    cdef object _mind, _wanted, _claimant
+    cdef object _mind, _wanted, _claimant, _could_be
     cdef Py_ssize_t _most
-    cdef Scope _scope
+    cdef readonly Index index
     cdef bytes _sieve
 
     cpdef inside(self, holder, way_m)
@@ -21,5 +20,5 @@ cdef class _Search:
     cdef _keep(self, list more)
     cdef _within(self, holder, way_m, list found)
 
-    @cython.locals(scope=Scope, extra=Extra)
+    @cython.locals(index=Index)
     cdef _at(self, number, way_m, list found)

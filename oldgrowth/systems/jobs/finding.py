@@ -4,9 +4,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from oldgrowth import Entity, Living, Place, Position
-from oldgrowth.entities.scope import Scope, Specimen
-from oldgrowth.state.changes import TRAITS
-from oldgrowth.state.state import OWN_TRAITS
+from oldgrowth.entities.index import Index
 from oldgrowth.systems.jobs.claims import is_taken
 
 if TYPE_CHECKING:
@@ -29,7 +27,7 @@ def nearest(mind: "Mind", wanted: "Resource", most: int, around: Entity | None =
             search.place(position, way_m)
         for distance_m, number in search.found:
             mind._distances_m[number] = max(0, distance_m)
-        return [Entity(citizen._scope, number) for _, number in search.found]
+        return [search.index.entity(number) for _, number in search.found]
     landmark = around or citizen.find(wanted.at)
     if landmark is None:
         return []
@@ -38,7 +36,7 @@ def nearest(mind: "Mind", wanted: "Resource", most: int, around: Entity | None =
         place is not None and not landmark.has(Place) and (place.point is not None or around is not None)
     )
     search.place(place if place and is_beside else Position(landmark.name), 0)
-    things = (Entity(citizen._scope, number) for _, number in search.found)
+    things = (search.index.entity(number) for _, number in search.found)
     reach_m = wanted.within if around else inf
     return [thing for thing in things if (way := mind.distance_m(thing)) is not None and way <= reach_m]
 
@@ -47,8 +45,8 @@ class _Search:
     def __init__(self, mind: "Mind", wanted: "Resource", most: int) -> None:
         self.found: list[tuple[int, int]] = []  # distances and numbers, the nearest first
         self._mind, self._wanted, self._most = mind, wanted, most
-        self._scope, self._claimant = mind.citizen._scope, mind.citizen.name if wanted.claims else None
-        self._sieve = _sieve(self._scope, wanted)
+        self.index, self._claimant = Index(mind.citizen), mind.citizen.name if wanted.claims else None
+        self._sieve, self._could_be = _sieve(self.index, wanted), wanted.could_be
 
     def inside(self, holder: int, way_m: int) -> None:
         found: list[tuple[int, int]] = []
@@ -56,7 +54,7 @@ class _Search:
         self._keep(found)
 
     def place(self, position: Position, way_m: int) -> None:
-        holder, near = self._scope.state.find(position.holder), self._scope.table.near
+        holder = self.index.number_of(position.holder)
         if position.point is None:
             return self.inside(holder, way_m)
         for touched in (True, False):
@@ -64,7 +62,7 @@ class _Search:
             limit, seen = self._most + (_SPARE if touched and self._claimant else 0), 0
             radius_m = self.reach_m() - way_m + 1
             while True:
-                hits = near(holder, position.point, radius_m, limit, touched, self._sieve, OWN_TRAITS)
+                hits = self.index.near(holder, position.point, radius_m, limit, touched, self._sieve)
                 for distance_m, number in hits[seen:]:
                     self._at(number, way_m + int(distance_m), found)
                     if len(found) >= self._most:
@@ -85,40 +83,34 @@ class _Search:
             self.found = sorted(self.found + [hit for hit in more if hit[0] <= reach_m])[: self._most]
 
     def _within(self, holder: int, way_m: int, found: list[tuple[int, int]]) -> None:
-        for number in self._scope.table.inside(holder, self._sieve, OWN_TRAITS):
+        for number in self.index.inside(holder, self._sieve):
             if len(found) >= self._most:
                 return
             self._at(number, way_m, found)
 
     def _at(self, number: int, way_m: int, found: list[tuple[int, int]]) -> None:
         """Adds the thing itself, if it will do, and what it holds, unless that is out of bounds."""
-        scope, mind, wanted = self._scope, self._mind, self._wanted
-        if self._claimant and is_taken(scope.state, number, self._claimant):
+        index, mind = self.index, self._mind
+        if self._claimant and is_taken(index, number, self._claimant):
             return
-        thing = Entity(scope, number)
-        extra = scope.state.extras.get(number)
-        is_of_sort = (
-            wanted.could_be(thing) if extra and TRAITS in extra.own else self._sieve[scope.table.kind(number)]
-        )
-        is_wanted = is_of_sort and wanted.fits(thing, mind) and thing != mind.citizen
+        thing = index.entity(number)
+        is_of_sort = index.is_of_sort(number, self._sieve, self._could_be)
+        is_wanted = is_of_sort and self._wanted.fits(thing, mind) and thing != mind.citizen
         if is_wanted and not (mind._avoided and thing.name in mind._avoided):
             found.append((way_m, number))
         if (
-            scope.table.load(number)
+            index.holds_anything(number)
             and not (thing.has(Living) or thing.has(Place))
             and thing.get("open", True)
         ):
             self._within(number, way_m, found)
 
 
-def _sieve(scope: Scope, wanted: "Resource") -> bytes:
-    """A byte for each kind: could the requirement want it? It is kept until some kind changes."""
-    state = scope.state
+def _sieve(index: Index, wanted: "Resource") -> bytes:
+    """Which kinds could the requirement want? It is kept until some kind changes."""
     sieve: bytes
     version, sieve = vars(wanted).get("_sieve", (None, b""))
-    if version is not state.kinds_version:
-        behaviour = scope.rulebook.behaviour
-        sorts = (Specimen(kind, behaviour(kind.defaults.get("traits", ()))) for kind in state.kinds_by_id)
-        sieve = bytes(bool(wanted.could_be(sort)) for sort in sorts)
-        vars(wanted)["_sieve"] = state.kinds_version, sieve
+    if version is not index.kinds_version():
+        sieve = index.sieve(wanted.could_be)
+        vars(wanted)["_sieve"] = index.kinds_version(), sieve
     return sieve

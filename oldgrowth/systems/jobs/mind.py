@@ -7,7 +7,7 @@ from math import isqrt
 
 from oldgrowth import Entity, Place, Position
 from oldgrowth.calendar import minute_of_day
-from oldgrowth.engine.adoption import world_seed
+from oldgrowth.engine.operations import dice_for, tick_of
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.space.ways import Arrival, arrivals, way_m
 from oldgrowth.systems.jobs.needs import need_of
@@ -18,7 +18,7 @@ class Mind:
 
     def __init__(self, citizen: Entity) -> None:
         self.citizen = citizen
-        self.tick: int = citizen._scope.state.tick
+        self.tick = tick_of(citizen)
         self._distances_m: dict[int, int | None] = {}
         self._places: dict[int, Position | None] = {}
         self._ways_in: list[tuple[Position, int]] = []
@@ -60,7 +60,7 @@ class Mind:
 
     def _luck_of_the_day(self, about: str) -> Dice:
         midnight = self.tick - minute_of_day(self.tick)
-        return Dice(world_seed(self.citizen._scope.state), midnight, self.citizen.name, about)
+        return dice_for(self.citizen, midnight, self.citizen.name, about)
 
     @cached_property
     def _personality(self) -> Mapping[str, float]:

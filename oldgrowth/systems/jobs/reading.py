@@ -8,7 +8,7 @@ from oldgrowth import System, hours
 from oldgrowth.language.english import suggestion
 from oldgrowth.limits import MAX_JOB_ELEMENTS, MAX_JOBS
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Handler, Reader, Watcher, declare
+from oldgrowth.rules.system import Contribution, Handler, Reader, Watcher, declare
 from oldgrowth.systems.jobs import reporting
 from oldgrowth.systems.jobs.attributes import TYPES, Setting, nearest, types_of
 from oldgrowth.systems.jobs.catalogue import Job, folded
@@ -30,6 +30,10 @@ class DefaultDeeds(NamedTuple):
     """A contribution: XML whose deeds count for each verb that the world's own files do not mention."""
 
     xml: str
+
+
+def report_by_default(system: System, xml: str) -> None:
+    declare(system, Contribution(JOBS, DefaultDeeds(xml)))
 
 
 class _Heading(Element):

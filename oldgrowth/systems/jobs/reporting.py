@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from oldgrowth import Act, Entity, Idea, Player, days
+from oldgrowth.engine.operations import arguments_of, newest_stories, set_argument
 from oldgrowth.limits import MAX_IMPORTANCE
-from oldgrowth.log.chronicle import STORY, newest
+from oldgrowth.log.chronicle import STORY
 from oldgrowth.systems.jobs import elements
 from oldgrowth.systems.jobs.elements import Prose
 
@@ -67,13 +68,14 @@ class Event(elements.Element):
             return [filled(getattr(part, key, ""), citizen, labels) for key in keys]
 
         news = [part for part in self._parts if isinstance(part, Newspaper)]
-        for earlier in newest(act._scope.state, topic) if len(news) > 1 else ():
+        for earlier in newest_stories(act.actor, topic) if len(news) > 1 else ():
             news = [part for part in news if not part.wrote(earlier.headline)] or news
         texts = one(news, "headline", "subline", "norton")
         for form in (Poem, Art):
             texts += one([part for part in self._parts if isinstance(part, form)], "type")
         named = [[filled(p.name, citizen, labels), p.plural] for p in self._parts if isinstance(p, Element)]
-        act._args[STORY] = [topic, self.importance, max(1, round(self.longevity * days(1))), *texts, named]
+        lasts = max(1, round(self.longevity * days(1)))
+        set_argument(act, STORY, [topic, self.importance, lasts, *texts, named])
 
 
 class Deed(elements.Element):
@@ -96,7 +98,7 @@ class Reporter:
             return
         # The deed may leave nothing to name, and what a player typed must stay where it can be erased.
         roles: dict[str, Any] = {role: idea for role, idea in act.roles.items() if isinstance(idea, Idea)}
-        labels = {key: str(value) for key, value in act._args.items()}
+        labels = {key: str(value) for key, value in arguments_of(act).items()}
         labels |= {role: idea.label for role, idea in roles.items()}
         yield
         for victim, event in self._deeds:

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from oldgrowth import Entity, Idea, Living, Physical, System, hours
 from oldgrowth.calendar import SEASONS, minute_of_day, season_of
+from oldgrowth.engine.operations import behaviour_of, kind_of
 from oldgrowth.entities.scope import Specimen
 from oldgrowth.language.english import listed, suggestion
-from oldgrowth.log.chronicle import remembered
 from oldgrowth.systems.jobs.elements import KindName, NeedName, Requirement, Resource, TraitName, element
 from oldgrowth.systems.jobs.mind import Mind
 from oldgrowth.systems.jobs.needs import DIRE
 from oldgrowth.systems.jobs.resources import Source, Stockpile, is_of_type, room_in, stock_of
+from oldgrowth.toolkit import stories
 
 system = System("requirements")
 
@@ -99,7 +100,7 @@ class RequiresItem(Resource):
 
     def could_be(self, sort: Idea) -> bool:
         if isinstance(sort, Entity):
-            kind, behaviour = sort._scope.state.kind_of(sort.number), sort._scope.behaviour(sort.number)
+            kind, behaviour = kind_of(sort), behaviour_of(sort)
         else:
             assert isinstance(sort, Specimen)
             kind, behaviour = sort.kind, sort.behaviour
@@ -237,7 +238,7 @@ class RequiresMemory(Requirement):
 
     def unmet(self, mind: Mind) -> str | None:
         since = mind.citizen.get("composed_tick", -1)
-        for story in remembered(mind.citizen._scope.state):
+        for story in stories(mind.citizen):
             if story.tick > since and story.importance >= self.importance and getattr(story, self.form):
                 return None
         return f"nothing fresh is remembered that is worthy of {'a ' * (self.form == 'poem')}{self.form}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from oldgrowth import Act, Entity, Idea, Move, Number, Refusal, System, Trait, can_see, provides, within_reach
 from oldgrowth.builtin.builder_commands import check_kinds
+from oldgrowth.engine.operations import count_held, tick_of
 from oldgrowth.entities.slots import bare
 from oldgrowth.graph.search import search
 from oldgrowth.language.grammar import Slot
@@ -50,7 +51,7 @@ def stock_of(source: Entity) -> int:
     stock: int = source.stock
     if stock >= source.full_stock or not source.regrow_ticks:
         return stock
-    grown: int = max(0, source._scope.state.tick - source.stock_tick) // source.regrow_ticks
+    grown: int = max(0, tick_of(source) - source.stock_tick) // source.regrow_ticks
     return min(int(source.full_stock), stock + grown)
 
 
@@ -74,7 +75,7 @@ class Stockpile(Trait):
 
 
 def room_in(pile: Entity) -> int:
-    return int(pile.holds) - pile._scope.table.load(pile.number)
+    return int(pile.holds) - count_held(pile)
 
 
 def is_of_type(thing: Entity, wanted: str) -> bool:
@@ -130,6 +131,6 @@ def make(act: Act, kind: str, count: int, ingredients: Sequence[Entity]) -> None
 
 
 def _into_hands(act: Act, kind: str, count: int) -> str:
-    if act._scope.table.load(act.actor.number) + count > MAX_CARRIED:
+    if count_held(act.actor) + count > MAX_CARRIED:
         raise Refusal("You can carry no more than {most} things.", most=MAX_CARRIED)
     return list_things([act.spawn(kind, act.actor) for _ in range(count)])

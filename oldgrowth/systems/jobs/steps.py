@@ -5,6 +5,7 @@ from typing import Any
 
 from oldgrowth import Entity, Harm, Refusal, System, hours
 from oldgrowth.engine.commands import NotUnderstood, readings_of
+from oldgrowth.engine.operations import rules_of
 from oldgrowth.entities.slots import Thing
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Number, OneOf
@@ -236,7 +237,7 @@ class Use(_Timed):
     def effect(self, work: Work) -> None:
         if self.line:
             return work.type(_as_typed(work, self.line), self.makes)
-        verb, args, tag = work.citizen._scope.rulebook.verbs[self.verb], dict[str, Any](), self.tag
+        verb, args, tag = rules_of(work.citizen).verbs[self.verb], dict[str, Any](), self.tag
         for key, slot in verb.slots.items():
             value = vars(self).get(key)
             if isinstance(slot, Thing):
@@ -252,7 +253,7 @@ class Use(_Timed):
 def _as_typed(work: Work, line: str) -> str:
     """A tag is the number of its thing, which names it exactly; but within speech, what it is called."""
     masked = PLACEHOLDER.sub(lambda found: "#".ljust(len(found[0]), "1"), line)
-    verb, match = readings_of(work.citizen._scope.rulebook, masked)[0]
+    verb, match = readings_of(rules_of(work.citizen), masked)[0]
     speech = [range(*match.span(key)) for key in match.groupdict() if verb.slots[key].is_writing]
 
     def fill(found: re.Match[str]) -> str:

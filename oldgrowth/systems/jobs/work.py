@@ -7,6 +7,7 @@ from typing import Any
 from oldgrowth import Act, Entity, Living, Refusal
 from oldgrowth.engine.commands import NotUnderstood, parse_command
 from oldgrowth.engine.intentions import Intention, Queued
+from oldgrowth.engine.operations import rules_of
 from oldgrowth.engine.series import Borrowed
 from oldgrowth.rules.system import Verb
 from oldgrowth.space.walking import stride
@@ -55,7 +56,7 @@ class Work:
     def do(self, verb: Verb | str, /, makes: str = "", **args: Any) -> None:
         """Has the citizen do a verb, as an event of its own, before the job goes on. If it is refused, the job ends."""
         if isinstance(verb, str):
-            verb = self.citizen._scope.rulebook.verbs[verb]
+            verb = rules_of(self.citizen).verbs[verb]
         self._ask_for(Queued(self.citizen.number, verb, args), makes)
 
     def type(self, line: str, makes: str = "") -> None:

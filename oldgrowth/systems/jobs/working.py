@@ -8,7 +8,9 @@ from functools import partial
 
 from oldgrowth import Act, Entity, StateError, hours
 from oldgrowth.engine.intentions import Task
+from oldgrowth.engine.operations import restart_timer, set_argument, tick_of, timers_of
 from oldgrowth.engine.series import queue, queue_series
+from oldgrowth.entities.index import Index
 from oldgrowth.limits import MAX_AVOIDED, MAX_VERB_STEPS_PER_TICK, PONDER_TICKS
 from oldgrowth.systems.jobs import blackboard, claims
 from oldgrowth.systems.jobs.catalogue import Job
@@ -23,16 +25,13 @@ _PAUSE_TICKS = 5
 
 def wake(citizen: Entity, ticks: int) -> None:
     """Moves the citizen's timer so that one of its turns falls so many ticks from now."""
-    state, journal = citizen._scope.state, citizen._scope.journal
-    due = state.tick + (ticks - 1) % PONDER_TICKS + 1
-    for timer in state.timers_of(citizen.number):
-        if timer.name == PONDER:
-            if timer.due == due or (
-                citizen.job and timer.due < due and (due - timer.due) % PONDER_TICKS == 0
-            ):
-                return
-            journal.cancel_timer(timer)
-    journal.set_timer(citizen.number, PONDER, due, PONDER_TICKS, ())
+    due = tick_of(citizen) + (ticks - 1) % PONDER_TICKS + 1
+    for timer in timers_of(citizen):
+        if timer.name == PONDER and (
+            timer.due == due or (citizen.job and timer.due < due and (due - timer.due) % PONDER_TICKS == 0)
+        ):
+            return
+    restart_timer(citizen, PONDER, due, PONDER_TICKS)
 
 
 def start(act: Act, option: Option) -> None:
@@ -74,7 +73,7 @@ def _attempt(act: Act, work: Work, verb: str, run: Callable[[Act], None]) -> Non
 
 def _begin(work: Work, option: Option, act: Act) -> None:
     citizen, job = work.citizen, option.job
-    act._args["job"] = job.name
+    set_argument(act, "job", job.name)
     bound = _still_to_be_had(citizen, option)
     if citizen.job:
         abandon(citizen)
@@ -94,10 +93,10 @@ def _begin(work: Work, option: Option, act: Act) -> None:
 
 def _still_to_be_had(citizen: Entity, option: Option) -> Mapping[str, Sequence[Entity]] | None:
     """What it chose; or the next best, if another who chose in the same tick has claimed some of that."""
-    state = citizen._scope.state
+    index = Index(citizen)
     for resource in option.job.resources:
         for thing in option.things[resource.tag]:
-            if not thing.exists or (resource.claims and claims.is_taken(state, thing.number, citizen.name)):
+            if not thing.exists or (resource.claims and claims.is_taken(index, thing.number, citizen.name)):
                 again = appraise(Mind(citizen), option.job)
                 return None if isinstance(again, str) else again.things
     return option.things
@@ -145,7 +144,7 @@ def _avoid(act: Act, name: str, ticks: int) -> None:
 def _give_up(act: Act, blame: str) -> None:
     citizen = act.actor
     if citizen.job:
-        act._args["job"] = citizen.job
+        set_argument(act, "job", citizen.job)
     abandon(citizen)
     citizen.alarm = ()
     if blame:

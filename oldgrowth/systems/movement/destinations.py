@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from oldgrowth import Entity, Idea, Refusal, StateError
-from oldgrowth.entities.moving import admitted
+from oldgrowth.engine.operations import destination
 from oldgrowth.entities.slots import Ambiguous, Thing, bare
 from oldgrowth.space.ground import Landmark, places_of, position_of
 from oldgrowth.space.ways import entrances
-from oldgrowth.state.positions import parse_position
 
 _COORDINATES = re.compile(r"(?:([^#]+)#)?\s*([-+]?[0-9.]+)\s*[, ]\s*([-+]?[0-9.]+)")
 
@@ -45,7 +44,7 @@ class Destination(Thing):
 def _at_coordinates(actor: Entity, match: re.Match[str]) -> Landmark:
     zone = match[1] or (actor.place.holder if actor.place else "")
     try:
-        position = admitted(actor._scope, parse_position(f"{zone}#{match[2]},{match[3]}"))[0]
+        position = destination(actor, f"{zone}#{match[2]},{match[3]}")
     except StateError as error:
         raise Refusal("You can't go there: {reason}.", reason=error) from None
     return _Coordinates(f"{match[2]},{match[3]}", position)

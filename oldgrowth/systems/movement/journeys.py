@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from oldgrowth import Act, Entity, Harm, Player, Position, Refusal, Sound, System
+from oldgrowth.engine.operations import behaviour_of, timers_of
 from oldgrowth.entities.perception import veil_over
 from oldgrowth.language.compass import bearing
 from oldgrowth.limits import LEG_M
@@ -34,7 +35,7 @@ class Journey(NamedTuple):
 
 
 def timer_of(act: Act, name: str) -> Timer | None:
-    return next((timer for timer in act._scope.state.timers_of(act.actor.number) if timer.name == name), None)
+    return next((timer for timer in timers_of(act.actor) if timer.name == name), None)
 
 
 def set_out(act: Act, journey: Journey) -> Leg | None:
@@ -102,7 +103,7 @@ def walk(
 
 
 def heading(zone: Entity, start: Point, end: Point) -> str:
-    north = zone._scope.behaviour(zone.number).north or 1
+    north = behaviour_of(zone).north or 1
     return f"to the {bearing((start[0], start[1] * north, 0), (end[0], end[1] * north, 0))}"
 
 

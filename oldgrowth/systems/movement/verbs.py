@@ -17,6 +17,7 @@ from oldgrowth import (
     Trait,
     in_sight,
 )
+from oldgrowth.engine.operations import timers_of
 from oldgrowth.entities.perception import offset, where
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS, ORIGIN, distance_m
 from oldgrowth.language.english import capitalise
@@ -212,7 +213,7 @@ def stop(act: Act) -> None:
 
 def _give_up(act: Act) -> bool:
     """Ends whatever walk the actor is on, and says whether there was one."""
-    if not act._scope.state.timers_of(act.actor.number):
+    if not timers_of(act.actor):
         return False
     has_steps = timer_of(act, queued_steps.name) is not None
     act.cancel(queued_steps, act.actor)

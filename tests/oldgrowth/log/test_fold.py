@@ -2,7 +2,11 @@ from oldgrowth import limits
 from oldgrowth.state.state import State
 from oldgrowth.worldfiles.source import engine_fingerprint
 
-FELLINGS = "admin: @spawn axe at bubba\n" + "bubba: @spawn tree\nbubba: fell tree\n" * 5
+ELMS = [f"elm{letter}" for letter in "abcdefghij"]
+
+
+def fellings(*names):
+    return "".join(f"bubba: @spawn tree as {name}\nbubba: fell {name}\n" for name in names)
 
 
 def test_all_that_a_state_holds_is_changed_by_the_journal_or_stated_in_the_docs():
@@ -17,11 +21,14 @@ def test_all_that_a_state_holds_is_changed_by_the_journal_or_stated_in_the_docs(
 
 
 def test_a_release_that_remembers_more_stories_finds_old_checkpoints_right(cli, monkeypatch):
-    cli.play("bubba: look\nadmin: @grant bubba builder\n" + FELLINGS, "woodland")
+    cli.play(
+        "bubba: look\nadmin: @grant bubba builder\nadmin: @spawn axe at bubba\n" + fellings(*ELMS[:5]),
+        "woodland",
+    )
     cli.rows("checkpoint", "before")
     monkeypatch.setattr(limits, "MAX_STORIES_PER_TOPIC", 5)
     monkeypatch.setitem(engine_fingerprint(), "package", "9.9")
-    cli.play(FELLINGS)
+    cli.play(fellings(*ELMS[5:]))
     cli.rows("checkpoint", "after")
     assert cli.sql("SELECT count(*) FROM chronicle WHERE topic LIKE '%%fell%%'") == [(10,)]
     assert cli.last("state", "admin")["state"]["chronicle_bounds"] == [5, 512]

@@ -4,8 +4,8 @@ import pytest
 
 from oldgrowth import days, hours, years
 from oldgrowth.calendar import season_of
-from oldgrowth.limits import MAX_FIRE_SPREAD
 from oldgrowth.space.nature import daylight, grass_at, weather_at
+from oldgrowth.systems.fire import MAX_FIRE_SPREAD
 from oldgrowth.testing import Simulation
 from tests.support import build
 
