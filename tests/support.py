@@ -49,14 +49,14 @@ def build(world: Simulation, *lines):
         assert result.outcome == "done", f"{line}: {result.text}"
 
 
-def write_world(folder, rules="", name="test"):
+def write_world(folder, rules="", name="test", edition=1):
     """A folder with open ground, where players arrive with an axe and a shovel."""
     folder.mkdir(exist_ok=True)
     header = f"""
         from oldgrowth import *
         from oldgrowth import stock
 
-        world = World({name!r})
+        world = World({name!r}, edition={edition})
         world.use(stock.system)
         world.ground("field")
         world.arrival("field#1000,1000", carrying=["axe", "shovel"])

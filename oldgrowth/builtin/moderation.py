@@ -10,6 +10,7 @@ from oldgrowth.rules.system import System
 from oldgrowth.state.state import ADMIN_NUMBER
 
 system = System("moderation")
+system.reserve("banned", "muted")
 _ROLE = OneOf({role: role for role in ROLES})
 
 
@@ -98,7 +99,10 @@ def _other(act: Act, name: str) -> Entity:
 def _mark(player: Entity, key: str, is_on: bool) -> None:
     if bool(player.get(key)) == is_on:
         raise Refusal("{Player} is {how} {key}.", how="already" if is_on else "not", key=key)
-    setattr(player, key, True) if is_on else delattr(player, key)
+    if is_on:
+        setattr(player, key, True)
+    else:
+        delattr(player, key)
 
 
 def _dismiss(act: Act, player: Entity, farewell: str, reason: str) -> None:

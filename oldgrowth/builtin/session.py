@@ -13,6 +13,7 @@ from oldgrowth.state.positions import ADMIN
 
 system = System("session")
 system.use(moderation.system)
+system.reserve("connected")
 QUIT, RELOAD = "quit", "reload"
 _MAX_LISTED = 200
 

@@ -19,11 +19,11 @@ _TYPE_NAMES: list[tuple[tuple[type, ...], str]] = [
 
 def check_types(models: Mapping[str, Any], values: Mapping[str, Any]) -> None:
     for key, value in values.items():
-        if models.get(key) is not None and _type_name(value) != _type_name(models[key]):
-            raise Refusal("{key} must be {type}.", key=key, type=_type_name(models[key]))
+        if models.get(key) is not None and type_name(value) != type_name(models[key]):
+            raise Refusal("{key} must be {type}.", key=key, type=type_name(models[key]))
 
 
-def _type_name(value: object) -> str:
+def type_name(value: object) -> str:
     return next((name for kinds, name in _TYPE_NAMES if isinstance(value, kinds)), "null")
 
 

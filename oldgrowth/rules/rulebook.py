@@ -11,6 +11,7 @@ from oldgrowth.language.grammar import Pattern
 from oldgrowth.language.naming import checked_prose
 from oldgrowth.log import events
 from oldgrowth.rules.behaviour import Behaviour
+from oldgrowth.rules.editions import FIRST
 from oldgrowth.rules.system import (
     Activity,
     Contribution,
@@ -20,6 +21,7 @@ from oldgrowth.rules.system import (
     Offer,
     Reaction,
     Reader,
+    Reservation,
     System,
     TimerRule,
     Verb,
@@ -60,7 +62,10 @@ class Arrival(NamedTuple):
 
 
 class Rulebook:
-    """What is wrong is left out, and listed in `mistakes`. A rulebook with any must not run a world."""
+    """What is wrong is left out, and listed in `mistakes`. A rulebook with any must not run a world.
+
+    `warnings` lists what is probably wrong, but which the world's edition lets it run with.
+    """
 
     def __init__(
         self,
@@ -68,12 +73,16 @@ class Rulebook:
         declarations: Sequence[Declaration] = (),
         arrival: Arrival | None = None,
         files: Mapping[str, bytes] = {},
+        edition: int = FIRST,
     ) -> None:
+        self.edition = edition
         self.files = files  # the data files of the world, by their paths in its folder
         self.name = system.name
         self.declarations = declarations
         self.arrival = arrival
         self.mistakes: list[str] = []
+        self.warnings: list[str] = []
+        self.places: dict[tuple[str, str], str] = {}  # the `file:line` of each rule, by its sort and name
         self.traits: dict[str, Trait] = {}
         self.verbs: dict[str, Verb] = {}
         self.timers: dict[str, TimerRule] = {}
@@ -84,12 +93,15 @@ class Rulebook:
         self._behaviours: dict[tuple[str, ...], Behaviour] = {}
         self.watchers: dict[str, Watcher] = {}  # by verb
         self.data: dict[str, Any] = {}  # what each reader made of the files
-        self._rules = declared_rules(system)
+        self._rules = declared_rules(system, edition)
         self._gather(self._rules)
         # By first word. The most exacting pattern goes first; among equals, the world's own before stock.
+        # Those that are always on come last, since a new one must take no line from a world.
         self.grammar: dict[str, list[tuple[Pattern, Verb]]] = {}
         patterns = [(pattern, verb) for verb in reversed(self.verbs.values()) for pattern in verb.patterns]
-        for pattern, verb in sorted(patterns, key=lambda entry: -entry[0].fixed_words):
+        for pattern, verb in sorted(
+            patterns, key=lambda entry: (entry[1].is_always_on, -entry[0].fixed_words)
+        ):
             for word in pattern.first_words:
                 self.grammar.setdefault(word, []).append((pattern, verb))
         for rule, _ in self._rules:
@@ -101,11 +113,19 @@ class Rulebook:
 
     def contributions(self, reader: str) -> list[tuple[object, str]]:
         """What was contributed to a reader, each with its `file:line`."""
-        return [(r.value, at) for r, at in self._rules if isinstance(r, Contribution) and r.reader == reader]
+        return [(rule.value, where) for rule, where in self.declared(Contribution) if rule.reader == reader]
+
+    def declared(self, sort: type[T]) -> list[tuple[T, str]]:
+        """The rules of one class, each with its `file:line`."""
+        return [(rule, where) for rule, where in self._rules if isinstance(rule, sort)]
 
     def add(self, rule: Offer | Handler | Watcher) -> None:
         """For a reader: a rule that a file calls for."""
-        self._add(rule)
+        self._add(rule, "")
+
+    def complain(self, text: str, mistake_from: int) -> None:
+        """A mistake in a world of that edition or a later one, and a warning in an earlier."""
+        (self.mistakes if self.edition >= mistake_from else self.warnings).append(text)
 
     def behaviour(self, names: tuple[str, ...]) -> Behaviour:
         """A trait that these rules no longer know does nothing."""
@@ -148,7 +168,7 @@ class Rulebook:
             rules, key=lambda entry: isinstance(entry[0], KindRule) and entry[0].amends
         ):
             with self._blaming(where):
-                self._add(rule)
+                self._add(rule, where)
                 if isinstance(rule, KindRule):
                     kinds_at[rule.name] = where
         for name, where in kinds_at.items():
@@ -171,34 +191,52 @@ class Rulebook:
                     f"{where}: there is no verb {rule.verb!r}.{suggestion(rule.verb, known)}"
                 )
 
-    def _add(self, rule: object) -> None:
+    def _add(self, rule: object, where: str) -> None:
         if isinstance(rule, Verb):
-            _claim(self.verbs, _check_verb_name(rule.name), rule, "verb")
+            self._add_verb(rule, where)
         elif isinstance(rule, TimerRule):
             if rule.trait is not None:
-                self._add_trait(rule.trait)
+                self._add_trait(rule.trait, where)
                 if type(rule.every) is not int or rule.every < 1:
                     raise StateError(f"{rule.name} must repeat after a whole number of ticks, 1 or more")
-            _claim(self.timers, _check_verb_name(rule.name), rule, "timer")
+            self._claim(self.timers, "timer", _check_verb_name(rule.name), rule, where)
         elif isinstance(rule, KindRule):
             for trait in rule.traits:
-                self._add_trait(trait)
-            self._amend(rule) if rule.amends else _claim(
-                self._kind_rules, check_name(rule.name), rule, "kind"
-            )
+                self._add_trait(trait, where)
+            if rule.amends:
+                self._amend(rule)
+            else:
+                self._claim(self._kind_rules, "kind", check_name(rule.name), rule, where)
         elif isinstance(rule, Offer | Handler):
-            self._add_trait(rule.trait)
+            self._add_trait(rule.trait, where)
             (self._offers if isinstance(rule, Offer) else self._handlers).append(rule)
         elif isinstance(rule, Watcher):
-            _claim(self.watchers, rule.verb, rule, "watcher")
-        elif not isinstance(rule, Reader | Contribution | Activity):
-            self._add_trait(rule)
+            self._claim(self.watchers, "watcher", rule.verb, rule, where)
+        elif not isinstance(rule, Reader | Contribution | Activity | Reservation):
+            self._add_trait(rule, where)
 
-    def _add_trait(self, trait: object) -> None:
+    def _add_verb(self, verb: Verb, where: str) -> None:
+        other = self.verbs.get(_check_verb_name(verb.name))
+        if other is not None and other.is_always_on != verb.is_always_on:
+            if verb.is_always_on:
+                return
+            del self.verbs[verb.name]
+        self._claim(self.verbs, "verb", verb.name, verb, where)
+
+    def _add_trait(self, trait: object, where: str) -> None:
         if not (isinstance(trait, type) and issubclass(trait, Trait)):
             raise StateError(f"{trait!r} is not a trait; pass a subclass of Trait")
         if type(self.traits.get(trait.name)) is not trait:
-            _claim(self.traits, trait.name, trait(), "trait")
+            self._claim(self.traits, "trait", trait.name, trait(), where)
+
+    def _claim(self, registry: dict[str, T], sort: str, name: str, rule: T, where: str) -> None:
+        if name in registry:
+            other = self.places[sort, name]
+            raise StateError(
+                f"two {sort}s are named {name!r}; rename one"
+                + (f". The other is at {other}." if other else "")
+            )
+        registry[name], self.places[sort, name] = rule, where
 
     def _amend(self, amendment: KindRule) -> None:
         rule = self._kind_rule(amendment.name)
@@ -236,9 +274,3 @@ def _check_verb_name(name: object) -> str:
             "which does not change what players type"
         )
     return name
-
-
-def _claim(registry: dict[str, T], name: str, rule: T, what: str) -> None:
-    if name in registry:
-        raise StateError(f"two {what}s are named {name!r}; rename one")
-    registry[name] = rule

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from oldgrowth.errors import WorldError
 from oldgrowth.language.grammar import Pattern, Slot
+from oldgrowth.rules.editions import FIRST, check_edition
 from oldgrowth.rules.traits import Trait
 
 if TYPE_CHECKING:
@@ -57,6 +58,12 @@ class Verb:
         self.check = rule
         return rule
 
+    @property
+    def is_always_on(self) -> bool:
+        """Whether it is one of our session, builder or admin verbs, which give way to a world's own."""
+        module = getattr(self.apply, "__module__", None) or ""
+        return module.startswith("oldgrowth." if self.role else "oldgrowth.builtin.")
+
     def needs(self) -> list[str]:
         """The arguments that its rule has no default for."""
         _, *parameters = inspect.signature(self.apply).parameters.values()
@@ -95,6 +102,14 @@ class Activity:
     """The verb of intentions that a system queues by itself. Handlers may wait for it."""
 
     verb: str
+
+
+@dataclass(frozen=True)
+class Reservation:
+    """A key of state that a system sets and deletes for its own ends, on entities of any kind."""
+
+    key: str
+    system: str
 
 
 @dataclass(frozen=True)
@@ -141,16 +156,22 @@ class System:
     """A set of rules that belong together. A system's module makes one and declares its rules on it."""
 
     name: str
-    _used: list["System"] = field(default_factory=list, init=False, repr=False)
+    _used: list[tuple["System", int]] = field(default_factory=list, init=False, repr=False)
     _rules: list[tuple[object, str]] = field(default_factory=list, init=False, repr=False)
 
-    def use(self, *systems: "System") -> None:
+    def use(self, *systems: "System", from_edition: int = FIRST) -> None:
+        """Takes in other systems, but not for a world whose edition is before `from_edition`."""
         for system in systems:
             if not isinstance(system, System):
                 raise WorldError(
                     f"use() takes systems, such as stock.system, and not {type(system).__name__}"
                 )
-        self._used += systems
+        self._used += [(system, check_edition(from_edition)) for system in systems]
+
+    def reserve(self, *keys: str) -> None:
+        """Names keys that this system's rules keep for themselves, so that `check` warns others off them."""
+        for key in keys:
+            self._add(Reservation(key, self.name))
 
     def trait(self, trait: T) -> T:
         """Decorates a trait, so that builders can add it by name. A kind's traits need no decorating."""
@@ -208,10 +229,13 @@ def declare(system: System, rule: Reader | Contribution | Activity) -> None:
     system._add(rule)
 
 
-def declared_rules(system: System, seen: list[System] | None = None) -> list[tuple[object, str]]:
+def declared_rules(
+    system: System, edition: int, seen: list[System] | None = None
+) -> list[tuple[object, str]]:
     """The rules of a system and of all that it uses, each once and with its place, the used ones first."""
     seen = [] if seen is None else seen
     if system in seen:
         return []
     seen.append(system)
-    return [rule for used in system._used for rule in declared_rules(used, seen)] + system._rules
+    used = [each for each, from_edition in system._used if from_edition <= edition]
+    return [rule for each in used for rule in declared_rules(each, edition, seen)] + system._rules

@@ -156,4 +156,4 @@ def _rooms(viewer: Entity) -> list[str]:
             grid[2 - 2 * north][4 + 4 * east] = "o"
     others = [way for way in exits if way not in BEARINGS]
     lines = [line for row in grid if (line := "".join(row).rstrip())]
-    return [*lines, "@ you  o beyond an exit" + f"  (also {', '.join(others)})" * bool(others)]
+    return [*lines, "@ you  o beyond an exit" + (f"  (also {', '.join(others)})" if others else "")]

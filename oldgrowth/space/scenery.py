@@ -31,7 +31,7 @@ def describe_scene(zone: Entity, point: Point, paths: Sequence[Path], wind: str 
     sentences = _sentences(_by_whereabouts(_relate(kept)))
     told = {label for sight in kept for label in sight.kinds}
     if names := [*dict.fromkeys(_phrase(sight) for sight in rest if sight.path.seen.label not in told)]:
-        more = ["more besides"] * (len(names) > _MAX_RIDERS)
+        more = ["more besides"] if len(names) > _MAX_RIDERS else []
         sentences.append(f"You can also make out {listed(names[:_MAX_RIDERS] + more)}.")
     return " ".join(sentences)
 
@@ -106,7 +106,7 @@ def _whereabouts(sight: Sight) -> str:
     if sight.spread:
         return sight.spread
     if sight.away[2] >= ALOFT_M:
-        height = "high " * (sight.away[2] > 30)
+        height = "high " if sight.away[2] > 30 else ""
         is_overhead = hypot(*sight.away[:2]) * 2 <= sight.away[2]
         return f"{height}overhead" if is_overhead else f"{height}in the air {roughly(sight.away)}"
     if sight.metres <= AT_HAND_M and not sight.is_solid:
@@ -193,7 +193,7 @@ def _verb(together: list[Sight]) -> str:
     ):
         return "are" if is_plural else "is"
     stances = {"stand" if _is_upright(sight) else "lie" for sight in together}
-    return stances.pop() + "s" * (not is_plural) if len(stances) == 1 else "are"
+    return stances.pop() + ("" if is_plural else "s") if len(stances) == 1 else "are"
 
 
 def _is_upright(sight: Sight) -> bool:
@@ -216,7 +216,7 @@ def _phrase(sight: Sight) -> str:
         )
         special = [_plural(alike[0]) for alike in commonest if plain in alike[0].seen.label != plain]
         names = listed(
-            [*special, "other " * bool(special) + _plural(sight.kinds[plain][0])] if plain else special
+            [*special, ("other " if special else "") + _plural(sight.kinds[plain][0])] if plain else special
         )
         return names if not sight.collective else f"{counted(1, sight.collective, '')} of {names}"
     return listed([_several(alike) for alike in commonest])
@@ -235,7 +235,7 @@ def _riders(sight: Sight) -> str:
     clauses = []
     for spot, kinds in by_spot.items():
         names = [_several(alike) for alike in kinds.values()]
-        things = listed(names[:_MAX_RIDERS] + ["more"] * (len(names) > _MAX_RIDERS))
+        things = listed([*names[:_MAX_RIDERS], "more"] if len(names) > _MAX_RIDERS else names)
         clauses.append(f" holding up {things}" if spot == LIFTED else f" with {things} {spot} it")
     return " and".join(sorted(clauses, key=lambda clause: CLIMBING not in clause))
 

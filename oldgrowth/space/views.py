@@ -74,7 +74,7 @@ def _show(
         lines = [render(veil.veil or "", {"barrier": veil.barrier}, act.actor), things]
     elif point is None:
         exits = sorted(exits_of(place), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER)))
-        lines = [title, place.describe(), things, f"Exits: {', '.join(exits)}." * bool(exits)]
+        lines = [title, place.describe(), things, f"Exits: {', '.join(exits)}." if exits else ""]
     elif wind is not None:
         lines = [things or f"You see nothing of note to the {wind}."]
     else:
@@ -132,7 +132,7 @@ def _ways_out(zone: Entity, point: Point) -> str:
             away = warp.area[0] - point[0], point[1] - warp.area[1], 0
             ways.setdefault(far.label if far.is_proper else far.name, roughly(away))
     exits = [f"{name}, {where}" for name, where in list(ways.items())[:_MAX_WARPS]]
-    return f"Exits: {'; '.join(exits)}." * bool(exits)
+    return f"Exits: {'; '.join(exits)}." if exits else ""
 
 
 def visible_things(paths: Iterable[Path]) -> dict[Entity, Path]:

@@ -52,7 +52,8 @@ def take_back(journal: Journal, reversals: Sequence[Reversal]) -> None:
 def _check_present(state: State, needs: Iterable[tuple[str, int]]) -> None:
     for name, number in needs:
         if state.find(name) != number:
-            raise Conflict(f"{name} no longer exists" + ", and another has its name" * bool(state.find(name)))
+            taken = ", and another has its name" if state.find(name) else ""
+            raise Conflict(f"{name} no longer exists{taken}")
 
 
 def _check_in_force(state: State, key: str, wanted: Any) -> None:

@@ -1,7 +1,7 @@
 """Ready-made kinds, each a combination of the systems' traits. `world.use(stock.system)` brings in all."""
 
 from oldgrowth import Physical, Solid, System
-from oldgrowth.stock import townsfolk
+from oldgrowth.stock import second_edition, townsfolk
 from oldgrowth.systems import (
     acoustics,
     building,
@@ -73,6 +73,7 @@ _BASICS = (
 _SENSES = (light, glass, mirrors, acoustics, combat, fire, sanity)
 _OUTDOORS = (forestry, digging, rot, climbing, ranged, floating, meadows, wildlife)
 system.use(*(module.system for module in (*_BASICS, *_SENSES, *_OUTDOORS, townsfolk)))
+system.use(second_edition.system, from_edition=2)
 
 system.amend("room", Shade)
 system.amend("player", Mortal, Sane)

@@ -33,6 +33,7 @@ from oldgrowth.toolkit import (
 __all__ = ["Footholds", "system"]
 
 system = System("climbing")
+system.reserve("climbed_from")
 MAX_LIFT_LIVING_KG = 100
 
 

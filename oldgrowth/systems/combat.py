@@ -83,14 +83,18 @@ class Mortal(Trait):
 
 
 def _die(act: Act, victim: Entity) -> None:
-    if victim != act.actor:
+    told = [] if victim == act.actor else [victim]
+    if told:
         act.tell("You die.", to=victim)
-    act.notify("{Victim} {die}.", source=victim, unless=[victim] * (victim != act.actor), victim=victim)
+    act.notify("{Victim} {die}.", source=victim, unless=told, victim=victim)
     whose = f"{victim.label}'s" if victim.is_proper else victim.label
     body = act.spawn(
         "body", footing(victim), weight=victim.get("weight", 50), aliases=[victim.label, "corpse"]
     )
-    setattr(body, *(("title", f"{whose} body") if victim.is_proper else ("adjectives", [whose])))
+    if victim.is_proper:
+        body.title = f"{whose} body"
+    else:
+        body.adjectives = [whose]
     for thing in victim.contents:
         act.move(thing, body, force=True)
     if victim.has(Player):

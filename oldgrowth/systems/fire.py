@@ -31,6 +31,7 @@ from oldgrowth.toolkit import (
 __all__ = ["Burning", "Flame", "Flammable", "system"]
 
 system = System("fire")
+system.reserve("scorched")
 MAX_FIRE_SPREAD = 50
 _HEAT_RANGE_M = 2
 _CATCHES_AT = 20

@@ -25,6 +25,11 @@ _DATA = {
     "templates": (".tx",),
     "pictures": (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"),
 }
+_RELEASED = {
+    "575406aee98eca526e77c18413ed34ad66f54e5c5817f23838103a1858da2d4c",  # release 1: manor
+    "6c114e7bae0aa67d4dae065cc8919489fc214243edcfa5abd9f47c429da1db0d",  # sandbox
+    "fa418bdcaef474122bac657300885fb02043f244cde0a7268371e7cb440a556e",  # woodland
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,11 @@ def engine_fingerprint() -> dict[str, str]:
 def bundled_worlds() -> dict[str, Path]:
     root = Path(str(resources.files("worlds")))
     return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{MAIN_FILE}"))}
+
+
+def bundled_hashes() -> set[str]:
+    """The sources that we wrote: the bundled worlds as they are now, and as each release had them."""
+    return {read_source(name).hash for name in bundled_worlds()} | _RELEASED
 
 
 def read_source(world: str | Path) -> Source:

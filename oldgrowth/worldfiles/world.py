@@ -13,11 +13,13 @@ from oldgrowth.entities.moving import Where, admitted, rectangle
 from oldgrowth.entities.upkeep import check_types
 from oldgrowth.errors import StateError, WorldError
 from oldgrowth.language.english import suggestion
+from oldgrowth.rules.editions import FIRST, check_edition
 from oldgrowth.rules.rulebook import Arrival, Rulebook
 from oldgrowth.rules.system import Declaration, System, caller
 from oldgrowth.rules.traits import Trait
 from oldgrowth.space import places
 from oldgrowth.state.positions import check_name
+from oldgrowth.worldfiles.keys import check_declared_keys
 from oldgrowth.worldfiles.maps import TileMap, read_maps
 
 R = TypeVar("R", bound=Callable[[Act], object])
@@ -55,17 +57,21 @@ class World(System):
 
     Each declaration is applied once in the life of the world. Editing or removing it later changes nothing, and
     what players have destroyed does not come back. Each exit is a declaration, so an old room can gain one.
+
+    `edition` fixes the stock names and defaults that it gets, and which of its mistakes stop it from loading.
     """
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, edition: int = FIRST) -> None:
         try:
             super().__init__(check_name(name))
         except StateError as error:
             raise WorldError(str(error)) from None
+        self._edition = check_edition(edition)
         self.use(session.system, places.system)
         self._entities: dict[str, _Entity] = {}
         self._declarations: dict[str, Declaration] = {}
         self._references: list[tuple[str, str, str]] = []  # what refers to a name, the name, and where
+        self._states: list[tuple[Mapping[str, object], str]] = []  # what was said of each thing, and where
         self._last: list[str] = []  # the keys that wait until every entity exists
         self._arrival: Arrival | None = None
         self._arrival_where = ""
@@ -113,6 +119,7 @@ class World(System):
             for _ in range(count):
                 _make(act, kind, at, None, (), state)
 
+        self._states.append((state, caller()))
         self._declare(f"things:{key}", make, needs=at.partition("#")[0])
 
     def scatter(self, kind: str, key: str, count: int, /, *, over: tuple[str, str]) -> None:
@@ -174,6 +181,7 @@ class World(System):
         elif not (is_place and entity.is_place and kind in (entity.kind, *plain)):
             self._mistake(f"{name!r} is already declared at {entity.where}; rename one")
             return name
+        self._states.append((state, caller()))
         said = {**entity.state, "at": entity.at}
         for key, value in {**state, "at": at}.items():
             if value is not None and said.get(key) not in (None, value):
@@ -189,7 +197,8 @@ class World(System):
             self._mistake(f"{key.replace(':', ' ')!r} is already declared at {first.where}; say it once")
         else:
             self._declarations[key] = Declaration(key, apply, caller(), needs)
-            self._last += [key] * last
+            if last:
+                self._last.append(key)
 
     def _mistake(self, text: str) -> None:
         self._mistakes.append(f"{caller()}: {text}")
@@ -222,7 +231,8 @@ def _declare_maps(world: World, maps: Mapping[str, TileMap | None], mistakes: li
             world._declarations[f"warps:{name}"] = Declaration(
                 f"warps:{name}", tile_map.check_warps, where, name, True
             )
-            world._last += [f"warps:{name}"] * (f"warps:{name}" not in world._last)
+            if f"warps:{name}" not in world._last:
+                world._last.append(f"warps:{name}")
             world._references += [
                 (f"the map of the warp at {at}", to, where) for at, to in tile_map.warps.items()
             ]
@@ -249,8 +259,9 @@ def gather(world: World, files: Mapping[str, bytes] = {}) -> Rulebook:
         *last,
     ]:
         add(key)
-    rulebook = Rulebook(world, list(ordered.values()), world._arrival, files)
+    rulebook = Rulebook(world, list(ordered.values()), world._arrival, files, world._edition)
     rulebook.mistakes += [*world._mistakes, *mistakes]
+    check_declared_keys(rulebook, world._states)
     for what, target, where in world._references:
         if (name := str(target).partition("#")[0]) not in world._entities:
             rulebook.mistakes.append(

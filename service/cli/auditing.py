@@ -5,7 +5,7 @@ import io
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import chain
 
 import uvloop
@@ -81,7 +81,7 @@ def audit(context: Context, args: Namespace) -> None:
     if args.follow and args.until is not None:
         raise BadInput("--follow has no end, so it cannot go with --until; choose one")
     hides_clock = not (args.csv or console.as_json or args.verb)
-    with context.open() as store, suppress(*[KeyboardInterrupt] * args.follow):
+    with context.open() as store, suppress(KeyboardInterrupt) if args.follow else nullcontext():
         trail, wanted, after, upto = _selection(args).resolve(store)
         _check_verb(console, trail, args.verb)
         show = _csv_writer(console) if args.csv else lambda event: _show(console, event)
@@ -161,7 +161,7 @@ def undo(context: Context, args: Namespace) -> None:
     )
     console.say(
         counts
-        + f", {already} undone already" * bool(already)
+        + (f", {already} undone already" if already else "")
         + ("." if args.apply else ". Add --apply to do it.")
     )
 

@@ -9,7 +9,9 @@ import uvloop
 
 from oldgrowth import Room
 from oldgrowth.entities.entity import Entity
+from oldgrowth.language.english import counted
 from oldgrowth.limits import MAX_NAME_CHARS
+from oldgrowth.rules.editions import LATEST
 from oldgrowth.rules.traits import Place
 from oldgrowth.space.ground import Tiles
 from oldgrowth.state.positions import ADMIN
@@ -44,7 +46,7 @@ def new(context: Context, args: Namespace) -> None:
         for file in _TEMPLATE_FILES:
             text = (bundled_worlds()[_TEMPLATE] / file).read_text(encoding="utf-8")
             (folder / file).write_text(
-                text.replace(f'World("{_TEMPLATE}")', f'World("{name}")'), encoding="utf-8"
+                text.replace(f'World("{_TEMPLATE}")', f'World("{name}", edition={LATEST})'), encoding="utf-8"
             )
     except OSError as error:
         raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
@@ -57,15 +59,21 @@ def new(context: Context, args: Namespace) -> None:
 def check(context: Context, args: Namespace) -> None:
     """Load a world with no database, and report every mistake in it."""
     engine = loader.check(read_source(args.world))
+    rulebook = engine.scope.rulebook
     places = [e for number in sorted(engine.state.extras) if (e := Entity(engine.scope, number)).has(Place)]
     record = {
         "zones": [place.name for place in places if not (place.has(Room) or place.has(Tiles))],
         "locations": [place.name for place in places if place.has(Room) or place.has(Tiles)],
-        "kinds": list(engine.scope.rulebook.kinds),
-        "jobs": list(engine.scope.rulebook.data.get("jobs", ())),
+        "kinds": list(rulebook.kinds),
+        "jobs": list(rulebook.data.get("jobs", ())),
     }
     counts = ", ".join(f"{key}: {len(names)}" for key, names in record.items() if names)
-    context.console.emit(record, f"{engine.scope.rulebook.name} is sound ({counts}).")
+    lines = [f"warning: {warning}" for warning in rulebook.warnings]
+    verdict = f"loads, with {counted(len(lines), 'warning', 'warnings')}" if lines else "is sound"
+    context.console.emit(
+        {**record, "edition": rulebook.edition, "warnings": rulebook.warnings},
+        "\n".join([*lines, f"{rulebook.name} {verdict} ({counts})."]),
+    )
 
 
 def reload(context: Context, args: Namespace) -> None:

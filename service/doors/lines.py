@@ -29,7 +29,8 @@ class Lines:
             whole = whole[1:]
         lines = [_edited(decode_line(line)) if len(line) <= _MAX_LINE_BYTES else _TOO_LONG for line in whole]
         if self._is_overlong or len(self._line) > _MAX_LINE_BYTES:
-            lines += [_TOO_LONG] * (not self._is_overlong)
+            if not self._is_overlong:
+                lines.append(_TOO_LONG)
             self._is_overlong, self._line = True, b""
         return lines
 

@@ -41,7 +41,8 @@ class Screen:
         rows = []
         for line in text.split("\n"):
             colour = _COLOURS.get(style_of(line)) if is_coloured else None
-            wrapped = _wrapped(line, width, "  " * is_overheard) if 0 < width < cell_len(line) else [line]
+            indent = "  " if is_overheard else ""
+            wrapped = _wrapped(line, width, indent) if 0 < width < cell_len(line) else [line]
             rows += [f"\x1b[{colour}m{row}\x1b[0m" for row in wrapped] if colour else wrapped
         return "\n".join(rows)
 

@@ -215,7 +215,7 @@ class Session:
             self._pending = self._loop.call_later(wait_s + 0.001, self._next)
         elif self.name is None:
             self._pending = asyncio.create_task(self._converse(self._login.answer(self.lines.popleft())))
-        elif self._settings is not None or is_setting(self.lines[0]):
+        elif self._settings is not None or is_setting(self.lines[0], self._hub.writer.engine.scope.rulebook):
             self._pending = asyncio.create_task(self._converse(self._set(self.name, self.lines.popleft())))
         else:
             self._submit(Command(self.name, self.lines.popleft()))

@@ -5,16 +5,26 @@ import re
 from oldgrowth.engine.commands import TOO_LONG
 from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS
+from oldgrowth.rules.rulebook import Rulebook
 from service.accounts import accounts, credentials
 from service.accounts.admission import Admission, Wrong
 from service.doors.login import Answer, sentence
 from service.doors.screen import Screen
 from service.errors import BadInput
 
-is_setting = re.compile(r"\s*@?(?:password|token|sshkey|colou?r)(?:\s|$)", re.IGNORECASE).match
+_names_a_setting = re.compile(r"\s*@?(?:password|token|sshkey|colou?r)(?:\s|$)", re.IGNORECASE).match
 
 _QUESTIONS = ("Your password as it is now:", "The new password:", "The new password again:")
 _WAYS = {"on": True, "off": False, "auto": None}
+
+
+def is_setting(line: str, rulebook: Rulebook) -> bool:
+    """A line that fits one of the world's own verbs is the world's, as with every verb that is always on."""
+    if not _names_a_setting(line):
+        return False
+    typed = plain_line(line[:MAX_LINE_CHARS]).strip()
+    candidates = rulebook.grammar.get(typed.partition(" ")[0].lower(), ())
+    return not any(pattern.match(typed) and not verb.is_always_on for pattern, verb in candidates)
 
 
 class Settings:

@@ -34,7 +34,7 @@ from oldgrowth.language.lookalikes import skeleton
 from oldgrowth.log.codec import decode
 from oldgrowth.state.changes import ENTITY
 from oldgrowth.state.state import ADMIN_NUMBER
-from oldgrowth.worldfiles.source import bundled_worlds, read_source
+from oldgrowth.worldfiles.source import bundled_hashes
 from projections.catalogue import catch_up_all
 from projections.progress import Meter
 from projections.sql import Stuck
@@ -240,7 +240,7 @@ class _Importer:
         claim = timelines.update().values(epoch=timelines.c.epoch + 1).returning(timelines.c.head_position)
         if list(self._connection.scalars(claim)) != [0]:
             raise BadInput(f"{database} already holds a world; import into an empty one")
-        bundled = {read_source(name).to_bytes() for name in bundled_worlds()}
+        bundled = bundled_hashes()
         for type, records in groupby(self._reader, lambda record: record["type"]):
             if type == "event":
                 self._copy_events(records)
@@ -258,10 +258,11 @@ class _Importer:
                     self._note_checkpoint(record["position"], record["name"])
                 elif type == "source":
                     data = record["data"].encode()
+                    digest = sha256(data).hexdigest()
                     row = {
-                        "hash": sha256(data).hexdigest(),
+                        "hash": digest,
                         "data": data,
-                        "trusted": self._trust_rules or data in bundled,
+                        "trusted": self._trust_rules or digest in bundled,
                     }
                     self._connection.execute(
                         schema.sources.delete().where(schema.sources.c.hash == row["hash"])

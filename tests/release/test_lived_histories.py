@@ -70,3 +70,9 @@ def test_the_woodland_database_of_release_1_is_served_with_nothing_reset(cli, se
     assert stumps and cli.rows("state", "--kind", "stump") == stumps
     verdict = cli.last("verify")
     assert verdict["ok"] and verdict["rerun"] > 0.99 * old
+
+
+def test_the_woodland_that_release_1_bundled_is_trusted_and_an_edited_one_is_not(cli):
+    cli.rows("import", WOODLAND.with_suffix(".jsonl.zst"))
+    assert cli.last("replay", "--to", 20)["differed"] == 0
+    assert "--trust-rules" in cli.complaint("replay")

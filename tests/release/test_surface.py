@@ -14,13 +14,14 @@ import pytest
 import oldgrowth
 import oldgrowth.systems
 from oldgrowth import System, toolkit
+from oldgrowth.rules.editions import LATEST
 from oldgrowth.systems.jobs import Step, Term, element, reading, reporting
 from oldgrowth.systems.jobs.attributes import types_of
 from oldgrowth.systems.jobs.elements import JOBS
-from oldgrowth.testing import Simulation
 from service.cli import accounts, build_commands
 from service.doors.web.app import make_app
 from tests.oldgrowth.systems.jobs.village import ANN, Village, job
+from tests.release.editions import rulebook_of
 
 PINNED = Path(__file__).with_name("surface.txt")
 SYSTEMS = [f"oldgrowth.systems.{module.name}" for module in pkgutil.iter_modules(oldgrowth.systems.__path__)]
@@ -45,7 +46,7 @@ MEMBERS = {
     "Refusal": "()",
     "Retriever": "(senses,range_m) senses range_m outward",
     "Sound": "() text decibels speech",
-    "System": "() use trait kind amend verb offer on timer every decides",
+    "System": "() use reserve trait kind amend verb offer on timer every decides",
     "Text": "()",
     "Trait": """active_while links_contents may_disguise gained lost settle arrived check describe admit
         consider suffer links links_from annotate annotate_wearer""",
@@ -222,7 +223,7 @@ def test_a_call_may_only_gain_optional_arguments(now, is_allowed):
 
 def test_the_public_surface_is_as_it_was_pinned(tmp_path):
     take_specimens(tmp_path)
-    rulebook = Simulation("sandbox")._engine.scope.rulebook
+    rulebook = rulebook_of(LATEST)
     surface = {*python_api(), *command_line(), *routes(), *stored_names(rulebook), *job_files(rulebook)}
     pinned = set(PINNED.read_text().splitlines())
     gained = surface - pinned
@@ -236,7 +237,7 @@ def test_the_public_surface_is_as_it_was_pinned(tmp_path):
 
 def test_the_manual_lists_each_stock_verb_with_its_slots_and_each_timer():
     manual = (Path(__file__).parents[2] / "docs" / "worlds.md").read_text()
-    rulebook = Simulation("sandbox")._engine.scope.rulebook
+    rulebook = rulebook_of(LATEST)
     verbs = [
         " ".join([name, *(slot if slot in verb.needs() else f"[{slot}]" for slot in verb.slots)])
         for name, verb in rulebook.verbs.items()

@@ -2,5 +2,5 @@
 
 from oldgrowth import World, stock
 
-world = World("woodland")
+world = World("woodland", edition=2)
 world.use(stock.system)

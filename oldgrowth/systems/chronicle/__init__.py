@@ -9,6 +9,7 @@ from oldgrowth.toolkit import MAX_CARRIED, Story, front_page, name_of_world, sto
 __all__ = ["system"]
 
 system = System("chronicle")
+system.reserve("composed_tick")
 # The kind of thing that each form makes, and who writes its description.
 _FORMS = {"poem": ("poem", poem), "art": ("artwork", work_of_art)}
 

@@ -21,6 +21,7 @@ from oldgrowth.systems.jobs import (
 )
 from oldgrowth.systems.jobs.blackboard import post
 from oldgrowth.systems.jobs.citizens import Citizen
+from oldgrowth.systems.jobs.claims import CLAIMED_BY
 from oldgrowth.systems.jobs.elements import Requirement, Resource, Step, Tag, Term, element
 from oldgrowth.systems.jobs.mind import Mind
 from oldgrowth.systems.jobs.resources import Source, Stockpile
@@ -43,6 +44,7 @@ __all__ = [
 ]
 
 system = System("jobs")
+system.reserve(CLAIMED_BY, *(f"{need}_tick" for need in ("hunger", "thirst", "fatigue")))
 _PARTS = (reading, requirements, terms, steps, resources, citizens, blackboard, thinking)
 system.use(*(part.system for part in _PARTS))
 for _verb in ("begin", "work", "give_up"):

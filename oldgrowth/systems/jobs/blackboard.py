@@ -12,6 +12,7 @@ from oldgrowth.limits import MAX_POSTINGS, MAX_POSTINGS_PER_PLAYER
 from oldgrowth.systems.jobs.catalogue import job_named, jobs_of
 
 system = System("blackboard")
+system.reserve("blackboard")
 
 
 def postings(anyone: Entity) -> list[Sequence[str]]:

@@ -107,7 +107,8 @@ def _beam(mind: Mind, rankings: Mapping[str, _Ranking], pairs: list[DistanceBetw
     claimed: list[str] = []
     for tag, ranking in rankings.items():
         rivals = list(claimed) if ranking.resource.claims else []
-        claimed += [tag] * ranking.resource.claims
+        if ranking.resource.claims:
+            claimed.append(tag)
         partners = [
             (pair, pair.factor(mind), other)
             for pair in pairs

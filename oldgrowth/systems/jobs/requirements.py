@@ -95,7 +95,7 @@ class RequiresItem(Resource):
     @property
     def sought(self) -> str:
         what = " ".join(filter(None, [self.trait, self.type, self.kind]))
-        having = f" with {self.having}" * bool(self.having)
+        having = f" with {self.having}" if self.having else ""
         return f"{'carried ' * self.carried}{'unclaimed ' * self.claims}{what}{having}"
 
     def could_be(self, sort: Idea) -> bool:

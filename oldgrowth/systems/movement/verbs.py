@@ -37,6 +37,7 @@ from oldgrowth.systems.movement.destinations import Destination, landmarks_of
 from oldgrowth.systems.movement.journeys import Journey, halt, set_out, timer_of, walk
 
 system = System("movement")
+system.reserve("route", "leader", "follows_until")
 system.use(journeys.system)
 _STEP_M = 10
 _SIDESTEP_M = 100  # how far out of its way a walk in one direction may go

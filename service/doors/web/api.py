@@ -201,7 +201,7 @@ async def command(
     hub, receipts = site.hub, site.receipts
     if hub is None or receipts is None:
         raise ReadOnly
-    if is_setting(wanted.command):
+    if is_setting(wanted.command, hub.writer.engine.scope.rulebook):
         raise BadInput("that works only in a session: telnet, SSH or the web client")
     if hub.writer.is_paused or hub.is_closing:
         raise Paused

@@ -1,0 +1,90 @@
+"""Finds keys of state that two parts of a world would use for different ends."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from oldgrowth.entities.upkeep import type_name
+from oldgrowth.rules.rulebook import Rulebook
+from oldgrowth.rules.system import KindRule, Reservation
+from oldgrowth.rules.traits import Trait
+from oldgrowth.state.changes import TRAITS
+
+_MISTAKE_FROM = 2  # the first edition in which a clash that is certain stops a world from loading
+
+
+def check_declared_keys(rulebook: Rulebook, things: list[tuple[Mapping[str, object], str]]) -> None:
+    """`things` has the state that each declared thing is given, with its `file:line`."""
+    reserved = _reserved(rulebook)
+    kinds = [(rule.state, where) for rule, where in rulebook.declared(KindRule)]
+    traits = [(_own_keys(trait), rulebook.places["trait", name]) for name, trait in rulebook.traits.items()]
+    for keys, where in [*kinds, *traits, *things]:
+        for key in keys:
+            if key in reserved and _file_of(where) != reserved[key][1]:
+                rulebook.complain(_taken(where, key, reserved[key][0]), _MISTAKE_FROM)
+    for first, second in combinations(rulebook.traits.values(), 2):
+        _compare(rulebook, first, second)
+
+
+def check_assigned_keys(rulebook: Rulebook, code: Mapping[str, str]) -> None:
+    """Source alone cannot show that what is assigned to is an entity, so these are warnings in every edition."""
+    reserved = _reserved(rulebook)
+    for file, text in code.items():
+        for line, key in sorted(set(_assignments(ast.parse(text)))):
+            if key in reserved and file != reserved[key][1]:
+                rulebook.warnings.append(_taken(f"{file}:{line}", key, reserved[key][0]))
+
+
+def _assignments(tree: ast.AST) -> Iterator[tuple[int, str]]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(value=ast.Name(id="self" | "cls")):
+                pass
+            case ast.Attribute(attr=key, ctx=ast.Store() | ast.Del()):
+                yield node.lineno, key
+            case ast.Call(func=ast.Name(id="setattr"), args=[_, ast.Constant(value=str(key)), _]):
+                yield node.lineno, key
+            case ast.Call(func=ast.Attribute(attr="spawn"), keywords=keywords):
+                yield from ((keyword.lineno, keyword.arg) for keyword in keywords if keyword.arg)
+
+
+def _reserved(rulebook: Rulebook) -> dict[str, tuple[str, str]]:
+    """Each key, with the system that keeps it and the file that says so."""
+    return {rule.key: (rule.system, _file_of(where)) for rule, where in rulebook.declared(Reservation)}
+
+
+def _file_of(where: str) -> str:
+    return where.rpartition(":")[0]
+
+
+def _taken(where: str, key: str, system: str) -> str:
+    return f"{where}: the {system} rules keep the key {key!r} for themselves, and may change it; use another name"
+
+
+def _own_keys(trait: Trait) -> dict[str, object]:
+    """Not those that it has from a stock trait."""
+    stock = [cls for cls in type(trait).__mro__ if issubclass(cls, Trait) and _is_stock(cls)]
+    return {
+        key: value for key, value in trait.defaults.items() if not any(key in cls.defaults for cls in stock)
+    }
+
+
+def _is_stock(trait: type) -> bool:
+    return trait.__module__.startswith("oldgrowth.")
+
+
+def _compare(rulebook: Rulebook, first: Trait, second: Trait) -> None:
+    if isinstance(first, type(second)) or isinstance(second, type(first)):
+        return
+    for key in [key for key in first.defaults if key in second.defaults]:
+        one, other = type_name(first.defaults[key]), type_name(second.defaults[key])
+        if one == other or "null" in (one, other):
+            continue
+        where = rulebook.places["trait", first.name if _is_stock(type(second)) else second.name]
+        clash = f"{where}: the key {key!r} is {one} in the trait {first.name}, but {other} in {second.name}"
+        both = {first.name, second.name}
+        kind = next((name for name, kind in rulebook.kinds.items() if both <= {*kind.defaults[TRAITS]}), None)
+        if kind is None:
+            rulebook.warnings.append(f"{clash}, so nothing should have both; rename one")
+        else:
+            rulebook.complain(f"{clash}, and the kind {kind!r} has both; rename one", _MISTAKE_FROM)
