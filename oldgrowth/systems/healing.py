@@ -6,6 +6,7 @@ from oldgrowth.toolkit import is_set
 __all__ = ["Healing", "system"]
 
 system = System("healing")
+_WOUNDING = ("blow", "heat")
 _SHARES = 10
 
 
@@ -16,7 +17,8 @@ class Healing(Trait):
     heal_ticks: int = hours(1)
 
     def gained(self, act: Act, entity: Entity) -> None:
-        _wait_to_heal(act, entity)
+        if _is_hurt(entity):
+            _wait_to_heal(act, entity)
 
     def lost(self, act: Act, entity: Entity) -> None:
         act.cancel(heal, entity)
@@ -26,7 +28,7 @@ class Healing(Trait):
             raise Refusal("heal_ticks cannot be negative.")
 
     def suffer(self, act: Act, entity: Entity, harm: Harm) -> None:
-        if harm.amount > 0 and entity.exists:
+        if harm.amount > 0 and harm.nature in _WOUNDING:  # `Mortal` may not have taken its toll yet
             _wait_to_heal(act, entity)
 
 
@@ -46,5 +48,5 @@ def _is_hurt(entity: Entity) -> bool:
 
 
 def _wait_to_heal(act: Act, entity: Entity) -> None:
-    if _is_hurt(entity) and entity.heal_ticks and not is_set(heal, entity):
+    if entity.heal_ticks and not is_set(heal, entity):
         act.after(max(1, int(entity.heal_ticks)), heal, entity)

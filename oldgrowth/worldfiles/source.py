@@ -2,21 +2,23 @@
 
 import hashlib
 import platform
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata, resources
-from importlib.util import decode_source
 from pathlib import Path
 
 import orjson
 
 from oldgrowth.errors import WorldError
 from oldgrowth.language.english import listed, suggestion
+from oldgrowth.text import decode
 
 MAIN_FILE = "world.py"
 MAX_SOURCE_BYTES = 32 << 20
+_CODING = re.compile(rb"(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")  # as PEP 263 has it
 # The folders of a world that hold data, and the endings of the files that count there.
 _DATA = {
     "jobs": (".xml",),
@@ -105,10 +107,10 @@ def read_source(world: str | Path) -> Source:
         name = path.relative_to(folder).as_posix()
         try:
             data = path.read_bytes()
-            files[name] = _decode(data) if name.endswith(".py") else data.decode("latin-1")
+            files[name] = _python_text(data) if name.endswith(".py") else data.decode("latin-1")
         except OSError as error:
             raise WorldError(f"{name} cannot be read: {error.strerror}") from None
-        except (SyntaxError, UnicodeError):
+        except UnicodeError:
             raise WorldError(f"{name} is not UTF-8 text; save it as UTF-8") from None
         if name.endswith(".py") and "\0" in files[name]:  # Python's own complaint names no file
             line = files[name].partition("\0")[0].count("\n") + 1
@@ -121,10 +123,9 @@ def read_source(world: str | Path) -> Source:
     return Source(files)
 
 
-def _decode(data: bytes) -> str:
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16").replace("\r\n", "\n")
-    return decode_source(data)
+def _python_text(data: bytes) -> str:
+    declared = _CODING.match(data)
+    return re.sub(r"\r\n?", "\n", decode(data, declared[1].decode() if declared else None, strict=True))
 
 
 def _rule_files(folder: Path) -> list[Path]:

@@ -15,6 +15,7 @@ from oldgrowth.language.english import listed
 from oldgrowth.language.plain import plain_line
 from oldgrowth.log.events import DONE
 from oldgrowth.state.positions import ADMIN
+from oldgrowth.text import decode
 from service.accounts import accounts, credentials
 from service.accounts.admission import NEWCOMER
 from service.cli.console import Console
@@ -24,7 +25,6 @@ from service.control.remote import reach_writer
 from service.control.requests import CheckActor, Do, EnsureActor, Request, SetRole
 from service.errors import BadInput
 from service.store import Store
-from service.text import decode_file, decode_line
 
 _MAX_KEY_FILE_BYTES = 1 << 16
 
@@ -99,7 +99,7 @@ def _token(store: Store, console: Console, _: str, name: str, label: str = "") -
 def _sshkey(store: Store, console: Console, _: str, name: str, file: str) -> bool:
     try:
         with sys.stdin.buffer if file == "-" else Path(file).expanduser().open("rb") as source:
-            lines = decode_file(source.read(_MAX_KEY_FILE_BYTES)).splitlines()
+            lines = decode(source.read(_MAX_KEY_FILE_BYTES)).splitlines()
     except OSError as error:
         raise BadInput(f"cannot read {file}: {error.strerror}") from None
     for line in [line for line in lines if line.strip() and not line.startswith("#")] or [""]:
@@ -148,7 +148,7 @@ def _ask(store: Store, request: Request) -> Mapping[str, Any]:
 
 
 def _read_password() -> str:
-    typed = getpass.getpass() if sys.stdin.isatty() else decode_line(sys.stdin.buffer.readline())
+    typed = getpass.getpass() if sys.stdin.isatty() else decode(sys.stdin.buffer.readline())
     return plain_line(typed).strip()
 
 

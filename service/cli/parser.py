@@ -8,7 +8,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING, NoReturn
 
 from oldgrowth.language.plain import plain_line, plain_text
-from service.text import decode_line
+from oldgrowth.text import decode
 
 if TYPE_CHECKING:
     from service.cli.context import Context
@@ -58,7 +58,7 @@ class Commands:
 
 def text(argument: str) -> str:
     """One line of valid text, whatever bytes the shell passed."""
-    return plain_line(decode_line(os.fsencode(argument)))
+    return plain_line(decode(os.fsencode(argument)))
 
 
 def whole(low: int, high: int) -> Callable[[str], int]:

@@ -13,9 +13,9 @@ from oldgrowth.engine.output import Output
 from oldgrowth.errors import StateError
 from oldgrowth.language.plain import plain_line
 from oldgrowth.state.positions import ADMIN
+from oldgrowth.text import decode
 from service.errors import BadInput
 from service.limits import MAX_WAIT_TICKS
-from service.text import decode_file
 from service.writing.live import Live
 
 _WAIT = re.compile(r"wait\s+([0-9]{1,15}|[0-9]{1,3}(?:[,_][0-9]{3}){1,4})", re.IGNORECASE)
@@ -31,7 +31,7 @@ class ScriptLine:
 def parse_script(data: bytes, name: str) -> list[ScriptLine]:
     lines: list[ScriptLine] = []
     spellings: dict[str, str] = {}
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", decode_file(data)), 1):
+    for number, raw in enumerate(re.split(r"\r\n|\r|\n", decode(data)), 1):
         text, where = raw.strip().strip("\ufeff\x1a"), f"{name}, line {number}"
         if not text or text.startswith("#"):
             continue

@@ -2,8 +2,10 @@
 
 import re
 
+import bs4  # noqa: F401  `decode` would load it for the first accent that anyone types, and stall the loop
+
 from oldgrowth.limits import MAX_LINE_CHARS
-from service.text import decode_line
+from oldgrowth.text import decode
 
 _MAX_LINE_BYTES = 4 * MAX_LINE_CHARS
 _LINE_END = re.compile(rb"\r[\n\0]?|\n")
@@ -27,7 +29,7 @@ class Lines:
         if self._is_overlong:
             self._is_overlong = not whole
             whole = whole[1:]
-        lines = [_edited(decode_line(line)) if len(line) <= _MAX_LINE_BYTES else _TOO_LONG for line in whole]
+        lines = [_edited(decode(line)) if len(line) <= _MAX_LINE_BYTES else _TOO_LONG for line in whole]
         if self._is_overlong or len(self._line) > _MAX_LINE_BYTES:
             if not self._is_overlong:
                 lines.append(_TOO_LONG)

@@ -18,6 +18,7 @@ from oldgrowth.language.plain import plain_line, plain_text
 from oldgrowth.limits import MAX_LINE_CHARS
 from oldgrowth.log import codec, events
 from oldgrowth.testing import Simulation
+from oldgrowth.text import decode
 from projections.progress import unmetered
 from service.cli import main
 from service.control.scripts import parse_script
@@ -27,7 +28,6 @@ from service.history import archive
 from service.history.when import parse_when
 from service.limits import MAX_WAIT_TICKS
 from service.store import Store, Target, open_store
-from service.text import decode_line
 from tests.support import build
 
 TARGETS = {}
@@ -81,7 +81,7 @@ def commands():
 
     def run(data):
         with world.supposing():
-            for line in decode_line(data).split("\n")[:8]:
+            for line in decode(data).split("\n")[:8]:
                 for output in (engine.submit(Command("bubba", line)), engine.advance(2)):
                     for event in output.events:
                         assert event.outcome != events.ERROR, event.traceback

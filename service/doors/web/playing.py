@@ -10,6 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
 from oldgrowth.language.plain import PICTURE, in_words, plain_text
+from oldgrowth.text import decode
 from service.accounts import credentials
 from service.accounts.admission import TooOften, Wrong, address_of
 from service.accounts.credentials import TICKET, TOKEN
@@ -19,7 +20,7 @@ from service.doors.screen import Screen, style_of
 from service.doors.sessions import Hub, Session
 from service.errors import BadInput, Paused
 from service.limits import MAX_QUEUED_LINES, MAX_UNSENT_BYTES
-from service.text import decode_line, lines_of
+from service.text import lines_of
 
 PROTOCOL = "oldgrowth"  # a browser sends its ticket as a second subprotocol, which keeps it out of URLs
 
@@ -48,9 +49,7 @@ class WebClient:
         try:
             await self._begin()
             while (message := await receive())["type"] == "websocket.receive":
-                session.feed(
-                    lines_of(message.get("text") or decode_line(message.get("bytes") or b"")) or [""]
-                )
+                session.feed(lines_of(message.get("text") or decode(message.get("bytes") or b"")) or [""])
                 if len(session.lines) > MAX_QUEUED_LINES and not self._is_closed:
                     self._has_room.clear()
                     await self._has_room.wait()

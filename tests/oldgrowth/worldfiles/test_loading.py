@@ -21,12 +21,19 @@ def test_a_world_is_a_folder_of_files_that_never_goes_on_the_path(tmp_path):
     assert sorted(read_source(tmp_path).files) == ["json.py", "wing/cellar.py", "world.py"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_a_world_saved_on_windows_is_the_same_world(tmp_path, encoding):
     write_world(tmp_path, "world.room('café')")
     plain, file = read_source(tmp_path), tmp_path / "world.py"
     file.write_bytes(file.read_text().replace("\n", "\r\n").encode(encoding))
     assert read_source(tmp_path) == plain
+
+
+def test_a_python_file_may_name_its_encoding(tmp_path):
+    write_world(tmp_path)
+    text = "#!/usr/bin/python\n# -*- coding: koi8-r -*-\nNAME = 'изба'\n"
+    (tmp_path / "hut.py").write_bytes(text.encode("koi8-r"))
+    assert read_source(tmp_path).files["hut.py"] == text
 
 
 @pytest.mark.parametrize(

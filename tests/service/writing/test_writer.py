@@ -7,7 +7,6 @@ import pytest
 
 from eventstore.errors import StoreError
 from oldgrowth.engine.inputs import Command, Join, Role
-from oldgrowth.log.events import Event
 from service import limits
 from service.accounts import accounts, credentials, database_calls
 from service.accounts.admission import Admission, Banned, TooOften
@@ -64,7 +63,7 @@ def test_an_event_that_cannot_be_encoded_stops_the_writer_with_nothing_more_stor
 
     async def scene(hub):
         with monkeypatch.context() as patch:
-            patch.setattr(Event, "body", fail)
+            patch.setattr("service.writing.writer.encode", fail)
             hub.writer.submit(Command("bubba", "say one"), shown.append)
         hub.writer.submit(Command("bubba", "say two"), shown.append)
 
