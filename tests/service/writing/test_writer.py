@@ -63,7 +63,7 @@ def test_an_event_that_cannot_be_encoded_stops_the_writer_with_nothing_more_stor
 
     async def scene(hub):
         with monkeypatch.context() as patch:
-            patch.setattr("service.writing.writer.encode", fail)
+            patch.setattr("oldgrowth.log.codec.encode_body", fail)
             hub.writer.submit(Command("bubba", "say one"), shown.append)
         hub.writer.submit(Command("bubba", "say two"), shown.append)
 
