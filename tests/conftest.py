@@ -16,6 +16,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 _serial = itertools.count()
+_templates = {}
 
 
 @pytest.hookimpl(wrapper=True)
@@ -57,12 +58,32 @@ def new_url(cluster):
 
 @pytest.fixture
 def new_cli(new_url, tmp_path, capsys):
-    return lambda: Cli(["--database", new_url()], tmp_path, capsys)
+    return lambda: Cli(new_url, tmp_path, capsys)
 
 
 @pytest.fixture
 def cli(new_cli):
     return new_cli()
+
+
+@pytest.fixture
+def shared(cli, cluster):
+    """`shared(set_up)` runs it the first time. Later tests start from a copy of the database that it left."""
+
+    def prepare(set_up):
+        if cli.has_database:  # something has used it already, so it cannot be swapped for a copy
+            set_up()
+            return cli
+        key = (cli.template, set_up.__code__)
+        if key not in _templates:
+            set_up()
+            _templates[key] = f"shared_{next(_serial)}"
+            with cluster.connect(autocommit=True) as connection:
+                connection.execute(f"CREATE DATABASE {_templates[key]} TEMPLATE {cli.url.rpartition('/')[2]}")
+        cli.template = _templates[key]
+        return cli
+
+    return prepare
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ import psycopg
 from oldgrowth import World, stock
 from oldgrowth.testing import Simulation
 from service.cli import main
+from tests.forking import Forked
 
 OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
 PATIENCE_S = 30
@@ -79,8 +81,27 @@ class Cli:
     """Runs `oldgrowth` against one database: in this process for speed, or in another for real."""
 
     def __init__(self, where, folder, capsys):
-        self.where, self.folder, self._capsys = where, folder, capsys
-        self.url = where[1]
+        """`where` is the options that name the database, or a function that makes one from a template."""
+        self._where, self.folder, self._capsys = where, folder, capsys
+        self.template, self._making = None, threading.Lock()
+
+    @property
+    def has_database(self):
+        return not callable(self._where)
+
+    @property
+    def where(self):
+        with self._making:
+            if not self.has_database:
+                self._where = [
+                    "--database",
+                    self._where(f"TEMPLATE {self.template}" if self.template else ""),
+                ]
+        return self._where
+
+    @property
+    def url(self):
+        return self.where[1]
 
     def __call__(self, *args):
         handler = signal.getsignal(signal.SIGTERM)
@@ -154,11 +175,16 @@ class Cli:
 
 
 class Server:
-    def __init__(self, cli, *args, throttle=False):
+    """A process of its own. With `afresh` it is the installed command, and not a fork that has loaded it."""
+
+    def __init__(self, cli, *args, throttle=False, afresh=False):
         self.errors = cli.folder / f"server-{time.monotonic_ns()}.log"
-        command = cli.command("serve", *ANY_PORTS, *args, *["--no-throttle"] * (not throttle))
-        with self.errors.open("w") as errors:
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+        command = cli.command("serve", *ANY_PORTS, *args, *([] if throttle else ["--no-throttle"]))
+        if afresh:
+            with self.errors.open("w") as errors:
+                self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+        else:
+            self.process = Forked(command, self.errors)
         self.ready = self.process.stdout.readline()
         assert "ready" in self.ready, self.errors.read_text()
         self.port = int(re.search(r"telnet://127\.0\.0\.1:(\d+)", self.ready)[1])

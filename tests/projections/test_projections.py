@@ -132,9 +132,9 @@ def test_restoring_needs_no_rules(cli):
         "UPDATE checkpoints SET parts = parts[2:], chunks = chunks[2:] WHERE name = 'late'",
     ],
 )
-def test_a_damaged_checkpoint_is_reported_and_skipped_and_can_be_mended(cli, harm, caplog):
-    cli.play(STORY, "woodland")
-    digest = cli.last("checkpoint", "late")["digest"]
+def test_a_damaged_checkpoint_is_reported_and_skipped_and_can_be_mended(cli, shared, harm, caplog):
+    shared(lambda: (cli.play(STORY, "woodland"), cli.rows("checkpoint", "late")))
+    digest = cli.digest()
     cli.sql(harm)
     assert cli.digest() == digest
     assert "damaged checkpoint 'late'" in caplog.text

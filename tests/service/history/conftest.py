@@ -12,10 +12,11 @@ GROVE = """
 
 
 @pytest.fixture
-def grove(cli, tmp_path):
+def grove(cli, shared, tmp_path_factory):
     """Two trees, a sword and two players, at event 3."""
-    cli.play("bubba: i\nalice: i", write_world(tmp_path / "grove", GROVE))
-    return cli
+    return shared(
+        lambda: cli.play("bubba: i\nalice: i", write_world(tmp_path_factory.mktemp("grove"), GROVE))
+    )
 
 
 @pytest.fixture

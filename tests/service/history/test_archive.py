@@ -5,14 +5,16 @@ import pytest
 
 
 @pytest.fixture
-def rich(grove, edited):
-    grove.play("bubba: fell oak\nbubba: say café\nalice: say secret\nwait 70000")
-    grove.rows("checkpoint", "keepsake")
-    grove.rows("redact", "--actor", "alice", "--apply")
-    grove.rows("fork", "child", "--at", 4)
-    grove.play("alice: dig", edited("world.room('annex')"), "--timeline", "child")
-    grove.rows("fork", "grandchild", "--at", 2, "--timeline", "child")
-    return grove
+def rich(grove, edited, shared):
+    def set_up():
+        grove.play("bubba: fell oak\nbubba: say café\nalice: say secret\nwait 70000")
+        grove.rows("checkpoint", "keepsake")
+        grove.rows("redact", "--actor", "alice", "--apply")
+        grove.rows("fork", "child", "--at", 4)
+        grove.play("alice: dig", edited("world.room('annex')"), "--timeline", "child")
+        grove.rows("fork", "grandchild", "--at", 2, "--timeline", "child")
+
+    return shared(set_up)
 
 
 @pytest.mark.parametrize("name", ["history.jsonl", "history.jsonl.zst"])

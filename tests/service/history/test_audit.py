@@ -8,18 +8,20 @@ import pytest
 
 
 @pytest.fixture
-def story(grove):
-    grove.script("""
-        bubba: fell oak
-        bubba: give axe to alice
-        alice: get oak
-        wait 5
-        admin: @move alice field#1100,1000
-        alice: fell elm
-        alice: drop axe
-        bubba: @destroy elm
-    """)
-    return grove
+def story(grove, shared):
+    def set_up():
+        grove.script("""
+            bubba: fell oak
+            bubba: give axe to alice
+            alice: get oak
+            wait 5
+            admin: @move alice field#1100,1000
+            alice: fell elm
+            alice: drop axe
+            bubba: @destroy elm
+        """)
+
+    return shared(set_up)
 
 
 @pytest.mark.parametrize(

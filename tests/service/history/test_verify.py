@@ -7,12 +7,15 @@ from eventstore.chain import link
 
 
 @pytest.fixture
-def history(grove):
+def history(grove, shared):
     """Events 4 to 9, with checkpoints at 5, 7 and 9."""
-    for part in range(3):
-        grove.play("bubba: dig\nalice: say hello")
-        grove.rows("checkpoint", f"part{part}")
-    return grove
+
+    def set_up():
+        for part in range(3):
+            grove.play("bubba: dig\nalice: say hello")
+            grove.rows("checkpoint", f"part{part}")
+
+    return shared(set_up)
 
 
 def rewrite(cli, position, old, new):

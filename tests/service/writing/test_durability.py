@@ -9,7 +9,7 @@ from tests.support import eventually, write_world
 
 
 def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
-    server = serve()
+    server = serve(afresh=True)
     bubba, alice = server.player("bubba"), server.player("alice")
     assert "tree" in bubba.ask("look").lower()
     assert "You fell the tree." in bubba.ask("fell tree")
@@ -17,7 +17,7 @@ def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
     assert b"Bubba fells the tree." in alice.read_until(b"Bubba digs a hole.")
     server.kill()
 
-    server = serve()
+    server = serve(afresh=True)
     view = server.player("bubba", "connect").arrival
     assert all(thing in view.lower() for thing in ("a stump", "a fallen tree", "a hole"))
     assert [(row["actor"], row["args"]["cut_off"]) for row in cli.rows("audit", "--verb", "disconnect")] == [
@@ -35,7 +35,7 @@ def test_fell_a_tree_kill_the_server_find_the_stump(cli, serve):
 
 
 def test_nobody_sees_a_change_until_it_is_committed_not_even_by_looking(cli, serve):
-    server = serve()
+    server = serve(afresh=True)
     bubba, alice = server.player("bubba"), server.player("alice")
     bubba.ask("look")
     with psycopg.connect(cli.url) as blocker:
@@ -56,7 +56,7 @@ def test_nobody_sees_a_change_until_it_is_committed_not_even_by_looking(cli, ser
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_the_server_cleanly_and_time_then_stands_still(cli, serve, how):
-    server = serve("--tick-seconds", 0.01)
+    server = serve("--tick-seconds", 0.01, afresh=True)
     bubba = server.player("bubba")
     eventually(lambda: "08:00" not in bubba.ask("time"))
     assert server.stop(how) == 0
@@ -66,7 +66,7 @@ def test_a_signal_stops_the_server_cleanly_and_time_then_stands_still(cli, serve
     assert status["tick"] > 0
     assert cli.last("checkpoints")["position"] == status["position"]
     assert cli.last("state", "bubba")["state"]["connected"] is False
-    assert f"tick {status['tick']:,})" in serve().ready
+    assert f"tick {status['tick']:,})" in serve(afresh=True).ready
 
 
 def test_checkpoints_are_taken_as_a_server_runs(cli, serve, tmp_path):
