@@ -7,6 +7,7 @@ from typing import Any
 
 from oldgrowth import limits
 from oldgrowth.engine.act import Act
+from oldgrowth.engine.edition_change import EDITION, edition_of, greet_new_traits, taken_over
 from oldgrowth.engine.inputs import Input
 from oldgrowth.entities.upkeep import rebase_traits, sync_repeats
 from oldgrowth.errors import Refusal, StateError, WorldError
@@ -44,7 +45,8 @@ class Adopt(Input):
                 f"this database holds the world {world_name(state)!r}, not {rulebook.name!r}; "
                 "give another --data folder or --database for a second world"
             )
-        old_kinds = dict(state.kinds)
+        old_kinds, first_new = dict(state.kinds), state.next_number
+        is_later = bool(state.position) and rulebook.edition > edition_of(state)
         for name, (extends, defaults) in rulebook.kinds.items():
             journal.define(name, extends, defaults)
         for number in sorted(number for number, extra in state.extras.items() if TRAITS in extra.own):
@@ -57,8 +59,13 @@ class Adopt(Input):
                 if mistake := _apply(act, declaration):
                     failed[declaration.key] = f"{declaration.where}: {mistake}"
                 applied[declaration.key] = None
-        if mistakes := [*failed.values(), *_dropped(state, rulebook)]:
+        clashes = taken_over(act, old_kinds, first_new) if is_later else []
+        if mistakes := [*failed.values(), *_dropped(state, rulebook), *clashes]:
             raise WorldError(*mistakes)
+        if is_later:
+            greet_new_traits(act, first_new)
+        if rulebook.edition != edition_of(state):
+            journal.write(ADMIN_NUMBER, EDITION, rulebook.edition)
         for number in sorted(state.extras):
             sync_repeats(scope, number)
         journal.write(ADMIN_NUMBER, "declared", tuple(applied))

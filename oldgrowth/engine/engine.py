@@ -202,7 +202,7 @@ class Engine:
         self._turn += 1
         act, event = self._attempt(intention, room)
         if event is not None:
-            self._commit(event)
+            self._count(event)
             output.events.append(event)
         notify(act, intention, intention.cause if event is None else event.position, output)
         return act
@@ -280,7 +280,7 @@ class Engine:
         )
         return changes.new_tuple(Event, fields)
 
-    def _commit(self, event: Event) -> None:
+    def _count(self, event: Event) -> None:
         count(self.state, event)
         self._turn = 0
         self._schedule_timers(event)

@@ -79,7 +79,7 @@ class Rerunner(Engine):
             return act
         if expected and event.effect() == expected[0].effect():
             expected.popleft()
-            self._commit(event)
+            self._count(event)
         else:
             event = event._replace(changes=list(event.changes))
             self.scope.journal.rollback()

@@ -75,7 +75,7 @@ class Rulebook:
         files: Mapping[str, bytes] = {},
         edition: int = FIRST,
     ) -> None:
-        self.edition = edition
+        self.edition, self._system = edition, system
         self.files = files  # the data files of the world, by their paths in its folder
         self.name = system.name
         self.declarations = declarations
@@ -122,6 +122,10 @@ class Rulebook:
     def add(self, rule: Offer | Handler | Watcher) -> None:
         """For a reader: a rule that a file calls for."""
         self._add(rule, "")
+
+    def in_edition(self, edition: int) -> "Rulebook":
+        """The rules that the same world would have, if it named another edition."""
+        return Rulebook(self._system, files=self.files, edition=edition)
 
     def complain(self, text: str, mistake_from: int) -> None:
         """A mistake in a world of that edition or a later one, and a warning in an earlier."""
@@ -202,7 +206,10 @@ class Rulebook:
             self._claim(self.timers, "timer", _check_verb_name(rule.name), rule, where)
         elif isinstance(rule, KindRule):
             for trait in rule.traits:
-                self._add_trait(trait, where)
+                if not (isinstance(trait, type) and issubclass(trait, Trait)):
+                    raise StateError(f"{trait!r} is not a trait; pass a subclass of Trait")
+                with self._blaming(where):  # the kind is still known, or all that uses it would be blamed too
+                    self._add_trait(trait, where)
             if rule.amends:
                 self._amend(rule)
             else:

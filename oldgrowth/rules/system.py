@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -157,15 +157,23 @@ class System:
 
     name: str
     _used: list[tuple["System", int]] = field(default_factory=list, init=False, repr=False)
+    _stand_ins: dict["System", "System"] = field(default_factory=dict, init=False, repr=False)
     _rules: list[tuple[object, str]] = field(default_factory=list, init=False, repr=False)
 
-    def use(self, *systems: "System", from_edition: int = FIRST) -> None:
-        """Takes in other systems, but not for a world whose edition is before `from_edition`."""
-        for system in systems:
+    def use(self, *systems: "System", from_edition: int = FIRST, instead_of: "System | None" = None) -> None:
+        """Takes in other systems, but not for a world whose edition is before `from_edition`.
+
+        With `instead_of`, the one system given takes the place of that one, wherever it would be used.
+        """
+        for system in [*systems, instead_of or self]:
             if not isinstance(system, System):
                 raise WorldError(
                     f"use() takes systems, such as stock.system, and not {type(system).__name__}"
                 )
+        if instead_of is not None:
+            if len(systems) != 1:
+                raise WorldError("use() takes just one system when it is given instead_of")
+            self._stand_ins[instead_of] = systems[0]
         self._used += [(system, check_edition(from_edition)) for system in systems]
 
     def reserve(self, *keys: str) -> None:
@@ -229,13 +237,38 @@ def declare(system: System, rule: Reader | Contribution | Activity) -> None:
     system._add(rule)
 
 
-def declared_rules(
-    system: System, edition: int, seen: list[System] | None = None
-) -> list[tuple[object, str]]:
+def declared_rules(root: System, edition: int) -> list[tuple[object, str]]:
     """The rules of a system and of all that it uses, each once and with its place, the used ones first."""
-    seen = [] if seen is None else seen
+    systems = _in_order(root, edition, {}, [])
+    stand_ins = {old: new for system in systems for old, new in system._stand_ins.items()}
+    if not stand_ins:
+        return [rule for system in systems for rule in system._rules]
+    theirs = {trait.name: trait for new in stand_ins.values() for trait in _traits_of(new)}
+    swapped = {trait: theirs.get(trait.name, trait) for old in stand_ins for trait in _traits_of(old)}
+    systems = _in_order(root, edition, stand_ins, [])
+    return [(_with_traits(rule, swapped), where) for system in systems for rule, where in system._rules]
+
+
+def _in_order(
+    system: System, edition: int, stand_ins: Mapping[System, System], seen: list[System]
+) -> list[System]:
+    system = stand_ins.get(system, system)
     if system in seen:
         return []
     seen.append(system)
     used = [each for each, from_edition in system._used if from_edition <= edition]
-    return [rule for each in used for rule in declared_rules(each, edition, seen)] + system._rules
+    return [*(inner for each in used for inner in _in_order(each, edition, stand_ins, seen)), system]
+
+
+def _traits_of(system: System) -> list[type[Trait]]:
+    return [rule for rule, _ in system._rules if isinstance(rule, type) and issubclass(rule, Trait)]
+
+
+def _with_traits(rule: object, swapped: Mapping[type[Trait], type[Trait]]) -> object:
+    """A stock kind that has a trait of a replaced system gets the stand-in's trait of that name."""
+    if isinstance(rule, KindRule):
+        traits = (swapped.get(trait, trait) if isinstance(trait, type) else trait for trait in rule.traits)
+        return replace(rule, traits=tuple(traits))
+    if isinstance(rule, Reaction) and isinstance(rule.trait, type):
+        return replace(rule, trait=swapped.get(rule.trait, rule.trait))
+    return swapped.get(rule, rule) if isinstance(rule, type) else rule

@@ -88,3 +88,22 @@ def _compare(rulebook: Rulebook, first: Trait, second: Trait) -> None:
             rulebook.warnings.append(f"{clash}, so nothing should have both; rename one")
         else:
             rulebook.complain(f"{clash}, and the kind {kind!r} has both; rename one", _MISTAKE_FROM)
+
+
+def clashes_in_edition(rulebook: Rulebook, edition: int) -> list[str]:
+    """What a sound world must mend before it can move on to a later edition."""
+    later = rulebook.in_edition(edition)
+    check_declared_keys(later, [])
+    stock = [
+        trait for trait in later.traits.values() if type(trait) is not type(rulebook.traits.get(trait.name))
+    ]
+    keys = {key: trait.name for trait in stock for key in trait.defaults}
+    users = [(rule.state, where) for rule, where in rulebook.declared(KindRule)]
+    users += [(trait.defaults, rulebook.places["trait", name]) for name, trait in rulebook.traits.items()]
+    meanings = [
+        f"{where}: the stock trait {keys[key]} reads the key {key!r}; rename yours"
+        for state, where in users
+        for key in state
+        if key in keys
+    ]
+    return list(dict.fromkeys([*later.mistakes, *meanings]))

@@ -16,6 +16,7 @@ from oldgrowth.rules.traits import Place
 from oldgrowth.space.ground import Tiles
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.worldfiles import loader
+from oldgrowth.worldfiles.keys import clashes_in_edition
 from oldgrowth.worldfiles.source import MAIN_FILE, bundled_worlds, read_source
 from service.cli.context import Context
 from service.cli.parser import Commands
@@ -70,8 +71,10 @@ def check(context: Context, args: Namespace) -> None:
     counts = ", ".join(f"{key}: {len(names)}" for key, names in record.items() if names)
     lines = [f"warning: {warning}" for warning in rulebook.warnings]
     verdict = f"loads, with {counted(len(lines), 'warning', 'warnings')}" if lines else "is sound"
+    clashes = clashes_in_edition(rulebook, LATEST) if rulebook.edition < LATEST else []
+    lines += [f"before edition {LATEST}: {clash}" for clash in clashes]
     context.console.emit(
-        {**record, "edition": rulebook.edition, "warnings": rulebook.warnings},
+        {**record, "edition": rulebook.edition, "warnings": rulebook.warnings, "later_clashes": clashes},
         "\n".join([*lines, f"{rulebook.name} {verdict} ({counts})."]),
     )
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from codecs import BOM_UTF32_BE
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +32,8 @@ class ScriptLine:
 def parse_script(data: bytes, name: str) -> list[ScriptLine]:
     lines: list[ScriptLine] = []
     spellings: dict[str, str] = {}
+    if b"\0" in data[:2] and data[:4] != BOM_UTF32_BE:
+        raise BadInput(f"{name} looks like UTF-16 with no byte order mark; save it as UTF-8")
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", decode(data)), 1):
         text, where = raw.strip().strip("\ufeff\x1a"), f"{name}, line {number}"
         if not text or text.startswith("#"):

@@ -1,5 +1,6 @@
 """A world's rules on their way from files into a running world."""
 
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from eventstore.database import FAILURES
 from eventstore.sources import origin_of, set_origin, store_source
 from oldgrowth.engine.adoption import Adopt, world_seed
+from oldgrowth.engine.edition_change import edition_of
 from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.output import Output
 from oldgrowth.errors import WorldError
@@ -16,6 +18,8 @@ from oldgrowth.state.state import State
 from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import Source, bundled_worlds, read_source
 from service.store import Store
+
+log = logging.getLogger("oldgrowth")
 
 
 @dataclass(frozen=True)
@@ -69,9 +73,13 @@ def adopt(engine: Engine, rules: Rules, by: str = ADMIN, seed: int = 0) -> Outpu
     state, fingerprint = engine.state, rules.source.fingerprint()
     if state.fingerprint == fingerprint:
         return Output()
-    return engine.submit(
+    was = edition_of(state) if state.position else rules.rulebook.edition
+    output = engine.submit(
         Adopt(rules.rulebook, fingerprint, world_seed(state) if state.position else seed, by)
     )
+    if edition_of(state) != was:
+        log.warning("%s has moved from edition %d to %d", rules.rulebook.name, was, edition_of(state))
+    return output
 
 
 def keep_origin(store: Store, rules: Rules) -> None:

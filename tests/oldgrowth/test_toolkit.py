@@ -10,35 +10,29 @@ import pytest
 
 from oldgrowth import toolkit
 from oldgrowth.testing import Simulation
+from tests.support import write_world
 
 ROOT = Path(__file__).parents[2]
 SYSTEMS = ROOT / "oldgrowth" / "systems"
 
 WOOD = """
-from oldgrowth import Physical, World
-from oldgrowth.systems import carrying, looking
-from . import forestry
+    from oldgrowth.systems import forestry
+    from . import forestry as mine
 
-world = World("copied")
-world.use(looking.system, carrying.system, forestry.system)
-world.kind("tree", Physical, forestry.Standing)
-world.kind("fallen_tree", Physical, forestry.Timber)
-world.kind("stump", Physical)
-world.kind("log", Physical)
-world.kind("axe", Physical, forestry.Chops)
-world.ground("wood")
-world.thing("tree", "oak", at="wood#108,100")
-world.arrival("wood#100,100", carrying=["axe"])
+    world.use(mine.system, instead_of=forestry.system)
+    world.thing("tree", "oak", at="field#1008,1000")
 """
 
 
-def test_a_copy_of_a_stock_system_works_in_a_world_and_can_be_changed(tmp_path):
-    (tmp_path / "world.py").write_text(WOOD)
+def test_a_changed_copy_of_a_stock_system_takes_its_place_among_the_rest(tmp_path):
     copy = Path(shutil.copy(SYSTEMS / "forestry.py", tmp_path))
-    copy.write_text(copy.read_text().replace("with a crash", "with a sigh"))
-    wood = Simulation(tmp_path)
+    copy.write_text(
+        copy.read_text().replace("with a crash", "with a sigh").replace("pieces: int = 3", "pieces: int = 2")
+    )
+    wood = Simulation(write_world(tmp_path, WOOD))
     assert wood.do("ann", "fell tree").text == "You fell the tree. It comes down with a sigh."
-    assert len(wood.all("stump")) == 1
+    assert wood.do("ann", "cut tree").text == "You cut the fallen tree into two logs."
+    assert wood.do("ann", "dig").outcome == "done"
 
 
 def test_each_name_in_the_toolkit_is_documented():

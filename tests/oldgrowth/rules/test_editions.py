@@ -73,10 +73,10 @@ def test_two_of_a_worlds_own_verbs_still_cannot_share_a_name(tmp_path):
 def test_a_living_world_moves_to_edition_2_by_a_reload(tmp_path):
     world = Simulation(write_world(tmp_path))
     world.do("bea", "dig")
+    world.do("ann", "hit bea")
     assert world.do("ann", "smile").outcome == "refused"
     world.reload(write_world(tmp_path, edition=2))
     assert world.do("ann", "smile at bea").heard == {"bea": "Ann smiles at you."}
-    world.do("ann", "hit bea")
     world.wait(600)
     assert world.find("bea").health == 100
     assert len(world.all("hole")) == 1
@@ -85,3 +85,40 @@ def test_a_living_world_moves_to_edition_2_by_a_reload(tmp_path):
 def test_a_new_world_is_of_the_latest_edition(cli, tmp_path):
     cli.rows("new", tmp_path / "mine")
     assert cli.last("check", tmp_path / "mine")["edition"] == 2
+
+
+FARM = """
+    @world.trait
+    class {trait}(Trait):
+        heal_ticks: int = 3
+
+    world.kind("{kind}", Physical)
+    world.thing("{kind}", "paling", at="field#1000,1001")
+"""
+MIGRATION = """
+    @world.once("pickets")
+    def rename(act):
+        for fence in act.all("fence"):
+            act.become(fence, "picket")
+            act.remove_trait(fence, "healing")
+            act.add_trait(fence, Curative)
+"""
+
+
+def test_check_tells_an_old_world_what_the_latest_edition_would_take(cli, tmp_path):
+    report = cli.last("check", write_world(tmp_path / "farm", FARM.format(trait="Curative", kind="fence")))
+    assert report["warnings"] == []
+    kind, key = report["later_clashes"]
+    assert "two kinds are named 'fence'" in kind and "healing reads the key 'heal_ticks'" in key
+
+
+def test_what_a_world_made_under_its_own_name_does_not_silently_become_stock(tmp_path):
+    world = Simulation(write_world(tmp_path, FARM.format(trait="Healing", kind="fence")))
+    assert world.do("admin", "@trait paling +healing").outcome == "done"
+    renamed = FARM.format(trait="Curative", kind="picket")
+    with pytest.raises(
+        WorldError, match=r"(?s)the kind 'fence' is a stock one.*the trait 'healing' is a stock one"
+    ):
+        world.reload(write_world(tmp_path, renamed, edition=2))
+    world.reload(write_world(tmp_path, renamed + MIGRATION, edition=2))
+    assert (world.find("paling").kind, world.find("paling").traits) == ("picket", ("physical", "curative"))

@@ -51,7 +51,7 @@ def test_a_new_world_passes_its_own_test_and_runs(cli, tmp_path):
 def test_check_lists_a_sound_world_and_needs_no_database(cli):
     report = cli.last("check", "manor")
     assert (list(report), report["zones"], "crypt" in report["locations"]) == (
-        ["zones", "locations", "kinds", "jobs", "edition", "warnings"],
+        ["zones", "locations", "kinds", "jobs", "edition", "warnings", "later_clashes"],
         ["manor"],
         True,
     )
