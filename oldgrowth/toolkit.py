@@ -4,6 +4,8 @@ The stock systems are written with nothing else, but for `jobs`, `movement` and 
 copied into a world and changed.
 """
 
+from collections.abc import Iterator
+
 from oldgrowth.builtin.builder_commands import builder_command, check_kinds, entity_named
 from oldgrowth.calendar import date_of
 from oldgrowth.engine.act import Act
@@ -12,9 +14,10 @@ from oldgrowth.engine.inputs import player_named
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.moving import around
-from oldgrowth.entities.perception import offset, sight_of, where
-from oldgrowth.graph.retrievers import numbered
-from oldgrowth.graph.search import search
+from oldgrowth.entities.perception import nearest_playing, offset, sight_of, where
+from oldgrowth.graph.ideas import Idea, Path
+from oldgrowth.graph.retrievers import GLANCE, Retriever, numbered
+from oldgrowth.graph.search import search as traverse
 from oldgrowth.graph.senses import ALL_SENSES, CLIMBING, FACES, LIFTED, WORN
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS, bearing, distance_m
@@ -43,6 +46,7 @@ from oldgrowth.space.charts import chart
 from oldgrowth.space.ground import Landmark, cut_grass, zone_of
 from oldgrowth.space.nature import WATERS, current_at, grass_at, is_wet, surface_at
 from oldgrowth.space.outdoors import sky_over
+from oldgrowth.space.people import tell_if_away
 from oldgrowth.space.places import View, exit_link, exits_crossed
 from oldgrowth.space.travel import travel, way_out
 from oldgrowth.space.views import describe_things, list_things, look_around, look_through, visible_things
@@ -78,6 +82,7 @@ __all__ = [
     "around",
     "at_hand",
     "bearing",
+    "beyond",
     "builder_command",
     "capitalise",
     "chart",
@@ -109,6 +114,7 @@ __all__ = [
     "look_around",
     "look_through",
     "name_of_world",
+    "nearest_playing",
     "need_tool",
     "numbered",
     "offset",
@@ -125,6 +131,7 @@ __all__ = [
     "stories",
     "straight_on",
     "surface_at",
+    "tell_if_away",
     "travel",
     "visible_things",
     "way_out",
@@ -150,3 +157,12 @@ def name_of_world(act: Act) -> str:
 def stories(anyone: Entity) -> list[Story]:
     """The news that is still remembered in this entity's world, oldest first."""
     return remembered(anyone._scope.state)
+
+
+def search(start: Idea, retriever: Retriever) -> Iterator[Path]:
+    return traverse(start, retriever)
+
+
+def beyond(thing: Entity) -> Retriever:
+    """For a look: the way to a thing, and what can be seen in it or through it."""
+    return GLANCE & Retriever(beyond=thing.number)

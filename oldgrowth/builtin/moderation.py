@@ -68,7 +68,8 @@ def announce(act: Act, words: str) -> None:
     template = "Announcement: {words}"
     act._notifications.append((template, None))
     listeners = sorted(act._scope.state.readers - {act.actor.name})
-    act._messages += [(name, plain_line(template.format(words=words))) for name in listeners]
+    announcement = plain_line(template.format(words=words))
+    act._messages += [(name, announcement) for name in listeners]
     act.tell(template)
 
 

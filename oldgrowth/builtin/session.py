@@ -12,6 +12,7 @@ from oldgrowth.rules.system import System
 from oldgrowth.state.positions import ADMIN
 
 system = System("session")
+system.small_deeds("join", "connect", "disconnect")
 system.use(moderation.system)
 system.reserve("connected")
 QUIT, RELOAD = "quit", "reload"

@@ -14,6 +14,7 @@ from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.commands import NotUnderstood, parse_command
 from oldgrowth.engine.conversation import Conversation
 from oldgrowth.engine.cycle import notify, perform
+from oldgrowth.engine.delivery import sum_up
 from oldgrowth.engine.inputs import Command, Input, Submitted
 from oldgrowth.engine.intentions import Firing, Intention
 from oldgrowth.engine.output import Output
@@ -148,22 +149,30 @@ class Engine:
     def _answer(self, intentions: list[Intention], actor: str) -> Output:
         """A line that stands for several commands is done if any of them is."""
         output = Output(outcome=REFUSED)
-        for intention in intentions:
-            if intention.origin == INPUT or self.state.table.kind(intention.actor):
-                self._turn = 0
-                act = self._resolve(intention, output)
-                if output.outcome == REFUSED or act._outcome == ERROR:
-                    output.outcome = act._outcome
-                output.seen, output.request = act._seen, act._request
-                if act._follow_ups:
-                    self._run(act._follow_ups, output)
+        if len(intentions) > limits.MAX_REPEATS_TOLD:
+            self.scope.repeats = {}
+        try:
+            for intention in intentions:
+                if intention.origin == INPUT or self.state.table.kind(intention.actor):
+                    self._resolve_answered(intention, output)
+        finally:
+            if self.scope.repeats is not None:
+                self.scope.repeats, output.messages = None, sum_up(output.messages)
         messages = output.messages
         if len(messages) == 1 and messages[0][0] == actor:
             output.text = messages.pop()[1]
         else:
-            output.text = "\n".join([text for reader, text in messages if reader == actor])
-            output.messages = [message for message in messages if message[0] != actor]
+            output.take_reply(actor)
         return output
+
+    def _resolve_answered(self, intention: Intention, output: Output) -> None:
+        self._turn = 0
+        act = self._resolve(intention, output)
+        if output.outcome == REFUSED or act._outcome == ERROR:
+            output.outcome = act._outcome
+        output.seen, output.request = act._seen, act._request
+        if act._follow_ups:
+            self._run(act._follow_ups, output)
 
     def _propose(self, due: list[Timer], output: Output) -> list[Intention]:
         """The first half of a tick. No rule here can write, so all of them see the same state."""

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.intentions import Intention
 from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.lexicon import lexicon_of
 from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import Refusal, StateError
-from oldgrowth.language.lookalikes import skeleton
 from oldgrowth.limits import MAX_PLAYER_NAME_CHARS
 from oldgrowth.log import events
 from oldgrowth.rules.traits import Player
@@ -179,10 +179,9 @@ def check_new_player(scope: Scope, name: str) -> None:
 def check_new_name(scope: Scope, name: str) -> None:
     """As `check_new_player`, and nobody may pass for another. A re-run does not ask this: Unicode's lists grow."""
     check_new_player(scope, name)
-    state, shape = scope.state, skeleton(name)
-    for number in state.given:
-        other = state.extras[number].name
-        if skeleton(other) == shape and (other == ADMIN or Player in scope.behaviour(number).classes):
+    for number in lexicon_of(scope.state).looking_like(name):
+        other = scope.state.name_of(number)
+        if other == ADMIN or Player in scope.behaviour(number).classes:
             raise StateError(f"the name {name!r} looks too like {other!r}; choose another")
 
 
@@ -192,8 +191,7 @@ def players(scope: Scope) -> list[Entity]:
 
 def player_named(scope: Scope, name: str) -> Entity | None:
     """In any letter case."""
-    state, folded = scope.state, name.casefold()
-    numbers = sorted(number for number in state.given if state.extras[number].name.casefold() == folded)
+    numbers = lexicon_of(scope.state).named(name)
     return next(
         (Entity(scope, number) for number in numbers if Player in scope.behaviour(number).classes), None
     )

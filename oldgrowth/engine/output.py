@@ -4,21 +4,38 @@ from dataclasses import dataclass, field
 
 from oldgrowth.log.events import DONE, Event
 
+# Who is to read it, and the text. A list has the names of a company: some of a crowd, who all read the same.
+Message = tuple[str | list[str], str]
+
 
 @dataclass(slots=True)
 class Output:
     """What a call produced. For a command, `text` is what its actor read and `messages` the rest."""
 
     events: list[Event] = field(default_factory=list)
-    messages: list[tuple[str, str]] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
     outcome: str = DONE
     text: str = ""
     seen: list[str] | None = None
     request: str | None = None  # QUIT or RELOAD, which only the service can do
 
+    def take_reply(self, actor: str) -> None:
+        """Moves all that one reader is to read from `messages` to `text`."""
+        own, others = [], list[Message]()
+        for readers, text in self.messages:
+            if readers == actor:
+                own.append(text)
+            elif type(readers) is list and actor in readers:
+                own.append(text)
+                others.append(([name for name in readers if name != actor], text))
+            else:
+                others.append((readers, text))
+        self.text, self.messages = "\n".join(own), others
+
     def heard(self) -> dict[str, str]:
         """The messages, gathered by reader."""
         heard: dict[str, str] = {}
-        for reader, text in self.messages:
-            heard[reader] = f"{heard[reader]}\n{text}" if reader in heard else text
+        for readers, text in self.messages:
+            for reader in [readers] if isinstance(readers, str) else sorted(readers):
+                heard[reader] = f"{heard[reader]}\n{text}" if reader in heard else text
         return heard

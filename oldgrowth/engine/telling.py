@@ -4,7 +4,9 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from oldgrowth.engine.delivery import messages_of, note_dealings
 from oldgrowth.engine.intentions import Handling, Intention
+from oldgrowth.engine.output import Message
 from oldgrowth.entities import notifications
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.scope import Scope
@@ -34,7 +36,7 @@ class Telling:
         self._discard_output()
 
     def _discard_output(self) -> None:
-        self._messages: list[tuple[str, str]] = []
+        self._messages: list[Message] = []
         self._notifications: list[tuple[str | None, str | None]] = []
         self._follow_ups: list[Intention] = []
         self._seen: list[str] | None = None
@@ -46,6 +48,7 @@ class Telling:
             self._write(self.actor, self._actor_name, template, {**self.roles, **values})
         else:
             self._notifications.append((template, None))
+            note_dealings(self.actor, [to])
             self._write(to, to.name, template, {**self.roles, **values})
 
     def saw(self, entities: Sequence[Entity]) -> None:
@@ -85,7 +88,7 @@ class Telling:
 
     def _queue_handlers(self, source: Entity, sent: Notification, unless: Sequence[Entity]) -> None:
         among = notifications.handlers_of(sent.verb)
-        for receiver, arrived, _, _ in notifications.perceivers(source, sent, unless, among):
+        for receiver, arrived, *_ in notifications.perceivers(source, sent, unless, among):
             for rule in self._scope.behaviour(receiver.number).handlers[sent.verb]:
                 self._queue(Handling(receiver.number, rule, arrived, self._depth + 1))
 
@@ -108,7 +111,6 @@ class Telling:
 
     def _write_to_readers(self, source: Entity, sent: Notification, unless: Sequence[Entity]) -> None:
         try:
-            for found in notifications.perceivers(source, sent, unless, notifications.READERS):
-                self._messages.append((found.receiver.name, notifications.text_for(found, source)))
+            self._messages += messages_of(sent, self.actor, source, unless, self._is_answered)
         except Exception:
             log.exception("a notification of %r could not be delivered", sent.verb)

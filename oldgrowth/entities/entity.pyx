@@ -4,6 +4,7 @@ cimport cython
 from cpython.object cimport PyObject_GenericGetAttr
 
 from oldgrowth.entities.scope cimport Scope
+from oldgrowth.entities.selection cimport Selection, selection_for
 from oldgrowth.graph.ideas cimport Idea, Link, Path, make_link
 from oldgrowth.state.state cimport Extra
 from oldgrowth.state.table cimport Table
@@ -193,16 +194,15 @@ cdef class Entity(Idea):
         if not table.kind(number):
             return links
         behaviour = scope.behaviour(number)
+        cdef Selection selection = selection_for(scope, path, retriever)
         came_from_holder = arrival is not None and arrival.relation == CONTENTS
         if behaviour.encloses:
             if came_from_holder:
                 return links
-        elif not came_from_holder and (holder := table.holder(number)):
+        elif not (came_from_holder or selection.is_inward) and (holder := table.holder(number)):
             links.append(make_link(self, handle(scope, holder), HOLDER, 0))
         if behaviour.links_contents and table.load(number):
-            # Where things may be disguised, their kinds cannot say what they will answer to.
-            sieve = None if behaviour.may_disguise or (<Path>path).is_disguised else scope.sieve(retriever)
-            for held in table.inside(number, sieve, retriever.marks | OWN_TRAITS):
+            for held in selection.inside(number, path, behaviour):
                 links.append(make_link(self, handle(scope, held), CONTENTS, 0))
         for key, linker in <list>behaviour.linkers:
             if self.is_active(key):

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from oldgrowth.entities.audience import Audience
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.perception import offset
 from oldgrowth.entities.scope import Specimen
+from oldgrowth.entities.selection import ALSO
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.search import search
@@ -16,7 +18,7 @@ from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import plain_text
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_NOTICE_SIGHT_M
-from oldgrowth.state.state import READER
+from oldgrowth.state.state import PLAYER_KIND, READER
 
 _NEAR_M = 20
 _FAR_M = 100
@@ -29,6 +31,7 @@ class Perception(NamedTuple):
     arrived: Notification
     sees: bool  # whether the receiver can see the source
     path: Path
+    company: list[str] | None = None  # the names of all who perceive just as it does, if it stands for others
 
 
 def _is_reader(idea: Idea) -> bool:
@@ -57,12 +60,16 @@ def _spreading(among: Retriever, is_visible: bool, decibels: int | None) -> Retr
 
 
 def perceivers(
-    source: Entity, sent: Notification, unless: Sequence[Entity], among: Retriever
+    source: Entity,
+    sent: Notification,
+    unless: Sequence[Entity],
+    among: Retriever,
+    memo: dict[object, object] | None = None,
 ) -> Iterator[Perception]:
     """Each receiver once, by the first path that brings it anything."""
     reached = {entity.number for entity in unless}
     for path in search(
-        source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None)
+        source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None), memo
     ):
         receiver = path.target
         if receiver.number not in reached and isinstance(receiver, Entity):
@@ -74,6 +81,41 @@ def perceivers(
             if arrived.sight or arrived.sound:
                 reached.add(receiver.number)
                 yield Perception(receiver, arrived, sees, path)
+
+
+def readers(
+    source: Entity, sent: Notification, unless: Sequence[Entity], apart: set[int], is_private: bool = False
+) -> Iterator[Perception]:
+    """As `perceivers`, but a crowd comes in companies. Those `apart` come singly; if it `is_private`, alone."""
+    usual = source._scope.state.kinds.get(PLAYER_KIND)
+    sight_m = usual.defaults.get("sight_range", MAX_NOTICE_SIGHT_M) if usual else MAX_NOTICE_SIGHT_M
+    audience = Audience(
+        apart,
+        is_private,
+        *_distances(
+            sight_m,
+            bool(sent.sight),
+            sent.sound.range_m if sent.sound else None,
+            bool(sent.sound and sent.sound.speech),
+        ),
+    )
+    memo: dict[object, object] = {Audience: audience, ALSO: apart} if is_private else {Audience: audience}
+    for found in perceivers(source, sent, unless, READERS, memo):
+        number = found.receiver.number
+        if number in apart or not is_private:
+            company = audience.take(number, found.receiver.name)
+            yield found if company is None else found._replace(company=company)
+
+
+@lru_cache(maxsize=256)
+def _distances(
+    sight_m: float, is_visible: bool, sound_m: int | None, has_words: bool
+) -> tuple[float, tuple[float, ...]]:
+    """Within what distance all who see the source read the same; and each at which `_carry` or `text_for` changes."""
+    edges = [0, _NEAR_M, _FAR_M, sight_m, MAX_NOTICE_SIGHT_M]
+    if sound_m is not None:
+        edges += [sound_m * _WORDS_CARRY, sound_m]
+    return min(edges[1:]) if is_visible or has_words else -1, tuple(edges)  # a mere noise has its direction
 
 
 def _carry(notification: Notification, path: Path, sees: bool) -> Notification:
@@ -93,7 +135,7 @@ def _carry(notification: Notification, path: Path, sees: bool) -> Notification:
 
 def text_for(perception: Perception, source: Entity) -> str:
     """Words that can be made out come first, then the sight, and last a mere noise."""
-    reader, (_, sight, sound, roles), sees, path = perception
+    reader, (_, sight, sound, roles), sees, path, _ = perception
     if sees and path.is_disguised:
         guises = {
             k: v.seen_through(path.annotations) or Idea() for k, v in roles.items() if isinstance(v, Idea)

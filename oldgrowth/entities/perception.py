@@ -1,23 +1,48 @@
 """Small questions about what someone can perceive."""
 
+from functools import lru_cache
+
 from oldgrowth.entities.entity import Entity
 from oldgrowth.graph.ideas import Idea, Path
-from oldgrowth.graph.retrievers import Retriever, can_see, provides
+from oldgrowth.graph.retrievers import GLANCE, Retriever, can_see, provides
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import HEAT, HOLDER, SIGHT, Annotation
 from oldgrowth.language.compass import ORIGIN, whereabouts
-from oldgrowth.limits import MAX_SIGHT_M
-from oldgrowth.rules.traits import Place
+from oldgrowth.limits import MAX_BYSTANDERS, MAX_SIGHT_M
+from oldgrowth.rules.traits import Place, Player
 from oldgrowth.state.positions import Point, Position
+from oldgrowth.state.state import CONNECTED
 
 # Heat gets out of anything, so this finds the place even where sight does not.
 _SURROUNDINGS = Retriever(SIGHT | HEAT, 0) & provides(Place)
+_PLAYING = Retriever(
+    HEAT,
+    tests=(lambda idea: type(idea) is Entity and idea.has(Player) and bool(idea.connected),),
+    marks=CONNECTED,
+    crowd=MAX_BYSTANDERS,
+)
 
 
 def sight_of(viewer: Idea) -> Retriever:
     """All that a viewer can see."""
     range_m = viewer.get("sight_range", MAX_SIGHT_M) if isinstance(viewer, Entity) else MAX_SIGHT_M
     return can_see(min(range_m, MAX_SIGHT_M))
+
+
+def glance_of(viewer: Idea) -> Retriever:
+    """What a viewer takes in at a look. It is for showing, since it depends on who is reading."""
+    return _glancing(sight_of(viewer).range_m)
+
+
+@lru_cache(maxsize=64)
+def _glancing(range_m: float) -> Retriever:
+    return can_see(range_m) & GLANCE
+
+
+def nearest_playing(start: Idea, range_m: float) -> Path | None:
+    """The way to the nearest player who is connected, if one is in range and is not shut away."""
+    paths = search(start, _PLAYING._replace(range_m=range_m))
+    return min(paths, key=lambda path: path.distance_m, default=None)
 
 
 def surroundings(viewer: Idea) -> Path | None:

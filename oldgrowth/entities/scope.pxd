@@ -18,7 +18,10 @@ cdef class Scope:
     cdef dict extras, sieves
     cdef list specimens
     cdef object kinds_version
-    cdef readonly bytes worn_sieve, leading_sieve
+    cdef readonly bytes worn_sieve, leading_sieve, bending_sieve, partial_sieve
+    cdef readonly frozenset kind_words
+    cdef readonly object dealings
+    cdef public object bustle, repeats
     cdef readonly double widest_m
 
     cdef Specimen specimen(self, number)
@@ -27,3 +30,4 @@ cdef class Scope:
     cdef prose(self, number)
     cpdef bytes sieve(self, retriever)
     cdef refresh(self)
+    cdef int freshen(self) except -1

@@ -1,3 +1,7 @@
+from typing import Any
+
+from oldgrowth.entities.bustle import Bustle
+from oldgrowth.entities.dealings import Dealings
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.rules.behaviour import Behaviour
@@ -20,7 +24,12 @@ class Scope:
     journal: Journal
     rulebook: Rulebook
     leading_sieve: bytes | None  # the kinds that lead somewhere, if any do
-    widest_m: float  # nothing is wider or deeper, but for `state.bulky`
+    widest_m: float  # nothing is wider or deeper, but for what is marked BULKY
+    bending_sieve: bytes  # the kinds that every search must go through
+    kind_words: frozenset[str]  # all that any kind answers to
+    dealings: Dealings
+    bustle: Bustle | None  # if small deeds in a crowd are to be summed up
+    repeats: dict[Any, Any] | None  # while one line is being done to many things; see `engine/delivery.py`
 
     def __init__(self, state: State, rulebook: Rulebook) -> None: ...
     def adopt(self, rulebook: Rulebook) -> None: ...

@@ -4,6 +4,7 @@ from oldgrowth.graph.ideas cimport Idea
 from oldgrowth.state.journal cimport Journal
 from oldgrowth.state.state cimport Extra
 
+from oldgrowth.entities.dealings import Dealings
 from oldgrowth.language.naming import prose_of
 from oldgrowth.limits import BULKY_M, MAX_SIZE_M
 from oldgrowth.state.changes import LEADS_TO
@@ -28,7 +29,7 @@ cdef class Specimen(Idea):
 cdef class Scope:
     def __init__(self, state, rulebook):
         self.state, self.table, self.extras = state, state.table, state.extras
-        self.journal = Journal(state)
+        self.journal, self.dealings = Journal(state), Dealings()
         self.adopt(rulebook)
 
     def adopt(self, rulebook):
@@ -76,6 +77,11 @@ cdef class Scope:
             ])
         return sieve
 
+    cdef int freshen(self) except -1:
+        if self.kinds_version is not self.state.kinds_version:
+            self.refresh()
+        return 0
+
     cdef refresh(self):
         self.sieves = {}
         self.specimens = [
@@ -83,6 +89,9 @@ cdef class Scope:
             for kind in self.state.kinds_by_id
         ]
         self.worn_sieve = bytes([bool(specimen.behaviour.worn_annotators) for specimen in self.specimens])
+        self.bending_sieve = bytes([specimen.behaviour.bends_searches for specimen in self.specimens])
+        self.partial_sieve = bytes([specimen.behaviour.singles_out_bearer for specimen in self.specimens])
+        self.kind_words = frozenset().union(*[specimen.prose.words for specimen in self.specimens])
         kinds = [specimen.kind.defaults for specimen in self.specimens]
         leading = bytes([bool(defaults.get(LEADS_TO)) for defaults in kinds])
         self.leading_sieve = leading if any(leading) else None

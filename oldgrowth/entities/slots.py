@@ -5,21 +5,23 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.perception import first_block, sight_of, veil_over, where
+from oldgrowth.entities.perception import first_block, glance_of, sight_of, veil_over, where
+from oldgrowth.entities.selection import WAS_CUT
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Path
-from oldgrowth.graph.retrievers import Retriever, named, numbered, provides
+from oldgrowth.graph.retrievers import ALL, Retriever, named, numbered, provides
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import CONTENTS, HOLDER, REACH, SIGHT
 from oldgrowth.language.english import ORDINALS, listed, suggestion
 from oldgrowth.language.grammar import Slot
-from oldgrowth.limits import REACH_M
+from oldgrowth.limits import MAX_ALIKE, MAX_BYSTANDERS, REACH_M
 from oldgrowth.state.state import TOUCHED
 
 _ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
 _NUMBERED = re.compile(r"([1-9][0-9]{0,3})(?:st|nd|rd|th)?")
 _SELF = frozenset({"me", "myself", "self"})
 _MAX_CHOICES = 8
+_ANYTHING = Retriever()
 
 Many = Callable[[Entity], bool]
 
@@ -72,13 +74,25 @@ def _asked_for(phrase: str) -> tuple[Retriever, int | None]:
 
 
 @lru_cache(maxsize=4096)
-def _joined(scope: Retriever, wanted: Retriever, name: Retriever) -> Retriever:
-    return scope & wanted & name
+def _joined(scope: Retriever, wanted: Retriever, name: Retriever, alike: int) -> Retriever:
+    return scope & wanted & name & Retriever(crowd=MAX_BYSTANDERS, alike=alike)
+
+
+def _nearest(
+    actor: Idea, scope: Retriever, wanted: Retriever, name: Retriever, fits: Callable[[Path], bool]
+) -> list[Path]:
+    """Of a heap of things that answer to a name, a few will do; unless none of those few fits."""
+    memo: dict[object, object] = {}
+    paths = list(filter(fits, search(actor, _joined(scope, wanted, name, MAX_ALIKE), memo)))
+    if not paths and WAS_CUT in memo:
+        return list(filter(fits, search(actor, _joined(scope, wanted, name, ALL))))
+    return paths
 
 
 def _for_one(scope: Retriever, wanted: Retriever, number: int) -> Retriever:
     """It also gives the others that it meets, which is cheaper than a test made for the occasion."""
-    return Retriever(scope.senses, scope.range_m, wanted.tests, TOUCHED if number else 0, number=number)
+    marks = TOUCHED if number else 0
+    return Retriever(scope.senses, scope.range_m, wanted.tests, marks, number=number, inward=scope.inward)
 
 
 class Thing(Slot):
@@ -94,7 +108,7 @@ class Thing(Slot):
     def resolve(self, actor: Idea, typed: str, verb: str, holder: object = None) -> object:
         phrase = bare(typed)
         name, index = (numbered(actor.number), None) if phrase in _SELF else _asked_for(phrase)
-        paths = self._found(actor, name, holder)
+        paths = self._found(actor, name, holder, index is not None)
         if index is not None:
             ranked = sorted(paths, key=lambda path: (self._rank(path), path.distance_m))
             paths = ranked[index - 1 : index] or self._found(actor, named(phrase), holder)
@@ -121,7 +135,7 @@ class Thing(Slot):
         source = holder or self._source_of_all(actor)
         return [
             path.target
-            for path in self._found(actor, named(phrase) if phrase else Retriever())
+            for path in self._found(actor, named(phrase) if phrase else Retriever(), wants_all=True)
             if path.link and path.link.relation == CONTENTS and path.link.source == source
             if isinstance(path.target, Entity) and self.many(path.target)
         ]
@@ -136,11 +150,19 @@ class Thing(Slot):
     def _admits(self, path: Path) -> bool:
         return True
 
-    def _found(self, actor: Idea, name: Retriever, holder: object = None) -> list[Path]:
-        """One path to each thing that fits."""
-        paths = list(filter(self._admits, search(actor, _joined(self._scope(actor), self.wanted, name))))
-        if holder is not None:
-            paths = [path for path in paths if any(link.source == holder for link in path.links)]
+    def _found(
+        self, actor: Idea, name: Retriever, holder: object = None, wants_all: bool = False
+    ) -> list[Path]:
+        """One path to each thing that fits; or unless it `wants_all`, to enough of them to choose from."""
+
+        def is_held(path: Path) -> bool:
+            return self._admits(path) and any(link.source == holder for link in path.links)
+
+        fits = self._admits if holder is None else is_held
+        if wants_all:
+            paths = list(filter(fits, search(actor, _joined(self._scope(actor), self.wanted, name, ALL))))
+        else:
+            paths = _nearest(actor, self._scope(actor), self.wanted, name, fits)
         if len(paths) < 2:
             return paths
         found: dict[Idea, Path] = {}
@@ -172,11 +194,14 @@ class Thing(Slot):
         return choices.popitem()[1].target
 
     def _why_not(self, actor: Idea, name: Retriever, phrase: str, verb: str) -> Refusal:
-        seen = list(search(actor, sight_of(actor) & name))
+        sight = sight_of(actor)
+        fitting = list(search(actor, _joined(sight, self.wanted, name, MAX_ALIKE)))
+        seen = fitting or (
+            self.wanted.tests and list(search(actor, _joined(sight, _ANYTHING, name, MAX_ALIKE)))
+        )
         if not seen:
             return _not_seen(actor, phrase)
-        fitting = [path for path in seen if all(test(path.target) for test in self.wanted.tests)]
-        path = min(fitting or seen, key=lambda path: path.distance_m)
+        path = min(seen, key=lambda path: path.distance_m)
         if not fitting:
             return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=path.seen)
         if block := first_block(path, REACH):
@@ -200,8 +225,13 @@ def _not_seen(actor: Idea, phrase: str) -> Refusal:
         return Refusal("There is nothing here for that.")
     if phrase.startswith("#") or phrase in ("it", "him", "her", "them"):
         return Refusal("You don't see that here.")
-    words = {word for path in search(actor, sight_of(actor)) for word in path.seen.label.split()[-1:]}
-    hint = suggestion(phrase, sorted(words - {phrase}), cutoff=0.75)
+    hint = ""
+    if not isinstance(actor, Entity) or not actor._scope.kind_words.issuperset(
+        phrase.split()
+    ):  # a word for some kind of thing is no slip
+        labels = {path.seen.label for path in search(actor, glance_of(actor))}
+        words = {word for label in labels for word in label.split()[-1:]}
+        hint = suggestion(phrase, sorted(words - {phrase}), cutoff=0.75)
     return Refusal("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
 
 
@@ -220,6 +250,8 @@ class _Loose(Thing):
 
 
 class _Held(_Loose):
+    reach = Retriever(REACH | SIGHT, 0, inward=True)
+
     def _admits(self, path: Path) -> bool:
         return path.is_carried and bool(path.senses & REACH)
 

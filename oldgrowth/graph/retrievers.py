@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import REACH, SIGHT, SOUND
-from oldgrowth.limits import MAX_ENTITY_NUMBER
+from oldgrowth.limits import MAX_BYSTANDERS, MAX_ENTITY_NUMBER
 from oldgrowth.state.state import GIVEN_NAME, OWN_STATE, TOUCHED
+
+ALL = 1 << 30
 
 
 class Retriever(NamedTuple):
@@ -28,6 +30,14 @@ class Retriever(NamedTuple):
     decibels: int = 0  # of a sound that is leaving
     way: str = ""  # an exit to look or go through
     number: int = 0  # of the one entity that it wants, so that a zone need not offer the rest
+    words: frozenset[str] = frozenset()  # what it wants answers to all of these
+    # The rest let a search leave out what could not matter to it. `entities/selection.pyx` heeds them.
+    crowd: int = ALL  # it goes through only so many players in each place, besides any that it names
+    alike: int = ALL  # and so many touched things, besides any that it names by a word of their own
+    inward: bool = False  # it never goes out to a holder
+    beyond: int = 0  # it wants the way to this entity, and all that lies past it
+    # It is only for showing: it takes a fair sample of much that is alike, and prefers players who are present.
+    glance: bool = False
 
     def __and__(self, other: "Retriever") -> "Retriever":
         return Retriever(
@@ -39,7 +49,17 @@ class Retriever(NamedTuple):
             self.decibels or other.decibels,
             self.way or other.way,
             self.number or other.number,
+            self.words | other.words,
+            min(self.crowd, other.crowd),
+            min(self.alike, other.alike),
+            self.inward or other.inward,
+            self.beyond or other.beyond,
+            self.glance or other.glance,
         )
+
+
+CARRIED = Retriever(inward=True)
+GLANCE = Retriever(crowd=MAX_BYSTANDERS, glance=True)
 
 
 def can_reach(range_m: float) -> Retriever:
@@ -68,7 +88,9 @@ def _having(trait: type) -> Callable[[Idea], bool]:
 def named(phrase: str) -> Retriever:
     """Keeps the ideas that answer to every word of the phrase."""
     words = frozenset(phrase.casefold().split())
-    wanted = Retriever(tests=(lambda idea: idea.answers_to(words),), marks=OWN_STATE | GIVEN_NAME)
+    wanted = Retriever(
+        tests=(lambda idea: idea.answers_to(words),), marks=OWN_STATE | GIVEN_NAME, words=words
+    )
     # No kind answers to `tree:55`.
     exact = re.search(r":([0-9]{1,10})(?!\S)", phrase)
     return wanted & numbered(int(exact[1])) if exact else wanted

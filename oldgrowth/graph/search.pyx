@@ -52,7 +52,7 @@ cdef bint keeps(Path path, tuple tests, bint looking) except -1:
     return True
 
 
-def search(Idea start not None, retriever):
+def search(Idea start not None, retriever, dict memo=None):
     cdef int wanted = retriever.senses, decibels = retriever.decibels
     cdef double range_m = retriever.range_m
     cdef tuple tests = retriever.tests, added
@@ -60,7 +60,7 @@ def search(Idea start not None, retriever):
     cdef Link link
     cdef Path longer, path = Path.__new__(Path)
     path.start = path.target = path.seen = start
-    path.annotations, path.senses, path.memo = (), ALL_SENSES, {}
+    path.annotations, path.senses, path.memo = (), ALL_SENSES, {} if memo is None else memo
     cdef list queue = [path]
     cdef Py_ssize_t done = 0
     # A path is given as soon as it is made, so that one who wants only the first pays for no more.

@@ -3,8 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from oldgrowth.graph.senses import HOLDER
 from oldgrowth.rules.system import Reaction, Rule, TimerRule
 from oldgrowth.rules.traits import Living, Trait
+
+
+def _is_impartial(hook: Any) -> bool:
+    """A subclass that has a hook of its own must say so for itself."""
+    function = getattr(hook, "__func__", None)
+    classes = type(getattr(hook, "__self__", None)).__mro__
+    return any(vars(cls).get("is_impartial") and function in vars(cls).values() for cls in classes)
 
 
 class Behaviour:
@@ -33,6 +41,11 @@ class Behaviour:
         self.bends_searches = self.may_disguise or any(
             type(trait).links is not Trait.links and not trait.links_are_private for trait in traits
         )
+        # The annotators that may treat some in a crowd otherwise than the rest, by the keys that switch them on.
+        self.partial_keys = [
+            key for key, hook in self.annotators if key != HOLDER and not _is_impartial(hook)
+        ]
+        self.singles_out_bearer = self.bends_searches or not all(map(_is_impartial, self.worn_annotators))
         self.repeats = [timer for timer in timers if timer.trait in self.classes]
         self.offers = self._by_verb(offers)
         self.handlers = self._by_verb(handlers)

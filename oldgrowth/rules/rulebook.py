@@ -22,6 +22,7 @@ from oldgrowth.rules.system import (
     Reaction,
     Reader,
     Reservation,
+    SmallDeed,
     System,
     TimerRule,
     Verb,
@@ -108,6 +109,7 @@ class Rulebook:
             if isinstance(rule, Reader):
                 self.data[rule.name] = rule.read(self)
         self._behaviours.clear()  # a reader may have added to what they are made from
+        self.small_deeds = frozenset(rule.verb for rule, _ in self.declared(SmallDeed))
         self.offered_verbs = frozenset(offer.verb for offer in self._offers)
         self.handled_verbs = frozenset(handler.verb for handler in self._handlers)
 
@@ -190,7 +192,7 @@ class Rulebook:
         ]
         for rule, where in rules:
             known = offered if isinstance(rule, Offer) else perceived
-            if isinstance(rule, Reaction) and rule.verb not in known:
+            if isinstance(rule, Reaction | SmallDeed) and rule.verb not in known:
                 self.mistakes.append(
                     f"{where}: there is no verb {rule.verb!r}.{suggestion(rule.verb, known)}"
                 )
@@ -219,7 +221,7 @@ class Rulebook:
             (self._offers if isinstance(rule, Offer) else self._handlers).append(rule)
         elif isinstance(rule, Watcher):
             self._claim(self.watchers, "watcher", rule.verb, rule, where)
-        elif not isinstance(rule, Reader | Contribution | Activity | Reservation):
+        elif not isinstance(rule, Reader | Contribution | Activity | Reservation | SmallDeed):
             self._add_trait(rule, where)
 
     def _add_verb(self, verb: Verb, where: str) -> None:

@@ -113,6 +113,13 @@ class Reservation:
 
 
 @dataclass(frozen=True)
+class SmallDeed:
+    """A verb that a stranger in a crowd need not be told of each time."""
+
+    verb: str
+
+
+@dataclass(frozen=True)
 class Watcher:
     """Stands by while a verb is applied: `watch(act)` is a context manager, so it sees before and after."""
 
@@ -180,6 +187,11 @@ class System:
         """Names keys that this system's rules keep for themselves, so that `check` warns others off them."""
         for key in keys:
             self._add(Reservation(key, self.name))
+
+    def small_deeds(self, *verbs: str) -> None:
+        """Names verbs and timers whose silent notifications may be summed up for strangers in a busy crowd."""
+        for verb in verbs:
+            self._add(SmallDeed(verb))
 
     def trait(self, trait: T) -> T:
         """Decorates a trait, so that builders can add it by name. A kind's traits need no decorating."""

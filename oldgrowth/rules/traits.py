@@ -44,6 +44,8 @@ class Trait:
     may_disguise: ClassVar[bool] = False
     # True if its links matter only to searches that start from the entity itself.
     links_are_private: ClassVar[bool] = False
+    # True if its annotations never make one player in a crowd perceive a notification otherwise than the next.
+    is_impartial: ClassVar[bool] = False
     # A key of state, or `contents`. While it is false or empty, searches skip `links` and `annotate`.
     active_while: ClassVar[str | None] = None
     # For a zone that is a painted plane: 1 if its second coordinate grows northward, and -1 if southward.
@@ -121,6 +123,7 @@ class Held(Annotation):
 class Living(Trait):
     """Sees, walks `pace` metres in a tick, and keeps hold of what it carries."""
 
+    is_impartial = True
     eye_height: float = 1.7
     sight_range: float = 1000
     smallest_seen: float = 0.01

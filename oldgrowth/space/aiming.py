@@ -8,6 +8,7 @@ from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever, numbered
 from oldgrowth.graph.search import search
 from oldgrowth.language.grammar import Slot
+from oldgrowth.limits import MAX_BYSTANDERS
 from oldgrowth.space.geometry import apart_m, part_way
 from oldgrowth.space.places import Room, exits_crossed
 from oldgrowth.space.ways import ROOM_M
@@ -19,11 +20,13 @@ def _outlooks(actor: Idea) -> list[Retriever]:
     place = actor.place if isinstance(actor, Entity) else None
     room = actor.find(place.holder) if isinstance(actor, Entity) and place else None
     ways = room.exits if room is not None and room.has(Room) else ()
-    return [sight_of(actor) & Retriever(way=way) for way in ("", *ways)]
+    return [sight_of(actor) & Retriever(way=way, crowd=MAX_BYSTANDERS) for way in ("", *ways)]
 
 
 class _InView(Thing):
-    def _found(self, actor: Idea, name: Retriever, holder: object = None) -> list[Path]:
+    def _found(
+        self, actor: Idea, name: Retriever, holder: object = None, wants_all: bool = False
+    ) -> list[Path]:
         for outlook in _outlooks(actor):
             if found := {path.target: path for path in reversed(list(search(actor, outlook & name)))}:
                 return list(reversed(found.values()))

@@ -4,7 +4,7 @@ from oldgrowth.engine.act import Act
 from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Link, Path
-from oldgrowth.graph.retrievers import can_reach, provides
+from oldgrowth.graph.retrievers import CARRIED, can_reach, provides
 from oldgrowth.graph.senses import CONTENTS, EXIT, HOLDER, WORN
 from oldgrowth.limits import MAX_SIZE_M
 from oldgrowth.rules.traits import Trait
@@ -101,7 +101,7 @@ def footing(entity: Entity) -> Position:
 
 def at_hand(act: Act, trait: type) -> list[Entity]:
     """What the actor carries with the trait, and can get at."""
-    paths = act.search(can_reach(0) & provides(trait))
+    paths = act.search(can_reach(0) & provides(trait) & CARRIED)
     return [path.target for path in paths if path.is_carried and isinstance(path.target, Entity)]
 
 

@@ -1,14 +1,16 @@
 """The surroundings, drawn in text with north at the top."""
 
+from collections.abc import Sequence
+
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.perception import sight_of, veil_over
-from oldgrowth.graph.search import search
+from oldgrowth.entities.perception import veil_over
+from oldgrowth.graph.ideas import Path
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.rules.traits import Living, Player
 from oldgrowth.space.bodies import Gateway, Pitfall, Solid, footprint
 from oldgrowth.space.ground import Tiles, bounds_of, zone_of
 from oldgrowth.space.nature import painting_of
-from oldgrowth.space.views import visible_things
+from oldgrowth.space.views import glance, visible_things
 from oldgrowth.space.ways import warps_of
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area, Point
@@ -22,6 +24,10 @@ _TALL_M = 3
 
 def chart(viewer: Entity, step_m: int | None = None) -> list[str]:
     """Lines of text, with a key at the end. Empty if the viewer can see nothing to draw."""
+    return chart_of(viewer, glance(viewer), step_m)
+
+
+def chart_of(viewer: Entity, seen: Sequence[Path], step_m: int | None = None) -> list[str]:
     if veil_over(viewer) is not None:
         return []
     if (found := zone_of(viewer)) is None:
@@ -29,7 +35,7 @@ def chart(viewer: Entity, step_m: int | None = None) -> list[str]:
     zone, point = found
     sheet = _Sheet(zone, point, 1 if zone.has(Tiles) else step_m or _STEP_M)
     sheet.draw_ground()
-    sheet.draw_things(viewer)
+    sheet.draw_things(seen)
     return sheet.lines()
 
 
@@ -88,9 +94,9 @@ class _Sheet:
         is_tall = near and Entity(scope, near[0][1]).get("height", 0) >= _TALL_M
         return ("T", "tree") if is_tall else None
 
-    def draw_things(self, viewer: Entity) -> None:
+    def draw_things(self, seen: Sequence[Path]) -> None:
         marks = []
-        for thing in visible_things(search(viewer, sight_of(viewer))):
+        for thing in visible_things(seen):
             place = thing.place
             if (
                 place

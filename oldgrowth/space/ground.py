@@ -1,5 +1,6 @@
 """Zones with coordinates: open ground, and tile maps. Both are painted, and a tile is a square metre."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from math import ceil, sqrt
 from typing import Any, NamedTuple
@@ -13,7 +14,14 @@ from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import CONTENTS, HOLDER, LIGHT, SIGHT, Annotation, Concept
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.language.english import listed, suggestion
-from oldgrowth.limits import LAMPLIGHT_M, MAX_NEARBY_TOUCHED, MAX_SIGHT_M, SCATTERED_SOLID_M, WORLD_SIZE_M
+from oldgrowth.limits import (
+    LAMPLIGHT_M,
+    MAX_LAMPS,
+    MAX_NEARBY_TOUCHED,
+    MAX_SIGHT_M,
+    SCATTERED_SOLID_M,
+    WORLD_SIZE_M,
+)
 from oldgrowth.rules.traits import Place
 from oldgrowth.space.bodies import Shining, Solid, footprint
 from oldgrowth.space.geometry import common_part
@@ -21,12 +29,12 @@ from oldgrowth.space.nature import WEATHERS, cut_mark, is_skyless, painting_of, 
 from oldgrowth.space.sightlines import Lookout
 from oldgrowth.state.painting import CUT, SURFACES
 from oldgrowth.state.positions import Area, Point, Position, parse_position
-from oldgrowth.state.state import OWN_TRAITS
+from oldgrowth.state.state import BULKY, OWN_TRAITS, State
 
 # The surfaces that are part of the view, each with how far off it can be told.
 _FEATURES = {"sea": 1000, "river": 200, "lake": 300, "bridge": 200, "road": 100, "wall": 40}
 _SOLIDS = provides(Solid)
-_LAMPS = provides(Shining)
+_LAMPS = provides(Shining) & Retriever(crowd=MAX_LAMPS // 8, alike=MAX_LAMPS)
 _WELL_LIT_M = 50
 
 
@@ -174,7 +182,7 @@ def _are_metres(values: object, count: int) -> bool:
 
 def links_from_point(zone: Entity, point: Point, path: Path, retriever: Retriever) -> list[Link]:
     lookout = Lookout(zone, point, path.start, retriever, _solids_near, _lamps_near)
-    return lookout.links(retriever.range_m - path.distance_m)
+    return lookout.links(path)
 
 
 def is_lit(zone: Entity, point: Point) -> bool:
@@ -230,16 +238,19 @@ def solids_in(zone: Entity, area: Area, point: Point) -> list[int]:
     scattered_m = min(radius, SCATTERED_SOLID_M)
     for _, number in table.near(zone.number, point, scattered_m, MAX_NEARBY_TOUCHED, False, sieve):
         found.append(number)
-    found += bulky_in(zone)
+    found += bulky_in(zone._scope.state, zone.number, area)
     return (
         sorted({number for number in found if Solid in scope.behaviour(number).classes}) if found else found
     )
 
 
-def bulky_in(zone: Entity) -> list[int]:
-    """The things on it that are too wide for the index, which knows only their middles."""
-    state = zone._scope.state
-    return [n for n in state.bulky if state.table.holder(n) == zone.number and state.table.point(n)]
+def bulky_in(state: State, zone: int, area: Area) -> list[int]:
+    """The things that may reach into an area, though they are too wide for the index, which knows only middles."""
+    margin, nothing = ceil(state.bulkiest_m / 2), bytes(len(state.kinds_by_id))
+    west, south, east, north = area[0] - margin, area[1] - margin, area[2] + margin, area[3] + margin
+    return (
+        margin and state.table.within(zone, west, south, east, north, sys.maxsize, True, nothing, BULKY)
+    ) or []
 
 
 def zone_of(idea: Idea) -> tuple[Entity, Point] | None:

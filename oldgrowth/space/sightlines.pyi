@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 
 from oldgrowth.entities.entity import Entity
-from oldgrowth.graph.ideas import Idea, Link
+from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.senses import Annotation
 from oldgrowth.state.positions import Point
@@ -27,7 +27,7 @@ class Lookout:
         find_solids: Callable[[Entity, Point, float], Sequence[int]],
         find_lamps: Callable[[Entity, Point, float], Sequence[int]],
     ) -> None: ...
-    def links(self, range_m: float) -> list[Link]:
+    def links(self, path: Path) -> list[Link]:
         """To what stands within range, nearest first. If the search is by sight, this is their lens."""
 
     def screen(self, target: Idea) -> tuple[Annotation, ...]:

@@ -4,8 +4,10 @@ from libc.math cimport fabs, sqrt
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free, llabs, malloc
 
+from oldgrowth.entities.audience cimport Screen
 from oldgrowth.entities.scope cimport Scope
-from oldgrowth.graph.ideas cimport Idea, Link, make_link
+from oldgrowth.entities.selection cimport selection_for
+from oldgrowth.graph.ideas cimport Idea, Link, Path, make_link
 from oldgrowth.state.regions cimport Regions
 from oldgrowth.state.state cimport Extra
 from oldgrowth.state.table cimport Table
@@ -14,21 +16,13 @@ from oldgrowth import limits
 from oldgrowth.entities.entity import Entity
 from oldgrowth.rules.traits import Living
 from oldgrowth.graph import senses
-from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.space.nature import visibility
 from oldgrowth.state.painting import BLANK, CEILINGS, SURFACES
-from oldgrowth.state.state import OWN_TRAITS, TOUCHED
 
 cdef uint32_t WALL = SURFACES.index("wall"), CAVE = CEILINGS.index("cave")
 cdef double STOREY_M = limits.STOREY_M, MAX_SIZE_M = limits.MAX_SIZE_M
 cdef double LAMPLIGHT_M = limits.LAMPLIGHT_M, STANDING_EYE_M = 1.7
 cdef str CONTENTS = senses.CONTENTS
-cdef object NOBODY = Retriever(tests=(lambda idea: False,))
-
-cdef enum:
-    OTHER_KINDS = 3
-    OTHER_KINDS_M = 100
-    OTHER_THINGS = 12
 
 cdef struct Body:
     uint32_t number
@@ -93,7 +87,7 @@ cdef double measure(dict own, dict defaults, str key, double usual) except? -1:
     return min(max(<double>value, 0), MAX_SIZE_M) if type(value) is int or type(value) is float else usual
 
 
-cdef class Lookout:
+cdef class Lookout(Screen):
     cdef Scope scope
     cdef object zone, point, retriever, find_solids, find_lamps
     cdef Idea subject
@@ -105,6 +99,8 @@ cdef class Lookout:
     cdef Body* solids
     cdef Py_ssize_t solid_count
     cdef tuple hidden
+    cdef Body usual  # an ordinary player, whose `z` is the height of the eye
+    cdef double usual_least_m
 
     def __init__(self, zone, point, Idea subject, retriever, find_solids, find_lamps):
         self.find_lamps, self.acuity = find_lamps, limits.NOTICE_ACUITY if retriever.outward else limits.ACUITY
@@ -244,45 +240,33 @@ cdef class Lookout:
         body.z += self.eye_height(number, &body)
         return () if self.sees(&body, self.least_seen(number), &self.eye) else self.hidden
 
-    cdef list scattered(self, double radius_m, bytes sieve, marks):
-        """The nearest; and, lest a litter of one kind hide a forest or a dragon, the nearest few of other kinds."""
-        table, most = self.scope.table, limits.MAX_NEARBY_UNTOUCHED
-        cdef list hits = table.near(self.zone.number, self.point, radius_m, most, False, sieve, marks), found = hits
-        if len(hits) < most:
-            return hits
-        cdef bytearray kinds = bytearray(sieve or b"\1" * len(self.scope.state.kinds_by_id))
-        for _ in range(OTHER_KINDS):
-            for _, number in hits:
-                kinds[table.kind(number)] = 0
-            # However thick they lie, this passes over a bounded number of those already met.
-            radius_m, most = min(radius_m, OTHER_KINDS_M, 16 * max(1.0, hits[most - 1][0])), OTHER_THINGS
-            hits = table.near(self.zone.number, self.point, radius_m, most, False, bytes(kinds), marks)
-            found = found + hits
-            if len(hits) < most:
-                break
-        return found
+    cdef int ready(self, sample) except -1:
+        if self.retriever.senses & senses.SIGHT:
+            self.farthest_m = self.retriever.range_m
+            self.prepare()
+            self.size(sample, &self.usual)
+            self.usual.number = self.usual.top = sample
+            self.usual.z, self.usual_least_m = self.eye_height(sample, &self.usual), self.least_seen(sample)
+        return 0
 
-    def links(self, double range_m):
+    cdef bint hides(self, int64_t x, int64_t y, int64_t z) except -1:
+        cdef Body body = self.usual
+        body.x, body.y, body.z = x, y, z + body.z
+        return self.is_ready and not self.sees(&body, self.usual_least_m, &self.eye)
+
+    def links(self, Path path):
         cdef Scope scope = self.scope
         cdef Body body
         cdef Link link
         cdef double distance_m, x = self.point[0], y = self.point[1], z = self.point[2], east, north
         cdef list links = [], found = []
         cdef Table table = scope.table
-        zone, retriever = self.zone.number, self.retriever
-        wanted = NOBODY if retriever.marks & TOUCHED else retriever
-        sieve, marks = scope.sieve(wanted), wanted.marks | OWN_TRAITS
+        retriever = self.retriever
+        cdef double range_m = retriever.range_m - path.distance_m
         # The index knows things by their middles, and a thing is as near as its nearest part.
-        cdef double radius_m = range_m + (scope.widest_m / 2 if range_m > 0 else 0)
-        near = table.near(zone, self.point, radius_m, limits.MAX_NEARBY_TOUCHED, True, sieve, marks)
-        near += self.scattered(radius_m, sieve, marks)
-        more = [number for number in scope.state.bulky if range_m > 0]
-        if retriever.number and table.kind(retriever.number) and self.locate(retriever.number, &body):
-            more.append(body.top)
-        more = {number: at for number in more if table.holder(number) == zone and (at := table.point(number))}
-        if more:
-            near = [hit for hit in near if hit[1] not in more]
-            near += [(sqrt((at[0] - x) ** 2 + (at[1] - y) ** 2 + (at[2] - z) ** 2), n) for n, at in more.items()]
+        cdef list near = selection_for(scope, path, retriever).near(
+            self.zone.number, self.point, range_m, scope.widest_m / 2 if range_m > 0 else 0, path, self
+        )
         for distance_m, number in near:
             self.size(number, &body)
             if body.width >= 2 or body.depth >= 2:

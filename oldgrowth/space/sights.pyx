@@ -2,8 +2,8 @@
 
 cimport cython
 from libc.math cimport INFINITY, pow, sqrt
-from libc.stdlib cimport labs
 
+from oldgrowth.entities.winds cimport NO_WIND, wind_of
 from oldgrowth.graph.ideas cimport Idea, Path
 
 from operator import attrgetter
@@ -19,7 +19,6 @@ cdef enum:
     NEAR = 40
     A_GROUP = 5
     A_CROWD = 12
-    NO_WIND = -1
 
 AROUND, AT_HAND_M, ALOFT_M = "all around you", AT_HAND, ALOFT
 cdef list WINDS = list(BEARINGS)
@@ -34,15 +33,6 @@ cdef class Placed:
     cdef int wind
     cdef Path path
     cdef str label
-
-
-cdef int wind_of(long east, long north) noexcept:
-    """As `compass.bearing`, but counted clockwise from north."""
-    if 29 * labs(east) <= 12 * labs(north):
-        return NO_WIND if not north else 0 if north > 0 else 4
-    if 29 * labs(north) <= 12 * labs(east):
-        return 2 if east > 0 else 6
-    return (1 if north > 0 else 3) if east > 0 else (7 if north > 0 else 5)
 
 
 cdef inline bint is_about(int wind, int other) noexcept:

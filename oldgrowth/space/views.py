@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from oldgrowth.engine.act import Act
 from oldgrowth.entities.entity import Entity, Guise
-from oldgrowth.entities.perception import sight_of, surroundings
+from oldgrowth.entities.perception import glance_of, surroundings
+from oldgrowth.entities.selection import ALSO
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
+from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import EXIT, HOLDER, SIGHT, SOUND, Annotation
 from oldgrowth.language.compass import BEARINGS, OPPOSITES, roughly
 from oldgrowth.language.english import capitalise, counted, listed
@@ -17,6 +19,7 @@ from oldgrowth.rules.traits import Gripped, Place
 from oldgrowth.space.geometry import gap_m
 from oldgrowth.space.ground import Ground, Landmark, district_at
 from oldgrowth.space.outdoors import lie_of_the_land, sky_over, underfoot
+from oldgrowth.space.people import People, take_people
 from oldgrowth.space.places import View
 from oldgrowth.space.scenery import describe_scene
 from oldgrowth.space.ways import warps_of
@@ -27,9 +30,15 @@ _MAX_WARPS = 6
 _COMPASS_ORDER = {direction: rank for rank, direction in enumerate(OPPOSITES)}
 
 
+def glance(viewer: Entity) -> list[Path]:
+    """What a look takes in. However thick the crowd, that includes those who are dealing with the viewer."""
+    partners = viewer._scope.dealings.of(viewer.number, viewer._scope.state.tick)
+    return list(search(viewer, glance_of(viewer), {ALSO: partners}))
+
+
 def look_around(act: Act, wind: str | None = None) -> None:
     """On open ground, a `wind` narrows the view to what lies that way."""
-    paths = list(act.search(sight_of(act.actor)))
+    paths = glance(act.actor)
     inside = (path for path in paths if path.link and path.link.relation == HOLDER and path.target.has(Place))
     to_place = next(inside, None) or surroundings(act.actor)
     if to_place is None:
@@ -41,7 +50,7 @@ def look_around(act: Act, wind: str | None = None) -> None:
 
 def look_through(act: Act, way: str) -> None:
     """Shows the place beyond an exit."""
-    paths = list(act.search(sight_of(act.actor) & Retriever(SOUND, way=way)))
+    paths = list(act.search(glance_of(act.actor) & Retriever(SOUND, way=way)))
     beyond = next((path for path in paths if path.link and path.link.relation == EXIT), None)
     if beyond is None or beyond.before is None:
         raise Refusal("There is no way to look through there.")
@@ -65,10 +74,12 @@ def _show(
     found = things_about(paths)
     act.saw(list(found))
     point = position.point if position is not None and place.has(Ground) else None
+    people = people_among(found, act.actor, place, point, to_place)
     if point is None:
         things = describe_things(to_place, found)
     else:
         things = _things_outdoors(place, point, to_place, found, wind)
+    things = f"{things} {(people if wind is None else people.towards(wind)).sentences()}".strip()
     title = title_of(place)
     if veil := next((annotation for annotation in over_place if annotation.veil), None):
         lines = [render(veil.veil or "", {"barrier": veil.barrier}, act.actor), things]
@@ -90,6 +101,15 @@ def _show(
         ]
         lines += [_perch_of(act.actor), _ways_out(place, point)]
     act.tell("{view}", view="\n".join(filter(None, lines)))
+
+
+def people_among(
+    found: dict[Entity, Path], viewer: Entity, place: Entity, point: Point | None, origin: Path
+) -> People:
+    depth = len(origin.annotations)
+    return take_people(
+        viewer, place, point, found, lambda path: len(path.annotations) <= depth or not _vantage(path, origin)
+    )
 
 
 def title_of(place: Entity) -> str:
@@ -213,7 +233,7 @@ def _perch(path: Path, origin: Path) -> str:
         return ""
     position = thing.position
     relation = (position and position.spot) or getattr(holder, "preposition", "") or "in"
-    return f" {relation} {'the ' * (not holder.is_proper)}{holder.label}"
+    return f" {relation} {'' if holder.is_proper else 'the '}{holder.label}"
 
 
 def _cut(phrases: list[str]) -> list[str]:

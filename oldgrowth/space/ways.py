@@ -1,5 +1,6 @@
 """Which way to go: round what is in the way within a zone, and from place to place by exits, gates and warps."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count, pairwise
@@ -8,15 +9,22 @@ from typing import NamedTuple
 
 from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal
-from oldgrowth.limits import MAX_DETOUR_M, MAX_PAINT_PATCHES, MAX_ROUTE_PLACES, MAX_ROUTE_SQUARES
+from oldgrowth.limits import (
+    MAX_DETOUR_M,
+    MAX_PAINT_PATCHES,
+    MAX_ROUTE_PLACES,
+    MAX_ROUTE_SQUARES,
+    WORLD_SIZE_M,
+)
 from oldgrowth.rules.traits import Place
 from oldgrowth.space.bodies import Gateway, footprint
 from oldgrowth.space.geometry import apart_m, area_round, common_part, gap_m, nearest_in, overlap
-from oldgrowth.space.ground import Ground, Tiles, bounds_of, places_of, position_of, solids_in
+from oldgrowth.space.ground import Tiles, bounds_of, places_of, position_of, solids_in
 from oldgrowth.space.nature import WATERS, painting_of, surface_at
 from oldgrowth.space.routes import Terrain
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area, Point, Position, parse_position
+from oldgrowth.state.state import LEADING
 
 Corner = tuple[int, int]
 
@@ -25,6 +33,7 @@ _WALL = 1 << SURFACES.index("wall")
 _WATER = sum(1 << SURFACES.index(water) for water in WATERS)
 _STEPPED_OVER_M = 0.5
 _HEADROOM_M = 2
+_EVERYWHERE = (0, 0, WORLD_SIZE_M - 1, WORLD_SIZE_M - 1)
 
 
 class Goal(NamedTuple):
@@ -131,12 +140,10 @@ def warps_of(zone: Entity) -> Iterator[Passage]:
 
 def gateways_in(place: Entity) -> list[Entity]:
     scope = place._scope
-    table, numbers = scope.table, set(scope.state.leading)
-    if kinds := scope.leading_sieve:
-        numbers.update(table.inside(place.number, kinds))
-        if place.has(Ground):
-            numbers.update(table.within(place.number, *bounds_of(place), MAX_ROUTE_PLACES, True, kinds) or ())
-    found = (Entity(scope, number) for number in sorted(numbers) if table.holder(number) == place.number)
+    table, kinds = scope.table, scope.leading_sieve or bytes(len(scope.state.kinds_by_id))
+    numbers = table.inside(place.number, kinds, LEADING)
+    numbers += table.within(place.number, *_EVERYWHERE, sys.maxsize, True, kinds, LEADING) or ()
+    found = (Entity(scope, number) for number in sorted(numbers))
     return [entity for entity in found if entity.has(Gateway) and entity.leads_to]
 
 

@@ -15,9 +15,11 @@ cdef class Extra:
 cdef class State:
     cdef readonly Table table
     cdef readonly dict extras, numbers, facing, paintings, kinds, timers
-    cdef readonly set given, bulky, leading, repainted, readers, stale
+    cdef readonly set given, repainted, readers, stale
     cdef readonly list kinds_by_id
     cdef public object kinds_version, position, tick, next_number, next_timer, fingerprint, chronicle
+    cdef public object lexicon
+    cdef readonly double bulkiest_m
     cdef dict _hashes
     cdef object _hash_sum
     cdef set _dirty_pages
@@ -45,6 +47,8 @@ cdef class State:
 
     @cython.locals(extra=Extra)
     cpdef add_timer(self, owner, value)
+
+    @cython.locals(marks=int, size_m=double)
     cdef _index(self, number, dict own)
     cdef _index_facing(self, number, dict own, bint is_facing)
 
@@ -52,5 +56,6 @@ cdef class State:
     cdef _set_timer(self, owner, before, after)
 
 
-cdef bint _is_long(size) except -1
+cpdef bint has_own_words(Extra extra) except -1
+cdef double _metres(size) except -1
 cdef _include(set index, member, bint belongs)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
-from oldgrowth.limits import BULKY_M, MAX_ENTITY_NUMBER
+from oldgrowth.limits import BULKY_M, MAX_ENTITY_NUMBER, MAX_SIZE_M
 from oldgrowth.state import changes
 from oldgrowth.state.changes import FACES, INHERITED_AFTER, KIND, LEADS_TO, POSITION, TRAITS, new_tuple
 from oldgrowth.state.painting import LAYERS, Painting
@@ -16,7 +16,11 @@ from oldgrowth.state.values import refreeze
 
 ADMIN_NUMBER = 1
 _NOWHERE = Position("")
-_INDEXED = frozenset({FACES, LEADS_TO, "width", "depth"})
+_INDEXED = frozenset({FACES, LEADS_TO, "width", "depth", "connected"})
+_SIGHT_KEYS = frozenset({"sight_range", "smallest_seen", "eye_height", "height", "width", "depth"})
+# The keys that give an entity words to be named by.
+NAMING_KEYS = frozenset({"title", "noun", "plural", "adjectives", "aliases", "colour", "condition"})
+PLAYER_KIND = "player"
 
 # Marks on table records, by which a search's sieve passes an entity that may differ from its kind.
 TOUCHED = 2
@@ -24,6 +28,11 @@ OWN_STATE = 4
 OWN_TRAITS = 8
 GIVEN_NAME = 16
 READER = 32
+CONNECTED = 64
+OWN_SIGHT = 128  # a player who sees, or is seen, otherwise than the rest
+BULKY = 256  # its own size puts its middle far from its edge
+LEADING = 512  # it has a `leads_to` of its own
+_OF_OWN_STATE = OWN_STATE | OWN_TRAITS | CONNECTED | OWN_SIGHT | BULKY | LEADING
 
 
 class Kind(NamedTuple):
@@ -63,8 +72,12 @@ def _hash(value: object) -> int:
     return xxh3_128_intdigest(orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
 
 
-def _is_long(size: object) -> bool:
-    return isinstance(size, (int, float)) and size > BULKY_M
+def has_own_words(extra: Extra) -> bool:
+    return ":" not in extra.name or not NAMING_KEYS.isdisjoint(extra.own)
+
+
+def _metres(size: object) -> float:
+    return min(size, MAX_SIZE_M) if isinstance(size, (int, float)) else 0
 
 
 def _include(index: set[Any], member: object, belongs: bool) -> None:
@@ -81,8 +94,10 @@ class State:
         self.numbers: dict[str, int] = {}  # of touched entities; an untouched one's name holds its number
         self.given: set[int] = set()  # the entities that were given a name
         self.facing: dict[str, set[int]] = {}  # by the name in their own key `faces`
-        self.bulky: set[int] = set()  # those with a size of their own that puts their middles far off
-        self.leading: set[int] = set()  # those with a `leads_to` of their own
+        self.bulkiest_m = 0.0  # nothing marked BULKY is wider or deeper
+        self.lexicon: Any = (
+            None  # once anything is named: what goes by which word. It is told of each change.
+        )
         self.paintings: dict[int, Painting] = {}  # by zone
         self.repainted: set[int] = set()  # the zones painted since the last checkpoint
         self.kinds: dict[str, Kind] = {}
@@ -205,6 +220,7 @@ class State:
                 self.stale.add(number)
         elif key == KIND:
             self.table.set_kind(number, self.kinds[after].id)
+            self._index(number, self.extras[number].own)
         elif key[0] != "$":
             extra = self.extras[number]
             own, extra.derived = extra.own, None
@@ -216,6 +232,8 @@ class State:
                 own[key] = refreeze(after)
             if inherited or key in _INDEXED:
                 self._index(number, own)
+            if self.lexicon is not None and key in NAMING_KEYS:
+                self.lexicon.update(number)
             self.stale.add(number)
         elif key == changes.TIMER:
             self._set_timer(number, before, after)
@@ -253,7 +271,7 @@ class State:
         id = self.kinds[name].id if name in self.kinds else len(self.kinds_by_id)
         kind = self.kinds[name] = Kind(id, name, tuple(definition["extends"]), refreeze(definition["state"]))
         self.kinds_by_id[id : id + 1] = [kind]
-        self.table.define_kind(id, xxh3_64_intdigest(name.encode()))
+        self.table.define_kind(id, xxh3_64_intdigest(name.encode()), name == PLAYER_KIND)
 
     def attach(self, number: int, name: str, own: Mapping[str, Any] | None = None) -> Extra:
         """Gives a record its extra."""
@@ -263,16 +281,18 @@ class State:
             extra.own = {key: refreeze(value) for key, value in own.items()}
         if ":" not in name:
             self.given.add(number)
-            self.table.mark(number, GIVEN_NAME, True)
-        self.table.mark(number, READER, name in self.readers)
+            self.table.set_marks(number, GIVEN_NAME, GIVEN_NAME)
+        self.table.set_marks(number, READER, READER if name in self.readers else 0)
         self._index(number, extra.own)
+        if self.lexicon is not None and has_own_words(extra):
+            self.lexicon.update(number)
         self.stale.add(number)
         return extra
 
     def set_reader(self, name: str, reading: bool) -> None:
         _include(self.readers, name, reading)
         if number := self.numbers.get(name):
-            self.table.mark(number, READER, reading)
+            self.table.set_marks(number, READER, READER if reading else 0)
 
     def add_timer(self, owner: int, value: Mapping[str, Any]) -> None:
         id = value["id"]
@@ -284,11 +304,20 @@ class State:
         self.next_timer = max(self.next_timer, id + 1)
 
     def _index(self, number: int, own: dict[str, Any]) -> None:
-        self.table.mark(number, OWN_STATE, bool(own))
-        self.table.mark(number, OWN_TRAITS, TRAITS in own)
-        self._index_facing(number, own, True)
-        _include(self.leading, number, bool(own.get(LEADS_TO)))
-        _include(self.bulky, number, _is_long(own.get("width")) or _is_long(own.get("depth")))
+        marks = 0
+        if own:
+            marks = (OWN_STATE | OWN_TRAITS) if TRAITS in own else OWN_STATE
+            if own.get(LEADS_TO):
+                marks |= LEADING
+            if (size_m := max(_metres(own.get("width")), _metres(own.get("depth")))) > BULKY_M:
+                marks |= BULKY
+                self.bulkiest_m = max(self.bulkiest_m, size_m)
+            if own.get("connected"):
+                marks |= CONNECTED
+            if self.table.is_person(number) and not _SIGHT_KEYS.isdisjoint(own):
+                marks |= OWN_SIGHT
+            self._index_facing(number, own, True)
+        self.table.set_marks(number, _OF_OWN_STATE, marks)
 
     def _index_facing(self, number: int, own: dict[str, Any], is_facing: bool) -> None:
         if isinstance(faced := own.get(FACES), str):
@@ -314,8 +343,9 @@ class State:
         del self.numbers[extra.name]
         self._index_facing(number, extra.own, False)
         self.given.discard(number)
-        self.bulky.discard(number)
-        self.leading.discard(number)
+        self.table.set_marks(number, _OF_OWN_STATE, 0)
+        if self.lexicon is not None and has_own_words(extra):
+            self.lexicon.update(number)
         self.stale.add(number)
 
     def _set_timer(self, owner: int, before: Any, after: Any) -> None:

@@ -1,12 +1,21 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
-from oldgrowth.state.quadtree cimport Quadtrees, Record
+from oldgrowth.state.quadtree cimport Quadtrees, Query, Record, Tags
+
+cdef enum:  # the four trees in a holder's block; and, as bits, a choice of them
+    INSIDE = 0
+    TOUCHED_TREE = 1
+    UNTOUCHED_TREE = 2
+    PEOPLE_TREE = 3
+    THINGS = (1 << INSIDE) | (1 << TOUCHED_TREE)
+    SCATTERED = 1 << UNTOUCHED_TREE
+    PEOPLE = 1 << PEOPLE_TREE
 
 cdef struct KindInfo:
     uint64_t salt
     uint32_t count
-    uint32_t untouched
+    bint is_person
 
 cdef struct PageInfo:
     uint16_t count
@@ -21,14 +30,19 @@ cdef struct Sieve:
     const uint8_t* kinds
     Py_ssize_t kind_count
     uint16_t marks
+    uint16_t needing  # if not 0, a record must itself have one of these marks
+    uint16_t without  # and none of these
+    bint is_placed
+    Tags tags
+    int depth
 
 
 @cython.final
 cdef class Table(Quadtrees):
     cdef KindInfo* kinds
     cdef PageInfo* page_info
-    cdef uint32_t page_end
-    cdef dict blocks  # by holder: the first of its three roots
+    cdef uint32_t page_end, kind_end
+    cdef dict blocks  # by holder: the first of its four roots
     cdef Lately* lately  # those of `blocks` that were lately wanted, by the low bits of the holder
     cdef Py_ssize_t size
     cdef uint64_t sum_low, sum_high
@@ -41,13 +55,22 @@ cdef class Table(Quadtrees):
     cdef int leave(self, uint32_t number, Record* record) except -1
     cdef int put(self, uint32_t number, Record record) except -1
     cdef Record located(self, Record record, uint32_t holder, tuple point) except *
-    cdef bint passes(self, Sieve* sieve, uint32_t number, int depth) noexcept
+    cdef int root_of(self, Record* record) noexcept
+    cdef Tags held_tags(self, uint32_t block) noexcept
+    cdef void spread(self, uint32_t number, Tags tags) noexcept
+    cdef bint passes(self, Sieve* sieve, uint32_t number) noexcept
+    cdef bint holds_any(self, Sieve* sieve, uint32_t number) noexcept
     cdef Sieve sieve_of(self, bytes kinds, uint16_t marks) noexcept
-    cdef bint any_untouched(self, Sieve* sieve) noexcept
+    cdef int find_near(
+        self, uint32_t holder, tuple point, double radius_m, Py_ssize_t limit, int among, Sieve* sieve
+    ) except -1
+    cdef list closest(self, uint32_t holder, tuple point, double radius_m, Py_ssize_t limit, int among, Sieve* sieve)
+    cdef Py_ssize_t headcount(self, uint32_t holder) noexcept
 
     cpdef remove(self, uint32_t number)
     cpdef move(self, uint32_t number, uint32_t holder, tuple point)
-    cpdef mark(self, uint32_t number, uint16_t marks, bint on)
+    cpdef set_marks(self, uint32_t number, uint16_t which, uint16_t marks)
+    cpdef bint is_person(self, uint32_t number) noexcept
     cpdef uint16_t kind(self, uint32_t number) noexcept
     cpdef holder(self, uint32_t number)
     cpdef tuple point(self, uint32_t number)

@@ -8,7 +8,7 @@ class Table:
     """Entities by number. Holder 0 is nowhere. A number that is not in the table raises KeyError."""
 
     def __len__(self) -> int: ...
-    def define_kind(self, kind: int, salt: int) -> None:
+    def define_kind(self, kind: int, salt: int, is_person: bool = False) -> None:
         """`salt` stands for the kind in the digest, which so does not depend on how kinds are numbered."""
 
     def add(self, number: int, kind: int, born: int, holder: int, point: Point | None) -> None: ...
@@ -16,7 +16,10 @@ class Table:
     def move(self, number: int, holder: int, point: Point | None) -> None: ...
     def set_kind(self, number: int, kind: int) -> None: ...
     def set_touched(self, number: int, touched: bool) -> None: ...
-    def mark(self, number: int, marks: int, on: bool) -> None: ...
+    def set_marks(self, number: int, which: int, marks: int) -> None:
+        """Of the marks `which`, it now has just `marks`."""
+
+    def is_person(self, number: int) -> bool: ...
     def scatter(self, first: int, count: int, kind: int, holder: int, area: Sequence[int], seed: int) -> None:
         """Adds `count` untouched records, numbered from `first`."""
 
@@ -62,6 +65,11 @@ class Table:
         marks: int = 0,
     ) -> list[int] | None:
         """What stands in a rectangle, edges included, by number. None: more than `limit` things do."""
+
+    def count_people(
+        self, holder: int, point: Point | None, radius_m: int, limit: int, needing: int, without: int = 0
+    ) -> int:
+        """How many, up to `limit`, have one of the marks `needing` (unless that is 0) and none of `without`."""
 
     def density(self, holder: int, west: int, south: int, step_m: int, columns: int, rows: int) -> list[int]:
         """How many things stand in each cell of a grid, a row at a time from `south`."""

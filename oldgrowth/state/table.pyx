@@ -1,8 +1,8 @@
 """The packed table: a 24-byte record for each entity, in pages indexed by its number.
 
-Each holder has three indexes of what it holds: a list of the things with no coordinates, a quadtree of
-the touched things that have some, and a quadtree of the untouched ones (scattered, and never changed
-since). Keeping the last apart lets a search for people ignore a forest.
+Each holder has four indexes of what it holds: the things with no coordinates, the touched things that have some, the
+untouched ones (scattered, and never changed since), and the people. Keeping them apart lets a search give each
+its own limit, so that neither a forest nor a crowd can hide anything else.
 
 A search may bring a sieve: a byte for each kind, and marks. It passes a record whose kind is wanted, that
 bears one of the marks, or that holds such a record.
@@ -15,7 +15,9 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from oldgrowth.state.mixing cimport mix
-from oldgrowth.state.quadtree cimport LEVELS, PAGE_BITS, PAGE_SIZE, Grid, Quadtrees, Query, Record
+from oldgrowth.state.quadtree cimport (
+    LEVELS, NO_LIMIT, PAGE_BITS, PAGE_SIZE, Grid, Quadtrees, Query, Record, Tags, joined
+)
 from oldgrowth.state.scatter cimport sow
 
 from array import array
@@ -30,10 +32,8 @@ cdef enum:
     IS_PLACED = 1
     IS_TOUCHED = 2
     HAS_HELD = 0x8000  # the table's own mark: without it, a record holds nothing
-    # The three roots in a holder's block.
-    INSIDE = 0
-    TOUCHED_TREE = 1
-    UNTOUCHED_TREE = 2
+    KIND_TAGS = 112  # the other 16 tags are the flags
+    ROOTS = 4
 
 PAGE_ENTITIES = PAGE_SIZE
 
@@ -45,12 +45,6 @@ cdef struct Sowing:
     uint32_t strays
 
 
-cdef inline int root_of(Record* record) noexcept:
-    if not record.flags & IS_PLACED:
-        return INSIDE
-    return TOUCHED_TREE if record.flags & IS_TOUCHED else UNTOUCHED_TREE
-
-
 cdef inline void put32(uint8_t* out, uint32_t word) noexcept:
     out[0], out[1], out[2], out[3] = word & 255, (word >> 8) & 255, (word >> 16) & 255, word >> 24
 
@@ -60,7 +54,15 @@ cdef inline uint32_t get32(const uint8_t* data) noexcept:
 
 
 cdef bint sift(void* context, uint32_t number) noexcept:
-    return (<Table>(<Sieve*>context).table).passes(<Sieve*>context, number, 0)
+    cdef Sieve* sieve = <Sieve*>context
+    cdef uint16_t flags = (<Table>sieve.table).at(number).flags
+    if (flags & IS_PLACED != 0) != sieve.is_placed or flags & sieve.without:
+        return False
+    return (not sieve.needing or flags & sieve.needing) and (<Table>sieve.table).passes(sieve, number)
+
+
+cdef bint sift_held(void* context, uint32_t number) noexcept:
+    return (<Table>(<Sieve*>context).table).passes(<Sieve*>context, number)
 
 
 cdef inline void let_others_run(uint32_t done) noexcept:
@@ -68,6 +70,23 @@ cdef inline void let_others_run(uint32_t done) noexcept:
     if done & 0xFFFF == 0:
         with nogil:
             pass
+
+
+cdef inline Tags kind_tag(Py_ssize_t kind) noexcept:
+    kind %= KIND_TAGS
+    return Tags(<uint64_t>1 << kind, 0) if kind < 64 else Tags(0, <uint64_t>1 << (kind - 64))
+
+
+cdef inline Tags flag_tags(uint16_t flags) noexcept:
+    return Tags(0, <uint64_t>flags << (KIND_TAGS - 64))
+
+
+cdef inline int level_of(int root) noexcept:
+    return 0 if root == INSIDE else LEVELS
+
+
+cdef inline Query query_for(Sieve* sieve, Py_ssize_t limit) noexcept:
+    return Query(0, 0, 0, 0, limit, flag_tags(sieve.needing) if sieve.needing else sieve.tags, sift, sieve)
 
 
 cdef int plant(void* context, uint32_t x, uint32_t y) except -1:
@@ -146,26 +165,61 @@ cdef class Table(Quadtrees):
             self.sum_high -= high + (self.sum_low < low)
             self.sum_low -= low
         self.kinds[record.kind].count += step
-        if not record.flags & IS_TOUCHED:
-            self.kinds[record.kind].untouched += step
         self.page_info[number >> PAGE_BITS].dirty = 1
+
+    cdef int root_of(self, Record* record) noexcept:
+        if record.flags & IS_TOUCHED and self.kinds[record.kind].is_person:
+            return PEOPLE_TREE
+        if not record.flags & IS_PLACED:
+            return INSIDE
+        return TOUCHED_TREE if record.flags & IS_TOUCHED else UNTOUCHED_TREE
+
+    cdef Tags held_tags(self, uint32_t block) noexcept:
+        cdef Tags tags = Tags(0, 0)
+        cdef int root
+        for root in range(ROOTS if block else 0):
+            tags = joined(tags, self.nodes[block + root].tags)
+        return tags
+
+    cdef Tags tags_of(self, uint32_t number) noexcept:
+        """Its kind and its marks, and those of all that it holds."""
+        cdef Record* record = self.at(number)
+        cdef Tags tags = joined(kind_tag(record.kind), flag_tags(record.flags))
+        return joined(tags, self.held_tags(self.block_of(number))) if record.flags & HAS_HELD else tags
+
+    cdef void spread(self, uint32_t number, Tags tags) noexcept:
+        """Gives a record's new tags to the nodes above it, and so on out through its holders."""
+        cdef Record* record
+        cdef uint32_t block
+        cdef Tags had
+        while (record := self.find(number)) != NULL:
+            block = self.block_of(record.holder)
+            had = self.held_tags(block)
+            self.add_tags(block + self.root_of(record), level_of(self.root_of(record)), number, tags)
+            if not (tags.low & ~had.low or tags.high & ~had.high):
+                return
+            number = record.holder
 
     cdef int enter(self, uint32_t number, Record* record) except -1:
         cdef uint32_t block = self.block_of(record.holder)
-        cdef int root = root_of(record)
+        cdef int root = self.root_of(record)
         if not block:
             block = self.blocks[record.holder] = self.new_block()
             if self.find(record.holder) != NULL:
                 self.at(record.holder).flags |= HAS_HELD
         self.account(number, record, True)
-        return self.insert(block + root, 0 if root == INSIDE else LEVELS, number)
+        cdef Tags tags = self.tags_of(number), had = self.nodes[block + root].tags
+        self.insert(block + root, level_of(root), number, tags)
+        if tags.low & ~had.low or tags.high & ~had.high:
+            self.spread(record.holder, tags)
+        return 0
 
     cdef int leave(self, uint32_t number, Record* record) except -1:
         cdef uint32_t block = self.block_of(record.holder)
-        cdef int root = root_of(record)
+        cdef int root = self.root_of(record)
         self.account(number, record, False)
-        self.erase(block + root, 0 if root == INSIDE else LEVELS, number)
-        if not (self.nodes[block].count or self.nodes[block + 1].count or self.nodes[block + 2].count):
+        self.erase(block + root, level_of(root), number)
+        if not self.nodes[block + root].count and not self.load(record.holder):
             self.drop_block(block)
             del self.blocks[record.holder]
             self.lately[record.holder % LATELY].block = 0
@@ -199,8 +253,9 @@ cdef class Table(Quadtrees):
                 raise ValueError(f"{point} is outside the world")
         return record
 
-    def define_kind(self, uint16_t kind, uint64_t salt):
-        self.kinds[kind].salt = salt
+    def define_kind(self, uint16_t kind, uint64_t salt, bint is_person=False):
+        self.kinds[kind].salt, self.kinds[kind].is_person = salt, is_person
+        self.kind_end = max(self.kind_end, kind + 1)
 
     def add(self, uint32_t number, uint16_t kind, uint16_t born, uint32_t holder, tuple point):
         self.put(number, self.located(Record(0, 0, 0, 0, 0, kind, born, IS_TOUCHED), holder, point))
@@ -227,9 +282,9 @@ cdef class Table(Quadtrees):
         cdef Record* record = self.need(number)
         if kind == 0:
             raise ValueError("0 is not a kind")
-        self.account(number, record, False)
+        self.leave(number, record)
         record.kind = kind
-        self.account(number, record, True)
+        self.enter(number, record)
 
     def set_touched(self, uint32_t number, bint touched):
         cdef Record* record = self.need(number)
@@ -237,10 +292,16 @@ cdef class Table(Quadtrees):
         record.flags = (record.flags & ~IS_TOUCHED) | (IS_TOUCHED if touched else 0)
         self.enter(number, record)
 
-    cpdef mark(self, uint32_t number, uint16_t marks, bint on):
+    cpdef set_marks(self, uint32_t number, uint16_t which, uint16_t marks):
         cdef Record* record = self.need(number)
-        marks &= ~(IS_PLACED | IS_TOUCHED | HAS_HELD)
-        record.flags = record.flags | marks if on else record.flags & ~marks
+        which &= ~(IS_PLACED | IS_TOUCHED | HAS_HELD)
+        cdef uint16_t gained = marks & which & ~record.flags
+        record.flags = (record.flags & ~which) | (marks & which)
+        if gained:
+            self.spread(number, flag_tags(gained))
+
+    cpdef bint is_person(self, uint32_t number) noexcept:
+        return self.kinds[self.kind(number)].is_person
 
     def scatter(self, uint32_t first, uint32_t count, uint16_t kind, uint32_t holder, area, uint64_t seed):
         cdef Sowing sowing = Sowing(<void*>self, first, holder, kind, 0)
@@ -278,59 +339,90 @@ cdef class Table(Quadtrees):
         cdef uint32_t block = self.block_of(holder)
         if not block:
             return 0
-        return self.nodes[block].count + self.nodes[block + 1].count + self.nodes[block + 2].count
+        cdef uint32_t count = 0
+        cdef int root
+        for root in range(ROOTS):
+            count += self.nodes[block + root].count
+        return count
 
-    cdef bint passes(self, Sieve* sieve, uint32_t number, int depth) noexcept:
+    cdef Py_ssize_t headcount(self, uint32_t holder) noexcept:
+        cdef uint32_t block = self.block_of(holder)
+        return self.nodes[block + PEOPLE_TREE].count if block else 0
+
+    cdef bint passes(self, Sieve* sieve, uint32_t number) noexcept:
         cdef Record* record = self.at(number)
         if sieve.kinds == NULL or record.flags & sieve.marks:
             return True
-        if record.kind >= sieve.kind_count or sieve.kinds[record.kind]:
-            return True
-        cdef uint32_t block = self.block_of(number) if record.flags & HAS_HELD else 0
+        return record.kind >= sieve.kind_count or sieve.kinds[record.kind] or self.holds_any(sieve, number)
+
+    cdef bint holds_any(self, Sieve* sieve, uint32_t number) noexcept:
+        cdef uint32_t block = self.block_of(number) if self.at(number).flags & HAS_HELD else 0
         if not block:
             return False
-        if depth == SIEVE_DEPTH or self.nodes[block + 1].count or self.nodes[block + 2].count:
+        if sieve.depth == SIEVE_DEPTH:
             return True
-        cdef uint32_t held = self.nodes[block].link
-        while held:
-            if self.passes(sieve, held, depth + 1):
-                return True
-            held = self.at(held).next
-        return False
+        cdef Query query = Query(0, 0, 0, 0, 0, sieve.tags, sift_held, sieve)
+        cdef int root = 0
+        sieve.depth += 1
+        while root < ROOTS and not self.any_accepted(block + root, &query):
+            root += 1
+        sieve.depth -= 1
+        return root < ROOTS
 
     cdef Sieve sieve_of(self, bytes kinds, uint16_t marks) noexcept:
+        """It points into `kinds`, which must outlive it."""
         if kinds is None:
-            return Sieve(<void*>self, NULL, 0, 0)
-        return Sieve(<void*>self, <const uint8_t*>PyBytes_AS_STRING(kinds), len(kinds), marks)
+            return Sieve(<void*>self, NULL, 0, 0, 0, 0, False, Tags(~<uint64_t>0, ~<uint64_t>0), 0)
+        cdef const uint8_t* wanted = <const uint8_t*>PyBytes_AS_STRING(kinds)
+        cdef Py_ssize_t kind, count = len(kinds)
+        cdef Tags tags = flag_tags(marks)
+        for kind in range(1, self.kind_end):
+            if wanted[kind] if kind < count else self.kinds[kind].count:
+                tags = joined(tags, kind_tag(kind))
+        return Sieve(<void*>self, wanted, count, marks, 0, 0, False, tags, 0)
+
+    cdef int find_near(
+        self, uint32_t holder, tuple point, double radius_m, Py_ssize_t limit, int among, Sieve* sieve
+    ) except -1:
+        """Leaves in `hits` the nearest to a point, unsorted; or with no point, the first that have no coordinates."""
+        cdef uint32_t block = self.block_of(holder)
+        cdef Query query = query_for(sieve, limit)
+        cdef int root
+        self.hit_count, sieve.is_placed = 0, point is not None
+        if not (block and limit and radius_m >= 0):
+            return 0
+        if point is None:
+            among &= PEOPLE | (1 << INSIDE)
+        else:
+            radius_m, among = min(radius_m, 1 << (LEVELS + 1)), among & ~(1 << INSIDE)
+            query.x, query.y, query.z = point
+            query.radius2 = <int64_t>(radius_m * radius_m)
+        for root in range(ROOTS):
+            if among >> root & 1:
+                self.visit(block + root, level_of(root), 0, 0, 0, &query)
+        return 0
+
+    cdef list closest(self, uint32_t holder, tuple point, double radius_m, Py_ssize_t limit, int among, Sieve* sieve):
+        """As `near`."""
+        cdef Py_ssize_t i
+        self.find_near(holder, point, radius_m, limit, among, sieve)
+        self.sort_hits()
+        return [(sqrt(self.hits[i].distance2), self.hits[i].number) for i in range(self.hit_count)]
 
     cpdef list inside(self, uint32_t holder, bytes kinds=None, uint16_t marks=0):
-        cdef uint32_t block = self.block_of(holder)
-        cdef uint32_t held = self.nodes[block].link if block else 0
         cdef Sieve sieve = self.sieve_of(kinds, marks)
-        cdef list found = []
-        while held:
-            if self.passes(&sieve, held, 0):
-                found.append(held)
-            held = self.at(held).next
+        cdef Py_ssize_t i
+        self.find_near(holder, None, 0, NO_LIMIT, THINGS | PEOPLE, &sieve)
+        cdef list found = [self.hits[i].number for i in range(self.hit_count)]
         found.sort()
         return found
 
     def near(
-        self, uint32_t holder, tuple point, double radius_m, Py_ssize_t limit, bint touched,
+        self, uint32_t holder, tuple point not None, double radius_m, Py_ssize_t limit, bint touched,
         bytes kinds=None, uint16_t marks=0,
     ):
-        cdef uint32_t block = self.block_of(holder)
         cdef Sieve sieve = self.sieve_of(kinds, marks)
-        cdef Py_ssize_t i
-        if not block or not radius_m >= 0:
-            return []
-        if not touched and kinds is not None and not marks & IS_TOUCHED and not self.any_untouched(&sieve):
-            return []
-        radius_m = min(radius_m, 1 << (LEVELS + 1))
-        x, y, z = point
-        cdef Query query = Query(x, y, z, <int64_t>(radius_m * radius_m), limit, sift, &sieve)
-        self.nearest(block + (TOUCHED_TREE if touched else UNTOUCHED_TREE), &query)
-        return [(sqrt(self.hits[i].distance2), self.hits[i].number) for i in range(self.hit_count)]
+        return self.closest(holder, point, radius_m, max(limit, 0), THINGS | PEOPLE if touched else SCATTERED, &sieve)
 
     def within(
         self, uint32_t holder, int64_t west, int64_t south, int64_t east, int64_t north, Py_ssize_t limit,
@@ -338,15 +430,24 @@ cdef class Table(Quadtrees):
     ):
         cdef uint32_t block = self.block_of(holder)
         cdef Sieve sieve = self.sieve_of(kinds, marks)
-        cdef Query query = Query(0, 0, 0, 0, limit, sift, &sieve)
+        cdef Query query = query_for(&sieve, limit)
         cdef Grid grid = Grid(west, south, east, north, 1, 1)
         cdef list found = []
+        sieve.is_placed = True
         if block and touched is not False:
             self.collect(block + TOUCHED_TREE, LEVELS, 0, 0, &grid, &query, found)
-        if block and touched is not True and (kinds is None or self.any_untouched(&sieve)):
+            self.collect(block + PEOPLE_TREE, LEVELS, 0, 0, &grid, &query, found)
+        if block and touched is not True:
             self.collect(block + UNTOUCHED_TREE, LEVELS, 0, 0, &grid, &query, found)
         found.sort()
         return found if len(found) <= limit else None
+
+    def count_people(self, uint32_t holder, tuple point, int64_t radius_m, Py_ssize_t limit, uint16_t needing,
+                     uint16_t without=0):
+        cdef Sieve sieve = self.sieve_of(None, 0)
+        sieve.needing, sieve.without = needing, without
+        self.find_near(holder, point, radius_m, limit, PEOPLE, &sieve)
+        return self.hit_count
 
     def density(self, uint32_t holder, int64_t west, int64_t south, int64_t step_m, int64_t columns, int64_t rows):
         if min(step_m, columns, rows) < 1:
@@ -358,14 +459,8 @@ cdef class Table(Quadtrees):
         if block:
             self.tally(block + TOUCHED_TREE, LEVELS, 0, 0, &grid, &counts[0])
             self.tally(block + UNTOUCHED_TREE, LEVELS, 0, 0, &grid, &counts[0])
+            self.tally(block + PEOPLE_TREE, LEVELS, 0, 0, &grid, &counts[0])
         return found.tolist()
-
-    cdef bint any_untouched(self, Sieve* sieve) noexcept:
-        cdef Py_ssize_t kind
-        for kind in range(min(sieve.kind_count, KINDS)):
-            if sieve.kinds[kind] and self.kinds[kind].untouched:
-                return True
-        return False
 
     def digest(self):
         return (<object>self.sum_high << 64) | self.sum_low

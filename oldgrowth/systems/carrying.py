@@ -16,6 +16,7 @@ from oldgrowth.toolkit import (
 __all__ = ["Fixed", "system"]
 
 system = System("carrying")
+system.small_deeds("get", "drop")
 MAX_LIFT_KG = 60
 
 

@@ -21,6 +21,7 @@ from oldgrowth.toolkit import WORN, is_not_worn, is_worn, list_things, listed
 __all__ = ["Garment", "system"]
 
 system = System("clothing")
+system.small_deeds("wear", "remove")
 _BODY = ("head", "eyes", "neck", "chest", "arms", "hands", "waist", "legs", "feet")
 
 

@@ -48,6 +48,7 @@ class Protection(Annotation):
 class Armour(Trait):
     """While worn, it takes `protection` off each blow, and its `thorns` hurt the attacker."""
 
+    is_impartial = True
     protection: int = 4
     thorns: int | bool | None = None
 

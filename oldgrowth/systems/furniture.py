@@ -21,6 +21,7 @@ from oldgrowth.toolkit import footing, is_not_worn
 __all__ = ["Seat", "Surface", "system"]
 
 system = System("furniture")
+system.small_deeds("sit", "stand", "put_on")
 _SITTING = "sitting on"
 
 

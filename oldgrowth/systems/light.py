@@ -55,6 +55,7 @@ class Shade(Trait):
     """A place that may be `dark`, unless a lamp shines in it."""
 
     active_while = "dark"
+    is_impartial = True
     dark: bool = False
 
     def annotate(self, entity: Entity, link: Link, path: Path, retriever: Retriever) -> Annotation | None:

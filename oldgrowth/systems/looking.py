@@ -4,6 +4,7 @@ from oldgrowth import Act, Entity, Idea, Living, Number, OneOf, Place, System, i
 from oldgrowth.toolkit import (
     BEARINGS,
     DIRECTION_WORDS,
+    beyond,
     chart,
     describe_things,
     is_not_worn,
@@ -13,6 +14,7 @@ from oldgrowth.toolkit import (
     look_through,
     numbered,
     sight_of,
+    tell_if_away,
     visible_things,
     where,
 )
@@ -48,13 +50,13 @@ def examine(act: Act, thing: Idea) -> None:
     origin = next(act.search(sight_of(act.actor) & numbered(thing.number)), None)
     if origin is None:  # an offer has put another thing in its place
         return
-    beyond = (
+    past = (
         p
-        for p in act.search(sight_of(act.actor))
+        for p in act.search(sight_of(act.actor) & beyond(thing))
         if any(link.source == thing for link in p.links[origin.length :])
     )
     found = visible_things(
-        path for path in beyond if path.is_carried or not origin.is_carried or path.annotations
+        path for path in past if path.is_carried or not origin.is_carried or path.annotations
     )
     if thing.has(Living):
         found = {held: path for held, path in found.items() if held.holder == thing}
@@ -65,6 +67,7 @@ def examine(act: Act, thing: Idea) -> None:
     act.tell("{A seen}{away}.", seen=origin.seen, away="" if away in (None, "here") else f", {away}")
     if (description := thing.describe()) or not found:
         act.tell("{description}", description=description or "You see nothing special.")
+    tell_if_away(act, thing)
     if not thing.has(Living):
         if found:
             is_on_top = all(held.position and held.position.spot for held in found if held.holder == thing)

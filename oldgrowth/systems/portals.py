@@ -28,6 +28,7 @@ from oldgrowth.toolkit import (
 __all__ = ["Portal", "system"]
 
 system = System("portals")
+system.small_deeds("enter")
 
 
 @system.trait

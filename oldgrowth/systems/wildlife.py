@@ -29,6 +29,7 @@ from oldgrowth.toolkit import (
     distance_m,
     footing,
     is_set,
+    nearest_playing,
     offset,
     point_towards,
     straight_on,
@@ -44,7 +45,6 @@ _HERE = (0, 0, 0)
 _WATCHED_M = 100
 _STARTLING_DB = 70
 _STIRRING = ("go", "walk", "go_to", "shout", "fell", "shoot", "throw")
-_PLAYERS = Retriever(HEAT, _WATCHED_M) & provides(Player)
 _TREES = Retriever(HEAT, APPROACH_M) & provides(Climbable)
 
 
@@ -123,13 +123,11 @@ def wander(act: Act, beast: Entity, moves: int) -> None:
     perch, place = beast.holder, beast.place
     if perch is None or place is None or place.point is None:
         return
-    watchers = [
-        path for path in act.search(_PLAYERS) if isinstance(path.target, Entity) and path.target.connected
-    ]
-    if moves := _MOVES if watchers else moves - 1:
+    watcher = nearest_playing(beast, _WATCHED_M)
+    if moves := _MOVES if watcher else moves - 1:
         _rest(act, beast, moves)
     if perch.has(Climbable):
-        if all(path.distance_m > beast.wary_m for path in watchers):
+        if watcher is None or watcher.distance_m > beast.wary_m:
             act.move(beast, footing(perch))
             act.notify("{A actor} {run} down {a perch}.", perch=perch)
     elif perch.has(Ground) and not (beast.climbs and act.random.below(3) == 0 and _climb(act, beast)):

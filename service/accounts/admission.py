@@ -70,8 +70,8 @@ class Allowance:
         """How long until the next use is allowed."""
         return max(0.0, self._full_at.get(key, 0) - self._slack_s - time.monotonic())
 
-    def use(self, key: str) -> None:
-        self._full_at[key] = max(self._full_at.get(key, 0), time.monotonic()) + self._cost_s
+    def use(self, key: str, times: float = 1) -> None:
+        self._full_at[key] = max(self._full_at.get(key, 0), time.monotonic()) + self._cost_s * times
 
     def tidy(self) -> None:
         now = time.monotonic()
@@ -116,6 +116,7 @@ class Admission:
         self._requests = Allowance(limits.REQUEST_BURST, limits.REQUESTS_PER_SECOND)
         self._creations = Allowance(limits.ACCOUNTS_PER_HOUR, limits.ACCOUNTS_PER_HOUR / 3600)
         self._connections: dict[str, list[asyncio.Transport]] = {}
+        self._capacity = connection_capacity()
         self._count = 0  # it may include some that have closed
         self._hashing = asyncio.Semaphore(_HASHERS)
         self._calls = DatabaseCalls(database, _HASHERS + 2)
@@ -127,10 +128,10 @@ class Admission:
     def admit(self, transport: asyncio.Transport, most: int | None = None) -> str | None:
         """Counts a new connection, until it closes; or says why it is one too many."""
         address, most = peer_of(transport), most or self.per_address
-        if self._count >= limits.MAX_CONNECTIONS:
+        if self._count >= self._capacity:
             self.tidy()
-        if self._count >= limits.MAX_CONNECTIONS:
-            return f"The world is full: it has {limits.MAX_CONNECTIONS:,} connections. Try again later."
+        if self._count >= self._capacity:
+            return f"The world is full: it has {self._capacity:,} connections. Try again later."
         theirs = self._connections.setdefault(address, [])
         if len(theirs) >= most and self._recount(theirs) >= most:
             return f"There are already {most:,} connections from your address; close one first."
@@ -214,6 +215,16 @@ def allow_connections() -> None:
         resource.setrlimit(
             resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard) if hard > 0 else wanted), hard)
         )
+
+
+def connection_capacity() -> int:
+    """Some files are kept in hand for the database, for children, and to tell a caller that the world is full."""
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return (
+        limits.MAX_CONNECTIONS
+        if files < 0
+        else max(1, min(limits.MAX_CONNECTIONS, files - limits.SPARE_FILES))
+    )
 
 
 def _tune(peer: socket.socket) -> None:

@@ -1,6 +1,6 @@
 """The conversation before play. Nothing typed here is logged or echoed back."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from oldgrowth.engine.commands import TOO_LONG
@@ -27,7 +27,7 @@ def sentence(error: BadInput) -> str:
 
 class Login:
     def __init__(
-        self, admission: Admission, writer: Writer, address: str, enter: Callable[[str], None]
+        self, admission: Admission, writer: Writer, address: str, enter: Callable[[str], Awaitable[None]]
     ) -> None:
         self._admission, self._writer, self._address, self._enter = admission, writer, address, enter
         self._awaiting_password: tuple[str, str] | None = None
@@ -56,7 +56,7 @@ class Login:
             check = self._admission.create if action == "create" else self._admission.connect
             name = await check(self._address, words[1], words[2])
             async with self._writer.refusing():
-                self._enter(name)
+                await self._enter(name)
         except Wrong:
             self._failures += 1
             text = "Wrong name or password; if you are new here, type create NAME PASSWORD."

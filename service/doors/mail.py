@@ -11,7 +11,8 @@ import psycopg
 from eventstore.mailbox import Mailbox
 from oldgrowth.engine.adoption import world_name
 from service.control.requests import Json, request_from, writer_address
-from service.doors.sessions import Hub, Session
+from service.doors.hub import Hub
+from service.doors.sessions import Session
 from service.errors import BadInput
 from service.limits import MAX_UNSENT_BYTES
 
@@ -32,6 +33,9 @@ class _Caller:
 
     def show(self, text: str) -> None:
         self._door.post(self._address, {"call": "show", "text": text})
+
+    def flush(self) -> None:
+        pass
 
     def close(self, farewell: str) -> None:
         self._door.post(self._address, {"call": "close", "text": farewell})

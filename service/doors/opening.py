@@ -1,13 +1,14 @@
 """The doors of `serve` and `console`: taking their ports, and opening them all at once."""
 
 import asyncio
+import errno
 import logging
 import socket
 import ssl
 import time
 import warnings
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
@@ -15,12 +16,12 @@ from importlib import metadata
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.inputs import players
 from oldgrowth.language.plain import plain_line
-from service.accounts.admission import Admission, allow_connections
+from service.accounts.admission import Admission, allow_connections, connection_capacity
 from service.doors.follower import Follower
-from service.doors.sessions import Hub
+from service.doors.hub import Hub
 from service.doors.telnet import TelnetClient
 from service.errors import BadInput, Paused
-from service.limits import BACKLOG
+from service.limits import BACKLOG, MAX_CONNECTIONS, SPARE_FILES
 from service.store import Store
 
 log = logging.getLogger("oldgrowth")
@@ -31,6 +32,10 @@ _TIDY_S = 10
 _NO_ADMIN = (
     "This world has no admin. To make one, run `oldgrowth account create NAME` (unless NAME plays already) "
     "and then `oldgrowth account grant NAME admin`. The history console is at {url}/console."
+)
+_FEW_FILES = (
+    "The limit on open files leaves room for only {capacity:,} connections. Raise it to {files:,} or more, "
+    "with `ulimit -n` or systemd's LimitNOFILE."
 )
 
 
@@ -93,7 +98,10 @@ class Doors:
             ):
                 stack.push_async_callback(_stop, asyncio.create_task(keeping))
             has_admin = any("admin" in player.roles for player in players(hub.writer.engine.scope))
-            yield [] if has_admin else [_NO_ADMIN.format(url=self.urls[1])]
+            advice = [] if has_admin else [_NO_ADMIN.format(url=self.urls[1])]
+            if (capacity := connection_capacity()) < MAX_CONNECTIONS:
+                advice.append(_FEW_FILES.format(capacity=capacity, files=MAX_CONNECTIONS + SPARE_FILES))
+            yield advice
 
     @asynccontextmanager
     async def open_to_readers(self, store: Store, follower: Follower) -> AsyncIterator[None]:
@@ -151,11 +159,16 @@ async def _open_at_first_knock(listener: socket.socket, load: Callable[[], Opene
     finally:
         loop.remove_reader(listener.fileno())
     try:
-        opened = await asyncio.to_thread(load)
         while True:
-            with suppress(Paused):
+            try:
+                opened = await asyncio.to_thread(load)
                 async with opened(listener):
                     await loop.create_future()
+            except Paused:
+                pass
+            except OSError as error:
+                if error.errno not in (errno.EMFILE, errno.ENFILE):
+                    raise
             await asyncio.sleep(_RETRY_S)
     except Exception:
         log.exception("the door on port %d could not be opened", listener.getsockname()[1])

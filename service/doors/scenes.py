@@ -1,19 +1,21 @@
 """A player's surroundings as data, for clients that draw them. It holds only what a look would tell."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from oldgrowth.engine.delivery import crowd_about
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.perception import sight_of, veil_over, where
-from oldgrowth.graph.search import search
+from oldgrowth.entities.perception import veil_over, where
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import PICTURE, plain_line
 from oldgrowth.rules.traits import Living
-from oldgrowth.space.charts import chart
+from oldgrowth.space.charts import chart_of
 from oldgrowth.space.ground import Ground, district_at
-from oldgrowth.space.views import exits_of, things_about, title_of
-from service.limits import MAX_SCENE_THINGS
+from oldgrowth.space.views import exits_of, glance, people_among, things_about, title_of
+from service.limits import CROWD_SCENE_S, MAX_SCENE_THINGS
 
+_EYES = ("sight_range", "smallest_seen", "eye_height", "height")
 _VITALS = ("health", "max_health", "sanity", "max_sanity")
 
 
@@ -40,7 +42,53 @@ def mark_of(player: Entity) -> object:
     return player.place, *map(player.get, _VITALS)
 
 
-def scene_of(player: Entity, in_full: bool) -> Scene:
+def is_in_a_crowd(player: Entity) -> bool:
+    return crowd_about(player) is not None
+
+
+class _Sights(NamedTuple):
+    things: tuple[Mapping[str, Any], ...]
+    chart: tuple[str, ...]
+    descriptions: frozenset[str]
+    is_shared: bool  # whether it is just what any other in the crowd would see from there
+
+
+class Scenes:
+    """Those who stand at one spot in a crowd share what is seen from it, for a few seconds."""
+
+    def __init__(self) -> None:
+        self._shared: dict[object, tuple[float, _Sights]] = {}
+
+    def of(self, player: Entity, in_full: bool, is_crowded: bool) -> Scene:
+        scene = _outline(player)
+        if not in_full or player.place is None:
+            return scene
+        sights = self._shared_sights(player) if is_crowded and scene.number else _sights_of(player)
+        own = _illustrated([player, *player.contents])
+        return scene._replace(
+            things=sights.things, chart=sights.chart, illustrated=tuple(sorted(sights.descriptions | own))
+        )
+
+    def tidy(self) -> None:
+        now = time.monotonic()
+        self._shared = {vantage: kept for vantage, kept in self._shared.items() if kept[0] > now}
+
+    def _shared_sights(self, player: Entity) -> _Sights:
+        worn = tuple(thing.number for thing in player.contents if _bears_on_sight(thing))
+        vantage = player.position, player.traits, worn, *map(player.get, _EYES)
+        until, sights = self._shared.get(vantage, (0, None))
+        if sights is None or until < time.monotonic():
+            sights = _sights_of(player)
+            if sights.is_shared:
+                self._shared[vantage] = time.monotonic() + CROWD_SCENE_S, sights
+        return sights
+
+
+def _bears_on_sight(thing: Entity) -> bool:
+    return thing._scope.behaviour(thing.number).singles_out_bearer
+
+
+def _outline(player: Entity) -> Scene:
     vitals = {key: value for key in _VITALS if (value := player.get(key)) is not None}
     position = player.place
     place = None if position is None else player.find(position.holder)
@@ -55,26 +103,34 @@ def scene_of(player: Entity, in_full: bool) -> Scene:
             title = capitalise(plain_line(district.name))
         exits = tuple(Exit(plain_line(way), far.number) for way, far in exits_of(place).items())
         scene = Scene(title, place.number, (place.holder or place).name, point, exits, vitals)
-    return _in_full(scene, player, place) if in_full else scene
+    return scene
 
 
-def _in_full(scene: Scene, player: Entity, place: Entity) -> Scene:
-    found = things_about(path for path in search(player, sight_of(player)) if not path.is_carried)
+def _sights_of(player: Entity) -> _Sights:
+    position, paths = player.place, glance(player)
+    place = position and player.find(position.holder)
+    assert position is not None and isinstance(place, Entity)
+    found = things_about(path for path in paths if not path.is_carried)
+    descriptions = _illustrated([*found, place, *place.get("places", {}).values()])
+    crowd, sleepers = people_among(found, player, place, position.point, paths[0])
     things: dict[str, Mapping[str, Any]] = {}
-    for thing, path in sorted(found.items(), key=lambda pair: pair[1].distance_m):
+    for path in [
+        *sorted(found.values(), key=lambda path: path.distance_m),
+        *(sleepers.named if sleepers else ()),
+    ]:
         if len(things) < MAX_SCENE_THINGS and (label := path.seen.label) not in things:
             things[label] = {
                 "label": label,
                 "plural": getattr(path.seen, "plural_label", label),
-                "number": thing.number,
-                "where": where(player, thing),
-                "is_living": thing.has(Living),
+                "number": path.target.number,
+                "where": where(player, path.target),
+                "is_living": path.target.has(Living),
             }
-    described = [*found, *player.contents, player, place, *place.get("places", {}).values()]
+    chart = tuple(chart_of(player, paths)) if position.point else ()
+    is_partial = bool(player._scope.behaviour(player.number).partial_keys)
+    return _Sights(tuple(things.values()), chart, descriptions, crowd is not None and not is_partial)
+
+
+def _illustrated(described: Iterable[Entity | Mapping[str, Any]]) -> frozenset[str]:
     descriptions = {each.get("description") for each in described}
-    illustrated = sorted(text for text in descriptions if isinstance(text, str) and PICTURE.search(text))
-    return scene._replace(
-        things=tuple(things.values()),
-        chart=tuple(chart(player) if scene.point else ()),
-        illustrated=tuple(illustrated),
-    )
+    return frozenset(text for text in descriptions if isinstance(text, str) and PICTURE.search(text))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rich.cells import cell_len, chop_cells
 
@@ -12,6 +13,7 @@ _WORD = re.compile(r" *[^ ]+")
 _MIN_WIDTH = 20
 
 
+@lru_cache(maxsize=512)
 def style_of(line: str) -> str:
     """By its shape alone, since the engine's text has no markup that a player could forge."""
     if line.endswith('"') and ', "' in line:
@@ -38,17 +40,20 @@ class Screen:
         width = 0 if self.is_read_aloud or self.width < _MIN_WIDTH else self.width - 1
         if not (width or is_coloured):
             return text
-        rows = []
-        for line in text.split("\n"):
-            colour = _COLOURS.get(style_of(line)) if is_coloured else None
-            indent = "  " if is_overheard else ""
-            wrapped = _wrapped(line, width, indent) if 0 < width < cell_len(line) else [line]
-            rows += [f"\x1b[{colour}m{row}\x1b[0m" for row in wrapped] if colour else wrapped
-        return "\n".join(rows)
+        indent = "  " if is_overheard else ""
+        return "\n".join([_laid_out(line, width, is_coloured, indent) for line in text.split("\n")])
+
+
+@lru_cache(maxsize=2048)
+def _laid_out(line: str, width: int, is_coloured: bool, indent: str) -> str:
+    """A whole crowd reads the same lines."""
+    colour = _COLOURS.get(style_of(line)) if is_coloured else None
+    rows = _wrapped(line, width, indent) if 0 < width < cell_len(line) else [line]
+    return "\n".join([f"\x1b[{colour}m{row}\x1b[0m" for row in rows] if colour else rows)
 
 
 def _wrapped(line: str, width: int, hang: str) -> list[str]:
-    indent = hang or "    " * line.startswith("  ")
+    indent = hang or ("    " if line.startswith("  ") else "")
     rows, used = [""], 0
     for word in _WORD.findall(line):
         size = cell_len(word)

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 from math import inf
 
 from service.accounts.accounts import forget_old_receipts
+from service.doors.hub import Hub
 from service.doors.mail import MailDoor
-from service.doors.sessions import Hub
 from service.errors import Paused
 from service.garbage import tune_garbage_collection
 from service.limits import CLOCK_EVENT_S
@@ -43,11 +43,13 @@ async def serving(live: Live, tick_seconds: float, throttle: bool) -> AsyncItera
     was_paused = False
 
     def tick(due: int) -> None:
+        end = writer.state.tick + due + pace.forgiven
         if not (writer.is_paused or writer.is_behind):
             began = time.perf_counter()
             writer.advance(due)
             hub.timings.tick.observe(time.perf_counter() - began)
             hub.timings.tick_lag.observe(pace.late_s)
+        hub.timings.ticks_dropped.inc(end - writer.state.tick)
 
     def watch(_: int) -> None:
         nonlocal was_paused

@@ -6,29 +6,27 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
+from math import inf
 from typing import Protocol
 
-from oldgrowth.builtin.moderation import Dismissal
 from oldgrowth.builtin.session import QUIT
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Overrun
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
 from oldgrowth.engine.output import Output
 from oldgrowth.state.positions import ADMIN
-from service.accounts.admission import Admission, roles_unless_banned
+from service.accounts.admission import roles_unless_banned
+from service.doors.hub import Hub
 from service.doors.login import HOW, Answer, Login
-from service.doors.scenes import Scene, mark_of, scene_of
+from service.doors.scenes import Scene, is_in_a_crowd, mark_of
 from service.doors.screen import Screen
 from service.doors.settings import Settings, is_setting
-from service.doors.timings import Timings
-from service.limits import LOGIN_TIMEOUT_S
-from service.writing.live import Live
+from service.limits import BUSY_AFTER_S, CROWD_SCENE_S, LOGIN_TIMEOUT_S
 
 log = logging.getLogger("oldgrowth")
 
-_ROUND_S = 0.25
-_REST_PER_WORK = 4
-_ROUNDS_PER_TIDY = 40
+_BUSY = "The world is very busy just now. What you type is answered in turn."
+_BUSY_TOLD_S = 60
 
 
 class Client(Protocol):
@@ -38,71 +36,14 @@ class Client(Protocol):
         """The answer to a line, and then a prompt: for something that must not be echoed, if `secret`."""
 
     def show(self, text: str) -> None:
-        """Something that happened meanwhile."""
+        """Something that happened meanwhile. It may be held until the next `flush`, `reply` or `close`."""
+
+    def flush(self) -> None: ...
 
     def close(self, farewell: str) -> None: ...
 
     def wants_lines(self) -> None:
         """The session has worked through all that it was given."""
-
-
-class Hub:
-    """All the sessions of a running world."""
-
-    def __init__(self, live: Live, throttle: bool) -> None:
-        self.live = live
-        self.writer = live.writer
-        self.throttle = throttle
-        self.admission = Admission(live.store.database, live.writer, throttle)
-        self.sessions: set[Session] = set()
-        self.playing: dict[str, Session] = {}
-        self.is_closing = False
-        self.writer.on_messages, self.writer.has_doors = self._deliver, True
-        self.timings = Timings()
-        self.writer.on_commit = self.timings.commit.observe
-        self._rounds = asyncio.create_task(self._go_round())
-
-    def announce(self, text: str) -> None:
-        for session in list(self.playing.values()):
-            session.client.show(text)
-
-    async def close(self, farewell: str) -> None:
-        """Answers what is under way, and then sends everyone off."""
-        self.is_closing = True
-        self._rounds.cancel()
-        sessions = list(self.sessions)
-        for session in sessions:
-            session.end()
-        try:
-            await self.writer.settled()
-        finally:
-            for session in sessions:
-                session.client.close(farewell)
-            self.admission.close()
-
-    def _deliver(self, messages: list[tuple[str, str]]) -> None:
-        playing = self.playing
-        for name, text in messages:
-            if session := playing.get(name):
-                try:
-                    if type(text) is Dismissal:
-                        session.leave(text)
-                    else:
-                        session.has_news = True
-                        session.client.show(text)
-                except Exception:
-                    log.exception("a door failed to pass on a message to %s", name)
-
-    async def _go_round(self) -> None:
-        """Brings scenes up to date with what others have done, in a fifth of the loop's time at most."""
-        while True:
-            for _ in range(_ROUNDS_PER_TIDY):
-                await asyncio.sleep(_ROUND_S)
-                for session in [session for session in self.playing.values() if session.on_scene]:
-                    began = time.perf_counter()
-                    if not self.writer.is_paused and session.refresh():
-                        await asyncio.sleep((time.perf_counter() - began) * _REST_PER_WORK)
-            self.admission.tidy()
 
 
 class Session:
@@ -112,14 +53,17 @@ class Session:
         self.lines: deque[str] = deque()
         self.on_scene: Callable[[Scene], None] | None = None
         self.has_news = False
+        self.is_answering = False  # a line has been run, and its reply is on its way
+        self.shown_at = self.next_turn_at = self._told_busy_at = self._scene_at = -inf
         self._hub, self._address, self._screen = hub, address, screen or Screen()
         self._loop = asyncio.get_running_loop()
-        self._login = Login(hub.admission, hub.writer, address, self.enter)
+        self._login = Login(hub.admission, hub.writer, address, self.enter_in_turn)
         self._settings: Settings | None = None  # while it is asking for passwords
         self._pending: asyncio.Task[None] | asyncio.TimerHandle | None = None
         self._login_deadline: asyncio.TimerHandle | None = None
         self._is_busy = self._is_ended = self._is_finishing = self._wants_full_scenes = False
         self._mark: object = None
+        self._was_in_a_crowd = False
         hub.sessions.add(self)
 
     def greet(self) -> None:
@@ -129,6 +73,31 @@ class Session:
         self.client.reply(
             f"Welcome to {world_name(self._hub.writer.state)}, a world that never forgets.\n{HOW}"
         )
+
+    async def enter_in_turn(self, name: str) -> None:
+        """As `enter`. All who are coming in share one neighbourhood's turns, however many they are."""
+        entered = self._loop.create_future()
+
+        def enter() -> None:
+            if not entered.cancelled():
+                try:
+                    self.enter(name)
+                    entered.set_result(None)
+                except Exception as error:
+                    entered.set_exception(error)
+
+        self._hub.turns.take(self, enter)
+        await entered
+
+    def neighbourhood(self) -> object:
+        return self._hub.neighbourhood_of(self.name)
+
+    def charge(self, seconds: float, waited_s: float) -> None:
+        if self.name is not None:
+            self._hub.charge(self.name, seconds)
+            if waited_s > BUSY_AFTER_S and (now := time.perf_counter()) > self._told_busy_at + _BUSY_TOLD_S:
+                self._told_busy_at = now
+                self._hub.overheard.add((self.name,), _BUSY)
 
     def enter(self, name: str) -> None:
         """Takes up a character, from whoever had it. Raises BadInput if the name cannot be a player's."""
@@ -141,6 +110,7 @@ class Session:
             self._login_deadline.cancel()
         if name != ADMIN:
             if other := hub.playing.get(name):
+                hub.pass_on_to(name)
                 other.name = None
                 other.leave("Your character has been taken over by another login.")
             else:
@@ -153,24 +123,38 @@ class Session:
     def watch(self, on_scene: Callable[[Scene], None] | None, in_full: bool = False) -> None:
         """Has the scene sent before each reply, and soon after anything else may have changed it."""
         self.on_scene, self._wants_full_scenes, self.has_news = on_scene, in_full, True
+        self._mark = None
 
-    def refresh(self, regardless: bool = False) -> bool:
-        """Whether there was cause to. The scene is of this moment, and is sent once this moment is durable."""
-        player = None if self.name is None else self._hub.writer.engine.find(self.name)
+    def refresh(self, regardless: bool = False) -> None:
+        """If there is cause to. The scene is sent once this moment is durable.
+
+        Unless the player has moved or been hurt, it waits a few seconds in a crowd, and for as long as we are busy.
+        """
+        hub = self._hub
+        player = None if self.name is None else hub.writer.engine.find(self.name)
         if player is None or self.on_scene is None:
-            return False
-        mark = mark_of(player)
-        if not (regardless or self.has_news or mark != self._mark):
-            return False
-        self._mark, self.has_news = mark, False
+            return
+        mark, now = mark_of(player), time.perf_counter()
+        if mark == self._mark:
+            self.has_news = self.has_news or regardless
+            if not self.has_news or (self._was_in_a_crowd and now < self._scene_at + CROWD_SCENE_S):
+                return
+        if hub.turns.is_busy and self._mark is not None and (mark == self._mark or not regardless):
+            hub.timings.scenes_shed.inc()
+            return
+        self._mark, self.has_news, self._scene_at, self._was_in_a_crowd = (
+            mark,
+            False,
+            now,
+            is_in_a_crowd(player),
+        )
         try:
-            gather = partial(scene_of, player, self._wants_full_scenes)
-            scene = self._hub.writer.engine.interruptibly(player.number, "(scene)", gather)
+            gather = partial(hub.scenes.of, player, self._wants_full_scenes, self._was_in_a_crowd)
+            scene = hub.writer.engine.interruptibly(player.number, "(scene)", gather)
         except (Exception, SystemExit, Overrun):
             log.exception("a rule failed while the surroundings of %s were gathered", self.name)
         else:
-            self._hub.writer.when_settled(partial(self.on_scene, scene))
-        return True
+            hub.writer.when_settled(partial(self.on_scene, scene))
 
     def feed(self, lines: list[str]) -> None:
         self.lines.extend(lines)
@@ -194,6 +178,7 @@ class Session:
             if timer is not None and not isinstance(timer, asyncio.Task):
                 timer.cancel()
         if self.name is not None and self.name in self._hub.playing:
+            self._hub.pass_on_to(self.name)
             del self._hub.playing[self.name]
             self._hub.writer.state.set_reader(self.name, False)
             self._hub.writer.submit(Disconnect(self.name))
@@ -218,18 +203,31 @@ class Session:
         elif self._settings is not None or is_setting(self.lines[0], self._hub.writer.engine.scope.rulebook):
             self._pending = asyncio.create_task(self._converse(self._set(self.name, self.lines.popleft())))
         else:
+            self._hub.turns.take(self, self._run_line)
+
+    def _run_line(self) -> None:
+        if self.name is not None and not self._is_ended:
             self._submit(Command(self.name, self.lines.popleft()))
 
+    def _show_overheard(self) -> None:
+        """Gives the client all that is gathered for it, since what comes next must be read after that."""
+        if self.name is not None and (lines := self._hub.overheard.take(self.name)):
+            self.has_news = True
+            self.client.show("\n".join(lines))
+
     def _submit(self, command: Command) -> None:
+        self.is_answering = True
         self._hub.writer.submit(command, self._answer, self._look_again if self.on_scene else None)
 
     def _look_again(self, output: Output) -> None:
-        self.refresh(regardless=bool(output.events) or output.seen is not None)
+        self.refresh(regardless=output.seen is not None or any(event.changes for event in output.events))
 
     def _answer(self, output: Output) -> None:
+        self.is_answering = False
         if output.request == QUIT:
             self.leave(output.text)
             return
+        self._show_overheard()
         self.client.reply(output.text)
         if self.lines or self._is_finishing:
             self._loop.call_soon(self._next)  # by way of the loop, so that others get their turns
@@ -256,5 +254,6 @@ class Session:
         if answer.is_last:
             self.leave(answer.text)
         else:
+            self._show_overheard()
             self.client.reply(answer.text, answer.is_secret)
             self._next()

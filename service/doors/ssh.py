@@ -16,11 +16,12 @@ from oldgrowth.limits import MAX_LINE_CHARS
 from service import limits
 from service.accounts.accounts import SSH_KEY, host_keys
 from service.accounts.admission import NEWCOMER, Wrong, peer_of
+from service.doors.hub import Hub
 from service.doors.intake import Intake
 from service.doors.lines import Lines
 from service.doors.login import sentence
 from service.doors.screen import Screen
-from service.doors.sessions import Hub, Session
+from service.doors.sessions import Session
 from service.doors.telnet_codec import has_colour
 from service.errors import BadInput
 
@@ -233,6 +234,9 @@ class _Player(asyncssh.SSHServerSession[str]):
 
     def show(self, text: str) -> None:
         self._write(self._screen.lay_out(text, is_overheard=True), self._at_prompt and self._has_terminal)
+
+    def flush(self) -> None:
+        pass
 
     def close(self, farewell: str) -> None:
         self._write(self._screen.lay_out(farewell), prompt=False)

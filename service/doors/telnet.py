@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 
 from oldgrowth.language.compass import DIRECTION_WORDS
 from service.accounts.admission import peer_of
+from service.doors.hub import Hub
 from service.doors.intake import Intake
 from service.doors.scenes import Scene
-from service.doors.sessions import Hub, Session
+from service.doors.sessions import Session
 from service.doors.telnet_codec import IAC, NOP, TelnetCodec
 from service.limits import KEEP_ALIVE_S, MAX_QUEUED_LINES, MAX_UNSENT_BYTES
 
@@ -88,9 +89,10 @@ class TelnetClient(asyncio.Protocol):
         self._at_prompt = True
 
     def show(self, text: str) -> None:
-        if not self._shown:
-            asyncio.get_running_loop().call_soon(lambda: self._write(self._take_shown()))
         self._shown.append(text)
+
+    def flush(self) -> None:
+        self._write(self._take_shown())
 
     def close(self, farewell: str) -> None:
         self._write(self._take_shown() + b"\r\n" * self._at_prompt + self._codec.encode(farewell))

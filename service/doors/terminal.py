@@ -53,6 +53,9 @@ class Terminal:
     def show(self, text: str) -> None:
         self._write(text, prompt=self._at_prompt)
 
+    def flush(self) -> None:
+        pass
+
     def close(self, farewell: str) -> None:
         if self._is_hiding:
             self._hide(False)

@@ -5,6 +5,7 @@ from math import ceil
 from typing import Any
 
 from oldgrowth.limits import WORLD_SIZE_M
+from oldgrowth.space.ground import bulky_in
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area
 from oldgrowth.state.state import ADMIN_NUMBER, State
@@ -86,7 +87,7 @@ def _open_ground(state: State, zone: int, area: Area) -> dict[str, Any]:
             :MAX_MAP_THINGS
         ]
     # A long wall's middle may be far out of view.
-    numbers = sorted({*numbers, *(n for n in state.bulky if table.holder(n) == zone and table.point(n))})
+    numbers = sorted({*numbers, *bulky_in(state, zone, area)})
     places = _get(state, zone, "places", {})
     return {
         "things": [_thing(state, number) for number in numbers[: 2 * MAX_MAP_THINGS]],

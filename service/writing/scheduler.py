@@ -28,12 +28,14 @@ class Pace:
     def __init__(self, period_s: float, now: float) -> None:
         self._period_s, self._origin, self._counted = period_s, now, 0
         self.late_s = 0.0  # how long the first of the periods last taken had been due
+        self.forgiven = 0  # how many more than those were due
         self._most = max(MAX_CATCH_UP_TICKS, int(MAX_CATCH_UP_S / period_s))
 
     def take(self, now: float) -> int:
         passed = int((now - self._origin) / self._period_s)
         self.late_s = now - self._origin - (self._counted + 1) * self._period_s
         due, self._counted = passed - self._counted, passed
+        self.forgiven = max(0, due - self._most)
         return min(due, self._most)
 
     def wait_s(self, now: float) -> float:

@@ -25,7 +25,7 @@ from eventstore.errors import Fenced, StoreError, Unavailable
 from oldgrowth.builtin.session import RELOAD
 from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Clock, Command, Input
-from oldgrowth.engine.output import Output
+from oldgrowth.engine.output import Message, Output
 from oldgrowth.log import codec
 from oldgrowth.log.events import CLOCK, ERROR, Event
 from oldgrowth.state.state import State
@@ -37,6 +37,7 @@ log = logging.getLogger("oldgrowth")
 T = TypeVar("T")
 Then = Callable[[Output], None]
 _RETRY_S = 0.25
+_BEATS_TO_STALL = STALLED_AFTER_S // HEARTBEAT_S
 _EVENTS_PER_ADVANCE = 2_000
 
 
@@ -45,7 +46,7 @@ class Writer:
         self.engine = engine
         self.state = engine.state
         self.epoch = appender.epoch
-        self.on_messages: Callable[[list[tuple[str, str]]], None] = lambda messages: None
+        self.on_messages: Callable[[list[Message]], None] = lambda messages: None
         self.on_reload: Callable[[str, Then | None], None] = lambda builder, then: None
         self.on_commit: Callable[[float], None] = lambda seconds: None
         self.patience_s: float = WAIT_FOR_POSTGRES_S
@@ -58,7 +59,7 @@ class Writer:
         self._batch = Batch(timeline, *appender.head)
         self._waiting: deque[tuple[int, Output, Then | None]] = deque()
         self._time_us = last_time_us
-        self._busy_since = inf
+        self._busy_since, self._beats_waited = inf, 0
         self._fault: StoreError | None = None  # the state is ahead of the batch, which must never commit
         self._loop = asyncio.get_running_loop()
         self._idle: asyncio.Future[None] | None = None
@@ -67,8 +68,10 @@ class Writer:
 
     @property
     def is_paused(self) -> bool:
-        """Whether Postgres is away or stalled."""
-        return self._loop.time() - self._busy_since > STALLED_AFTER_S
+        """Whether Postgres is away or stalled. Time for which the loop was too busy to hear from it does not count."""
+        return (
+            self._beats_waited >= _BEATS_TO_STALL and self._loop.time() - self._busy_since > STALLED_AFTER_S
+        )
 
     @property
     def uncommitted(self) -> int:
@@ -207,6 +210,7 @@ class Writer:
 
     def _beat(self) -> None:
         self._heartbeat = self._loop.call_later(HEARTBEAT_S, self._beat)
+        self._beats_waited += 1
         self._wake()
 
     async def _commit_forever(self) -> None:
@@ -219,7 +223,7 @@ class Writer:
             if self._fault is not None:
                 raise self._fault
             batch, self._batch = self._batch, self._batch.following()
-            self._busy_since = self._loop.time()
+            self._busy_since, self._beats_waited = self._loop.time(), 0
             began = time.perf_counter()
             await self._commit(batch)
             if batch:

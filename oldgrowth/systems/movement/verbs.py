@@ -37,6 +37,7 @@ from oldgrowth.systems.movement.destinations import Destination, landmarks_of
 from oldgrowth.systems.movement.journeys import Journey, halt, set_out, timer_of, walk
 
 system = System("movement")
+system.small_deeds("go", "go_to", "stop", "walk")
 system.reserve("route", "leader", "follows_until")
 system.use(journeys.system)
 _STEP_M = 10

@@ -8,7 +8,7 @@ from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBea
 from service.accounts import credentials
 from service.accounts.admission import Admission, CommittedWorld, Wrong, address_of
 from service.accounts.credentials import COOKIE, TOKEN
-from service.doors.sessions import Hub
+from service.doors.hub import Hub
 from service.doors.web import shapes
 from service.doors.web.receipts import Receipts
 from service.doors.web.sign_ins import RememberedSignIns, SignIns, StoredSignIns

@@ -14,7 +14,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
 from service.accounts.admission import Admission
-from service.doors.sessions import Hub
+from service.doors.hub import Hub
 from service.doors.web.access import Site
 from service.doors.web.app import make_app
 from service.doors.web.guard import Guard

@@ -10,7 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from projections.catalogue import PROJECTIONS
 from projections.sql import lags
-from service.doors.sessions import Hub
+from service.doors.hub import Hub
 from service.doors.web import shapes
 from service.doors.web.access import OurSite, Site
 from service.errors import Paused
@@ -58,12 +58,14 @@ class _Readings:
 
 def _of_the_writer(hub: Hub) -> Iterable[Metric]:
     writer, timings = hub.writer, hub.timings
-    for histogram in (timings.tick, timings.tick_lag, timings.commit):
-        yield from histogram.collect()
+    for measure in vars(timings).values():
+        yield from measure.collect()
     for name, about, value in (
         ("queue_depth", "Events that are not yet committed.", writer.uncommitted),
         ("waiting_replies", "Outputs held back until their events commit.", writer.waiting),
         ("queued_lines", "Lines typed and not yet run.", sum(len(session.lines) for session in hub.sessions)),
+        ("waiting_turns", "Players whose next line is waiting for its turn.", hub.turns.waiting),
+        ("busy", "1 while lines are waiting long for their turns.", hub.turns.is_busy),
         ("players", "Players connected.", len(hub.playing)),
         ("sessions", "Sessions, logged in or not.", len(hub.sessions)),
     ):

@@ -1,23 +1,26 @@
 """The web client's socket. Each frame from the client is what was typed, and each frame to it is JSON."""
 
 import asyncio
-from collections import deque
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
+from urllib.parse import parse_qs
 
 import orjson
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
+from websockets.frames import Frame, Opcode
 
 from oldgrowth.language.plain import PICTURE, in_words, plain_text
 from oldgrowth.text import decode
 from service.accounts import credentials
 from service.accounts.admission import TooOften, Wrong, address_of
 from service.accounts.credentials import TICKET, TOKEN
+from service.doors.hub import Hub
 from service.doors.login import sentence
 from service.doors.scenes import Scene
 from service.doors.screen import Screen, style_of
-from service.doors.sessions import Hub, Session
+from service.doors.sessions import Session
 from service.errors import BadInput, Paused
 from service.limits import MAX_QUEUED_LINES, MAX_UNSENT_BYTES
 from service.text import lines_of
@@ -29,13 +32,15 @@ class WebClient:
     def __init__(self, hub: Hub, scope: Scope, send: Send) -> None:
         self._hub, self._scope, self._send = hub, scope, send
         self._address, self._screen = address_of(scope["client"][0]), Screen()
-        self._outbox: deque[bytes | None] = deque()  # None closes the socket
-        self._unsent = 0
-        self._sender: asyncio.Task[None] | None = None
+        self._transport: asyncio.Transport = scope["state"]["transport"]
+        self._frames: list[bytes] = []
+        self._errand: asyncio.Task[None] | None = None  # frames wait for it: a ticket is being fetched
+        self._wants_changes = parse_qs(scope["query_string"]).get(b"scenes") == [b"changes"]
+        self._fields: dict[str, Any] = {}  # of the scene that the client has
         self._has_room = asyncio.Event()
         self._scene: Scene | None = None
         self._ticket: str | None = None
-        self._is_introduced = self._is_closed = False
+        self._is_introduced = self._is_closed = self._is_gone = False
 
     async def run(self, receive: Receive) -> None:
         await receive()
@@ -54,20 +59,50 @@ class WebClient:
                     self._has_room.clear()
                     await self._has_room.wait()
         finally:
-            self._is_closed = True
+            self._is_closed = self._is_gone = True
             session.end()
 
     def reply(self, text: str, secret: bool = False) -> None:
-        self._post_text("reply", text, secret=secret)
+        self._post({"type": "reply", "text": text, "styles": self._styles(text), "secret": secret})
+        self.flush()
 
     def show(self, text: str) -> None:
-        self._post_text("show", text)
+        if not self._is_closed:
+            self._frames.append(_showing(text, self._screen.wants_colour is not False))
+
+    def flush(self) -> None:
+        """Frames go straight to the transport: by way of ASGI, each would cost a crowd a task and a write."""
+        if not self._is_introduced and self._session.name is not None:
+            self._is_introduced = True
+            # Someone who came by a token gets no ticket, or it would outlive the token.
+            if self._ticket is None and "authorization" not in Headers(scope=self._scope):
+                self._errand = asyncio.create_task(self._give_ticket(self._session.name))
+        if self._errand is not None:
+            return
+        data, self._frames = b"".join(self._frames), []
+        if data and not (self._is_gone or self._transport.is_closing()):
+            self._transport.write(data)
+            if self._transport.get_write_buffer_size() > MAX_UNSENT_BYTES:
+                self._transport.abort()
+                self._is_closed = True
+                self._has_room.set()
+        if self._is_closed and not self._is_gone:
+            self._is_gone, self._errand = True, asyncio.create_task(self._hang_up())
 
     def close(self, farewell: str, may_return: bool = False) -> None:
-        self._post_text("close", farewell, may_return=may_return or self._hub.is_closing)
-        self._queue(None)
-        self._is_closed = True
-        self._has_room.set()
+        if not self._is_closed:
+            may_return = may_return or self._hub.is_closing
+            self._post(
+                {
+                    "type": "close",
+                    "text": farewell,
+                    "styles": self._styles(farewell),
+                    "may_return": may_return,
+                }
+            )
+            self._is_closed = True
+            self._has_room.set()
+            self.flush()
 
     def wants_lines(self) -> None:
         self._has_room.set()
@@ -81,7 +116,7 @@ class WebClient:
             else:
                 name = await self._hub.admission.recognise(self._address, kind, secret)
                 async with self._hub.writer.refusing():
-                    self._session.enter(name)
+                    await self._session.enter_in_turn(name)
         except Wrong:
             self._ticket = None
             self._session.greet()
@@ -89,52 +124,52 @@ class WebClient:
             self.close(sentence(error), may_return=isinstance(error, Paused | TooOften))
 
     def _see(self, scene: Scene) -> None:
-        if scene != self._scene:
-            self._scene = scene
-            fields = {**scene._asdict(), "exits": [way for way, _ in scene.exits], "name": self._session.name}
-            texts = [plain_text(text) for text in fields.pop("illustrated")]
-            # The parts of a description are text, words, file, text and so on.
-            pictures = [{"text": in_words(text), "parts": PICTURE.split(text)} for text in texts]
-            self._post({"type": "scene", **fields, "pictures": pictures})
+        if scene == self._scene:
+            return
+        self._scene = scene
+        fields = {**scene._asdict(), "exits": [way for way, _ in scene.exits], "name": self._session.name}
+        fields["pictures"] = [_picture(text) for text in fields.pop("illustrated")]
+        if self._wants_changes and self._fields:
+            changed = {key: value for key, value in fields.items() if value != self._fields[key]}
+            self._post({"type": "scene_change", **changed})
+        else:
+            self._post({"type": "scene", **fields})
+        self._fields = fields
+        if not self._session.is_answering:
+            self.flush()
 
-    def _post_text(self, type: str, text: str, **more: Any) -> None:
-        styles = [] if self._screen.wants_colour is False else [style_of(line) for line in text.split("\n")]
-        self._post({"type": type, "text": text, "styles": styles, **more})
+    def _styles(self, text: str) -> list[str]:
+        return [] if self._screen.wants_colour is False else [style_of(line) for line in text.split("\n")]
 
     def _post(self, message: dict[str, Any]) -> None:
-        self._queue(orjson.dumps(message))
+        if not self._is_closed:
+            self._frames.append(_frame(message))
 
-    def _queue(self, frame: bytes | None) -> None:
-        if self._is_closed:
-            return
-        self._outbox.append(frame)
-        self._unsent += len(frame or b"")
-        if self._unsent > MAX_UNSENT_BYTES:
-            self._is_closed = True
-            self._outbox.clear()
-            self._has_room.set()
-            self._scope["state"]["transport"].abort()
-        elif self._sender is None:
-            self._sender = asyncio.create_task(self._send_all())
+    async def _give_ticket(self, name: str) -> None:
+        with suppress(BadInput):
+            ticket = await self._hub.admission.ask(credentials.issue, name, TICKET, name)
+            self._post({"type": "ticket", "ticket": ticket})
+        self._errand = None
+        self.flush()
 
-    async def _send_all(self) -> None:
+    async def _hang_up(self) -> None:
         with suppress(OSError, RuntimeError):  # it has gone, and `run` will hear of it
-            await self._give_ticket()
-            while self._outbox:
-                frame = self._outbox.popleft()
-                self._unsent -= len(frame or b"")
-                await self._send({"type": "websocket.send", "text": frame.decode()} if frame else _CLOSE)
-            self._sender = None
-
-    async def _give_ticket(self) -> None:
-        """Someone who came by a token gets none, or it would outlive the token."""
-        name = self._session.name
-        if name is not None and not self._is_introduced:
-            self._is_introduced = True
-            if self._ticket is None and "authorization" not in Headers(scope=self._scope):
-                with suppress(BadInput):
-                    ticket = await self._hub.admission.ask(credentials.issue, name, TICKET, name)
-                    self._post({"type": "ticket", "ticket": ticket})
+            await self._send({"type": "websocket.close"})
 
 
-_CLOSE = {"type": "websocket.close"}
+def _frame(message: dict[str, Any]) -> bytes:
+    return Frame(Opcode.TEXT, orjson.dumps(message)).serialize(mask=False)
+
+
+@lru_cache(maxsize=64)
+def _showing(text: str, is_styled: bool) -> bytes:
+    """Most of a crowd is shown the very same lines."""
+    styles = [style_of(line) for line in text.split("\n")] if is_styled else []
+    return _frame({"type": "show", "text": text, "styles": styles})
+
+
+@lru_cache(maxsize=256)
+def _picture(description: str) -> dict[str, Any]:
+    """The parts of a description are text, words, file, text and so on."""
+    text = plain_text(description)
+    return {"text": in_words(text), "parts": PICTURE.split(text)}

@@ -5,6 +5,7 @@ before it has kept the answer, the log itself says whether the command was done.
 """
 
 import asyncio
+import time
 from contextlib import suppress
 from hashlib import sha256
 from typing import Any
@@ -20,7 +21,7 @@ from oldgrowth.log.events import REFUSED, Event
 from service.accounts.accounts import IS_OLD_RECEIPT, receipts
 from service.accounts.admission import roles_unless_banned
 from service.control.requests import RECEIPT, Do, Json
-from service.doors.sessions import Hub
+from service.doors.hub import Hub
 from service.errors import BadInput, Paused
 from service.history.reading import event_of
 from service.limits import MAX_RECEIPT_SEARCH_EVENTS
@@ -79,11 +80,13 @@ class Receipts:
     async def _do(self, actor: str, line: str, id: str | None) -> tuple[Json, bool]:
         """The result, and whether the line was understood. Any other refusal would have been an event."""
         live, state = self._hub.live, self._hub.writer.state
+        await self._hub.wait_turn(actor)
         async with live.writer.refusing():
             roles_unless_banned(state, actor)
             live.ensure_actor(actor)
-        before = state.position
+        before, began = state.position, time.perf_counter()
         result = {**await Do(actor, line, receipt=id).perform(live), "position": state.position}
+        self._hub.charge(actor, time.perf_counter() - began)
         await live.writer.settled()
         return result, result["outcome"] != REFUSED or result["position"] > before
 

@@ -76,7 +76,7 @@ class Oracle:
                 table.set_touched(number, thing["touched"])
             else:
                 thing["marked"] = True
-                table.mark(number, MARK, True)
+                table.set_marks(number, MARK, MARK)
 
     def near(self, centre, radius, limit, touched, kind):
         found = []

@@ -10,7 +10,8 @@ from oldgrowth.engine.inputs import Command, Join, Role
 from service import limits
 from service.accounts import accounts, credentials, database_calls
 from service.accounts.admission import Admission, Banned, TooOften
-from service.doors.sessions import Hub, Session
+from service.doors.hub import Hub
+from service.doors.sessions import Session
 from service.errors import Paused
 from service.writing import watchdog
 from service.writing.live import go_live
@@ -25,6 +26,8 @@ class Client:
 
     def wants_lines(self):
         pass
+
+    flush = wants_lines
 
 
 def fail(*_):
@@ -113,7 +116,7 @@ def test_a_rule_that_never_returns_while_a_scene_is_gathered_is_stopped(store, t
         session = Session(hub, Client())
         session.name = "bubba"
         session.watch(fail, in_full=True)
-        assert session.refresh()
+        session.refresh()
 
     in_a_hub(store, write_world(tmp_path / "world", rules), scene)
     assert "the surroundings of bubba" in caplog.text

@@ -12,7 +12,7 @@ let recalled = 0, draft = "", failures = 0;
 
 function connect() {
   clearTimeout(retry);
-  const url = new URL("ws", location.href.replace(/^http/, "ws"));
+  const url = new URL("ws?scenes=changes", location.href.replace(/^http/, "ws"));
   socket = new WebSocket(url, ["oldgrowth", sessionStorage.getItem("ticket")].filter(Boolean));
   [scene, mayReturn] = [null, true];
   byId("return").hidden = true;
@@ -28,8 +28,8 @@ function receive(message) {
   if (message.type !== "close") failures = 0;
   if (message.type === "ticket") {
     sessionStorage.setItem("ticket", message.ticket);
-  } else if (message.type === "scene") {
-    scene = message;
+  } else if (message.type === "scene" || message.type === "scene_change") {
+    scene = { ...scene, ...message };
     showAround(scene, send);
   } else {
     tell(message, scene, send);

@@ -79,7 +79,7 @@ def test_a_player_at_each_door_hears_the_others_and_what_they_say_stays_text(ser
 
     # Turned away again and again, it waits ever longer. Here each wait is only noted.
     paused = {"type": "close", "text": "Paused.", "styles": [], "may_return": True}
-    page.route_web_socket("**/ws", lambda route: (route.send(json.dumps(paused)), route.close()))
+    page.route_web_socket("**/ws?*", lambda route: (route.send(json.dumps(paused)), route.close()))
     page.add_init_script("""
         const wait = setTimeout;
         window.setTimeout = (then, ms) => ms > 2000 ? (document.title = "backed off") : wait(then);

@@ -1,0 +1,145 @@
+"""All the sessions of a running world, and what they share: the loop, what is overheard, and scenes."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from oldgrowth.builtin.moderation import Dismissal
+from oldgrowth.engine.output import Message
+from oldgrowth.entities.bustle import Bustle
+from oldgrowth.entities.lexicon import lexicon_of
+from service.accounts.admission import Admission
+from service.doors.overheard import Overheard
+from service.doors.scenes import Scenes
+from service.doors.timings import Timings
+from service.doors.turns import Turns
+from service.limits import COMMAND_BURST, GATHER_S, SLICE_S, WORK_PER_COMMAND_S
+from service.writing.live import Live
+
+if TYPE_CHECKING:
+    from service.doors.sessions import Session
+
+log = logging.getLogger("oldgrowth")
+
+_ROUND_S = 0.25
+_REST_PER_WORK = 9
+_ROUNDS_PER_TIDY = 40
+_NEIGHBOURHOOD_BITS = 8  # a square of open ground, 256 m across
+
+
+@dataclass
+class _Caller:
+    hub: "Hub"
+    name: str
+    next_turn_at: float = 0
+
+    def neighbourhood(self) -> object:
+        return self.hub.neighbourhood_of(self.name)
+
+    def charge(self, seconds: float, waited_s: float) -> None:
+        pass
+
+
+class Hub:
+    def __init__(self, live: Live, throttle: bool) -> None:
+        self.live = live
+        self.writer = live.writer
+        self.throttle = throttle
+        self.admission = Admission(live.store.database, live.writer, throttle)
+        self.sessions: set[Session] = set()
+        self.playing: dict[str, Session] = {}
+        self.is_closing = False
+        self.timings = Timings()
+        self.turns = Turns(self.timings.turn_wait.observe)
+        self.overheard = Overheard(self._pass_on)
+        self.scenes = Scenes()
+        self.writer.on_messages, self.writer.has_doors = self._deliver, True
+        self.writer.on_commit = self.timings.commit.observe
+        self.writer.engine.scope.bustle = Bustle(time.monotonic)
+        lexicon_of(self.writer.state)  # now, and not in the middle of somebody's turn
+        self._rounds = asyncio.create_task(self._go_round())
+
+    def announce(self, text: str) -> None:
+        self.overheard.add(list(self.playing), text)
+
+    def neighbourhood_of(self, name: str | None) -> object:
+        """None, for those who are not in the world yet."""
+        player = None if name is None else self.writer.engine.find(name)
+        place = None if player is None else player.place
+        if place is None or place.point is None:
+            return place and place.holder
+        return place.holder, place.point[0] >> _NEIGHBOURHOOD_BITS, place.point[1] >> _NEIGHBOURHOOD_BITS
+
+    def charge(self, name: str, seconds: float) -> None:
+        """The throttle has counted a line as one command. This counts whatever more work it was."""
+        if self.throttle and seconds > WORK_PER_COMMAND_S:
+            self.admission.commands.use(name, min(seconds / WORK_PER_COMMAND_S - 1, COMMAND_BURST))
+
+    async def wait_turn(self, name: str) -> None:
+        """For a command that comes with no session."""
+        turn = asyncio.Event()
+        self.turns.take(_Caller(self, name), turn.set)
+        await turn.wait()
+
+    async def close(self, farewell: str) -> None:
+        """Answers what is under way, and then sends everyone off."""
+        self.is_closing = True
+        self._rounds.cancel()
+        sessions = list(self.sessions)
+        for session in sessions:
+            session.end()
+        try:
+            await self.writer.settled()
+        finally:
+            self.overheard.close()
+            for session in sessions:
+                session.client.close(farewell)
+            self.admission.close()
+
+    def _deliver(self, messages: list[Message]) -> None:
+        """What is for one reader goes at once, unless it has only just been written to."""
+        prompt, recently = [], time.perf_counter() - GATHER_S
+        for readers, text in messages:
+            if not isinstance(readers, str):
+                self.overheard.add(readers, text)
+            elif (session := self.playing.get(readers)) is None:
+                continue
+            elif type(text) is Dismissal:
+                session.leave(text)
+            else:
+                self.overheard.add((readers,), text)
+                if session.shown_at < recently:
+                    prompt.append(readers)
+        for name in prompt:
+            self.pass_on_to(name)
+
+    def pass_on_to(self, name: str) -> None:
+        """Sends all that is gathered for a player, now."""
+        if lines := self.overheard.take(name):
+            self._pass_on(name, lines)
+
+    def _pass_on(self, name: str, lines: list[str]) -> None:
+        if session := self.playing.get(name):
+            try:
+                session.has_news, session.shown_at = True, time.perf_counter()
+                session.client.show("\n".join(lines))
+                session.client.flush()
+            except Exception:
+                log.exception("a door failed to pass on a message to %s", name)
+
+    async def _go_round(self) -> None:
+        """Brings scenes up to date with what others have done, in a tenth of the loop's time at most."""
+        while True:
+            for _ in range(_ROUNDS_PER_TIDY):
+                await asyncio.sleep(_ROUND_S)
+                began = time.perf_counter()
+                for session in [session for session in self.playing.values() if session.on_scene]:
+                    if not self.writer.is_paused:
+                        session.refresh()
+                    if (spent_s := time.perf_counter() - began) > SLICE_S:
+                        await asyncio.sleep(spent_s * _REST_PER_WORK)
+                        began = time.perf_counter()
+            self.admission.tidy()
+            self.scenes.tidy()
