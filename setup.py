@@ -12,7 +12,7 @@ sources = sorted([*Path("oldgrowth").rglob("*.pyx"), *filter(Path.exists, typed)
 
 def extension(path: Path) -> Extension:
     # Most of the code only calls Python's own, and gains nothing from the level that takes thrice as long to build.
-    level = "-O2" if path.stem in ("quadtree", "table", "scatter") else "-O1"
+    level = "-O2" if path.stem in ("quadtree", "table", "scatter", "regions") else "-O1"
     return Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-g0", level])
 
 

@@ -30,12 +30,28 @@ THINGS = [
 _PING = '\n\n@world.verb("ping")\ndef ping(act):\n    act.tell("pong EDITION.")\n'
 
 
+def _python_for_peers() -> str:
+    """Evennia needs Python 3.12. If there is none, micromamba fetches one from conda-forge."""
+    if sys.version_info >= (3, 12):
+        return sys.executable
+    home = Path(sys.prefix, "python-for-peers")
+    if not (home / "bin" / "python").exists():
+        if shutil.which("micromamba") is None:
+            raise SystemExit(
+                "Evennia needs Python 3.12 or later: use `make PYTHON=python3.12`, or install micromamba"
+            )
+        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", home, "--channel", "conda-forge"]
+        subprocess.run([*create, "python=3.12"], check=True, stdout=sys.stderr)
+    return str(home / "bin" / "python")
+
+
 def install_peers() -> None:
     """Into an environment of their own, once."""
     wanted, stamp = (CODE / "requirements.txt").read_text(), PEERS / "installed.txt"
     if not stamp.exists() or stamp.read_text() != wanted:
         print(f"Installing the peers in {PEERS}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", PEERS.resolve()], check=True)
+        shutil.rmtree(PEERS, ignore_errors=True)
+        subprocess.run([_python_for_peers(), "-m", "venv", PEERS.resolve()], check=True)
         pip = [PEERS / "bin" / "pip", "install", "--quiet", "--disable-pip-version-check"]
         subprocess.run([*pip, "--requirement", CODE / "requirements.txt"], check=True, stdout=sys.stderr)
         stamp.write_text(wanted)
@@ -91,12 +107,16 @@ class Oldgrowth:
 class Evennia:
     """On Postgres if it is given a database there, or else on its own SQLite, which it never syncs."""
 
-    def __init__(self, folder: Path, players: int, postgres: dict[str, str] | None) -> None:
+    def __init__(
+        self, folder: Path, players: int, postgres: dict[str, str] | None, in_one_room: bool = False
+    ) -> None:
         self.port, self._game = _free_port(), folder.absolute()
         given = {"telnet_port": self.port, "amp_port": _free_port(), "postgres": postgres}
         self._env = os.environ | {
             "PATH": f"{PEERS / 'bin'}:{os.environ['PATH']}",
-            "BENCH_SETTINGS": json.dumps(given | {"players": players, "things": THINGS}),
+            "BENCH_SETTINGS": json.dumps(
+                given | {"players": players, "things": THINGS, "in_one_room": in_one_room}
+            ),
             "EVENNIA_SUPERUSER_USERNAME": "operator",
             "EVENNIA_SUPERUSER_PASSWORD": "password",
             "EVENNIA_SUPERUSER_EMAIL": "",
@@ -133,6 +153,15 @@ class Evennia:
                 with suppress(OSError):
                     os.kill(int(file.read_text()), signal.SIGKILL)
             raise
+
+    @property
+    def pids(self) -> list[int]:
+        """Of its server and its portal, but not of one that is the other's child."""
+        found = [int(file.read_text()) for file in self._game.glob("server/*.pid")]
+        parents = {
+            pid: int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1]) for pid in found
+        }
+        return [pid for pid in found if parents[pid] not in found]
 
     def bytes_an_object(self, count: int) -> float:
         self._env |= {"DJANGO_SETTINGS_MODULE": "server.conf.settings", "PYTHONPATH": str(self._game)}

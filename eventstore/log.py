@@ -3,12 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
-
 from eventstore.chain import SALT_BYTES, START_HASH, link
 from eventstore.database import Database
 from eventstore.errors import DamagedLog
-from eventstore.schema import timelines
 from eventstore.timelines import Timeline
 
 CHUNK_EVENTS = 4_000
@@ -34,11 +31,10 @@ class Log:
         self.timeline = timeline
 
     def head(self) -> Head:
-        query = select(timelines.c.head_position, timelines.c.head_hash).where(
-            timelines.c.id == self.timeline.id
-        )
-        with self.database.engine.connect() as connection:
-            return Head(*connection.execute(query).one())
+        query = "SELECT head_position, head_hash FROM timelines WHERE id = %s"
+        with self.database.raw() as connection:
+            ((position, hash),) = connection.execute(query, (self.timeline.id,))
+        return Head(position, hash)
 
     def chunks(self, after: int, upto: int) -> Iterator[list[Row]]:
         """The events above `after`, to `upto`, checked against the chain. Sound ones come before DamagedLog."""

@@ -48,8 +48,9 @@ from oldgrowth.space.nature import WATERS, current_at, grass_at, is_wet, surface
 from oldgrowth.space.outdoors import sky_over
 from oldgrowth.space.people import tell_if_away
 from oldgrowth.space.places import View, exit_link, exits_crossed
+from oldgrowth.space.seen import visible_things
 from oldgrowth.space.travel import travel, way_out
-from oldgrowth.space.views import describe_things, list_things, look_around, look_through, visible_things
+from oldgrowth.space.views import describe_things, list_things, look_around, look_through
 from oldgrowth.space.walking import approach, check_free, point_towards, straight_on
 from oldgrowth.space.ways import flight_end
 from oldgrowth.state.positions import Point, parse_position

@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import insert
 
+from eventstore.database import driver
 from eventstore.errors import StoreError
 from eventstore.log import Log
 from eventstore.timelines import Timeline, all_timelines
@@ -39,6 +40,15 @@ _ANALYZE_AFTER_EVENTS = 20_000
 # On a replica, a projection that has stood still this long is not being kept up.
 REPLICA_PATIENCE_S = 3
 _POLL_S = 0.05
+
+# A server's projector runs these twice a second, and building them with SQLAlchemy would be most of its work.
+# Rows and their cursor are lost together or not at all, and the log can give them again, so commits need not wait.
+_TAKE_LOCK = "SELECT pg_advisory_xact_lock(%s, hashtext(%s)), set_config('synchronous_commit', 'off', true)"
+_MISSING = "SELECT name FROM unnest(%s::text[]) AS name WHERE to_regclass(name) IS NULL"
+_CURSORS = "SELECT timeline, version, position FROM projection_cursors WHERE projection = %s"
+_MOVE_CURSOR = """
+    INSERT INTO projection_cursors (projection, timeline, version, position) VALUES (%s, %s, %s, %s)
+    ON CONFLICT (projection, timeline) DO UPDATE SET position = excluded.position"""
 
 Read = Callable[[int, int], Sequence[Event]]
 
@@ -93,20 +103,18 @@ def catch_up(
             position = _prepare(connection, projection, timeline)
             start = position if start is None else start
             if position >= head:
-                if position - start >= _ANALYZE_AFTER_EVENTS:
-                    connection.execute(text(f"ANALYZE {', '.join(projection.tables.tables)}"))
                 return position
             end = min(head, position + CHUNK_EVENTS)
             try:
                 projection.apply(connection, timeline, read(position, end))
             except MALFORMED as error:
                 raise Stuck(projection.name, position + 1, error) from None
-            row = {"projection": projection.name, "timeline": timeline.id, "version": projection.version}
-            upsert = insert(cursors).values(**row, position=end)
-            connection.execute(
-                upsert.on_conflict_do_update(index_elements=cursors.primary_key, set_={"position": end})
-            )
+            driver(connection).execute(_MOVE_CURSOR, (projection.name, timeline.id, projection.version, end))
+            if end == head and end - start >= _ANALYZE_AFTER_EVENTS:
+                connection.execute(text(f"ANALYZE {', '.join(projection.tables.tables)}"))
         meter(f"Projecting {projection.name}", end - start, head - start)
+        if end == head:
+            return end
 
 
 def _wait_for(log: Log, projection: Projection, head: int) -> int:
@@ -172,24 +180,26 @@ def rebuild(log: Log, projection: Projection, meter: Meter = unmetered) -> int:
 
 def cursor_of(connection: Connection, projection: Projection, timeline: Timeline) -> int:
     mine = (cursors.c.projection == projection.name) & (cursors.c.timeline == timeline.id)
-    position: int | None = connection.scalar(select(cursors.c.position).where(mine))
-    return position or (timeline.branch_position if projection.inherits else 0)
+    return connection.scalar(select(cursors.c.position).where(mine)) or _start_of(projection, timeline)
+
+
+def _start_of(projection: Projection, timeline: Timeline) -> int:
+    return timeline.branch_position if projection.inherits else 0
 
 
 def _lock(connection: Connection, projection: Projection) -> None:
-    connection.execute(select(func.pg_advisory_xact_lock(_LOCK, func.hashtext(projection.name))))
-    # The rows and their cursor are lost together or not at all, and the log can give them again.
-    connection.execute(text("SET LOCAL synchronous_commit = off"))
+    driver(connection).execute(_TAKE_LOCK, (_LOCK, projection.name))
 
 
 def _reached(connection: Connection, projection: Projection, timeline: Timeline) -> int | None:
     """The cursor; or None if the tables are missing, or of another version."""
-    names = [cursors.name, *projection.tables.tables]
-    missing = text("SELECT name FROM unnest(CAST(:names AS text[])) AS name WHERE to_regclass(name) IS NULL")
-    if connection.scalar(missing, {"names": names}):
+    raw = driver(connection)
+    if raw.execute(_MISSING, ([cursors.name, *projection.tables.tables],)).fetchone():
         return None
-    versions = connection.scalars(select(cursors.c.version).where(cursors.c.projection == projection.name))
-    return cursor_of(connection, projection, timeline) if set(versions) == {projection.version} else None
+    rows = raw.execute(_CURSORS, (projection.name,)).fetchall()
+    if {version for _, version, _ in rows} != {projection.version}:
+        return None
+    return {id: position for id, _, position in rows}.get(timeline.id) or _start_of(projection, timeline)
 
 
 def _prepare(connection: Connection, projection: Projection, timeline: Timeline) -> int:

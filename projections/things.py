@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import orjson
-from sqlalchemy import BigInteger, Column, Connection, Index, Integer, MetaData, Table, Text, select
+from sqlalchemy import BigInteger, Column, Connection, Index, Integer, MetaData, Table, Text
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
 from eventstore.database import driver
@@ -104,12 +104,11 @@ def _apply(connection: Connection, timeline: Timeline, events: Sequence[Event]) 
     for change in all_changes:
         _change(present, *change)
 
-    wanted = (kinds.c.timeline == timeline.name) & kinds.c.name.in_(
-        {thing.kind for thing in present.values()}
-    )
-    defaults = {
-        row.name: orjson.loads(row.defaults) for row in connection.execute(select(kinds).where(wanted))
-    }
+    wanted = timeline.name, list({thing.kind for thing in present.values()})
+    rows = raw.execute(
+        "SELECT name, defaults FROM thing_kinds WHERE timeline = %s AND name = ANY(%s)", wanted
+    ).fetchall()
+    defaults = {name: orjson.loads(text) for name, text in rows}
     with raw.cursor().copy("COPY things FROM STDIN") as copy:
         for number, thing in present.items():
             copy.write_row(thing.row(timeline.name, number, defaults[thing.kind]))

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from oldgrowth.engine.output import Message
+from oldgrowth.entities.arriving import Perception
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.notifications import Perception, readers, text_for
+from oldgrowth.entities.notifications import readers, text_for
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import Notification
 from oldgrowth.language.english import counted, listed

@@ -88,7 +88,7 @@ class Telling:
 
     def _queue_handlers(self, source: Entity, sent: Notification, unless: Sequence[Entity]) -> None:
         among = notifications.handlers_of(sent.verb)
-        for receiver, arrived, *_ in notifications.perceivers(source, sent, unless, among):
+        for receiver, arrived, _, _, _ in notifications.perceivers(source, sent, unless, among):
             for rule in self._scope.behaviour(receiver.number).handlers[sent.verb]:
                 self._queue(Handling(receiver.number, rule, arrived, self._depth + 1))
 

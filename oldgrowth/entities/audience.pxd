@@ -1,11 +1,11 @@
 from libc.stdint cimport int64_t
 
 from oldgrowth.entities.scope cimport Scope
-from oldgrowth.graph.ideas cimport Path
+from oldgrowth.graph.ideas cimport Lens, Path
 from oldgrowth.state.table cimport Sieve
 
 
-cdef class Screen:
+cdef class Screen(Lens):
     cdef int ready(self, sample) except -1
     cdef bint hides(self, int64_t x, int64_t y, int64_t z) except -1
 

@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 
 from oldgrowth.entities.scope cimport Scope
 from oldgrowth.entities.winds cimport wind_of
-from oldgrowth.graph.ideas cimport Path
+from oldgrowth.graph.ideas cimport Lens, Path
 from oldgrowth.state.quadtree cimport NO_LIMIT, Hit, Record
 from oldgrowth.state.state cimport Extra
 from oldgrowth.state.table cimport PEOPLE, Sieve, Table
@@ -30,7 +30,7 @@ cdef struct Remembered:  # the company of those who stand at a point
     int64_t key
 
 
-cdef class Screen:
+cdef class Screen(Lens):
     """Says whether an ordinary player at a point could see the source."""
 
     cdef int ready(self, sample) except -1:

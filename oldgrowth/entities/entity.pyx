@@ -1,13 +1,16 @@
 """An entity, as rules see it: a handle whose attributes are its state. entity.pyi describes its members."""
 
 cimport cython
-from cpython.object cimport PyObject_GenericGetAttr
+from cpython.object cimport Py_TYPE, PyObject_GenericGetAttr
 
 from oldgrowth.entities.scope cimport Scope
 from oldgrowth.entities.selection cimport Selection, selection_for
 from oldgrowth.graph.ideas cimport Idea, Link, Path, make_link
+from oldgrowth.rules.behaviour cimport Behaviour
 from oldgrowth.state.state cimport Extra
 from oldgrowth.state.table cimport Table
+
+import sys
 
 from oldgrowth.errors import StateError
 from oldgrowth.graph import senses
@@ -17,7 +20,7 @@ from oldgrowth.state.changes import new_tuple
 from oldgrowth.state.positions import Position
 from oldgrowth.state.state import OWN_TRAITS
 
-cdef object ABSENT = object()
+cdef object ABSENT = object(), NUMBER = sys.intern("number"), SCOPE = sys.intern("_scope")
 cdef str CONTENTS = senses.CONTENTS, HOLDER = senses.HOLDER, WORN = senses.WORN
 
 
@@ -41,9 +44,6 @@ cdef bint answers(prose, Entity entity, frozenset words) except -1:
 
 @cython.final
 cdef class Entity(Idea):
-    cdef readonly Scope _scope
-    cdef object boxed  # the number again, ready to be a key
-
     def __init__(self, Scope scope not None, number):
         self._scope, self.number, self.boxed = scope, number, number
 
@@ -57,14 +57,21 @@ cdef class Entity(Idea):
         return f"<Entity {self.name}>" if self.exists else f"<Entity number {self.number}, destroyed>"
 
     cpdef get(self, str key, default=None):
-        cdef Extra extra = self._scope.extras.get(self.boxed)
-        value = ABSENT if extra is None else extra.own.get(key, ABSENT)
-        return self._scope.specimen(self.boxed).defaults.get(key, default) if value is ABSENT else value
+        cdef dict own = self._scope.own(self.number)
+        value = ABSENT if own is None else own.get(key, ABSENT)
+        return self._scope.specimen(self.number).defaults.get(key, default) if value is ABSENT else value
 
     def __getattribute__(self, key):
         # Not __getattr__, which is reached only by way of a costly AttributeError.
-        if key in MEMBERS:
+        if key is NUMBER:
+            return self.boxed
+        if key is SCOPE:
+            return self._scope
+        member = MEMBERS.get(key, ABSENT)
+        if member is None:
             return PyObject_GenericGetAttr(self, key)
+        if member is not ABSENT:
+            return Py_TYPE(member).tp_descr_get(member, self, Entity)
         value = self.get(key, ABSENT)
         if value is ABSENT:
             raise AttributeError(f"{self!r} has no {key!r} in its state")
@@ -82,7 +89,7 @@ cdef class Entity(Idea):
 
     @property
     def exists(self):
-        return self._scope.table.kind(self.boxed) != 0
+        return self._scope.table.kind(self.number) != 0
 
     @property
     def name(self):
@@ -91,10 +98,10 @@ cdef class Entity(Idea):
 
     @property
     def kind(self):
-        return self._scope.specimen(self.boxed).kind.name
+        return self._scope.specimen(self.number).kind.name
 
     cpdef bint has(self, trait) except -1:
-        return trait in self._scope.classes(self.boxed)
+        return trait in self._scope.behaviour(self.number).classes
 
     cdef position_in(self, number, holder):
         cdef Scope scope = self._scope
@@ -136,7 +143,7 @@ cdef class Entity(Idea):
         cdef Entity each
         cdef list found = []
         for each in self._with_contents() + self._around()[1:] + entering:
-            for consider in <list>self._scope.behaviour(each.boxed).considerers:
+            for consider in self._scope.behaviour(each.number).considerers:
                 if (each, consider) not in found:
                     found.append((each, consider))
         return found
@@ -153,21 +160,21 @@ cdef class Entity(Idea):
 
     @property
     def label(self):
-        return label_of(self._scope.prose(self.boxed), self) if self.exists else "something"
+        return label_of(self._scope.prose(self.number), self) if self.exists else "something"
 
     @property
     def plural_label(self):
-        return self._scope.prose(self.boxed).plural
+        return self._scope.prose(self.number).plural
 
     @property
     def is_proper(self):
-        return self._scope.prose(self.boxed).is_proper or not self.exists
+        return self._scope.prose(self.number).is_proper or not self.exists
 
     cpdef bint answers_to(self, frozenset words) except -1:
-        return self._scope.table.kind(self.boxed) and answers(self._scope.prose(self.boxed), self, words)
+        return self._scope.table.kind(self.number) and answers(self._scope.prose(self.number), self, words)
 
     def describe(self):
-        added = [trait.describe(self) for trait in self._scope.behaviour(self.boxed).traits]
+        added = [trait.describe(self) for trait in self._scope.behaviour(self.number).traits]
         return " ".join(filter(None, [in_words(self.get("description") or ""), *added]))
 
     def seen_through(self, annotations):
@@ -193,9 +200,11 @@ cdef class Entity(Idea):
         number = self.boxed
         if not table.kind(number):
             return links
-        behaviour = scope.behaviour(number)
+        cdef Behaviour behaviour = scope.behaviour(self.number)
+        cdef bint came_from_holder = arrival is not None and arrival.relation == CONTENTS
+        if came_from_holder and not (behaviour.linkers or table.load(self.number) or scope.state.facing):
+            return links
         cdef Selection selection = selection_for(scope, path, retriever)
-        came_from_holder = arrival is not None and arrival.relation == CONTENTS
         if behaviour.encloses:
             if came_from_holder:
                 return links
@@ -204,7 +213,7 @@ cdef class Entity(Idea):
         if behaviour.links_contents and table.load(number):
             for held in selection.inside(number, path, behaviour):
                 links.append(make_link(self, handle(scope, held), CONTENTS, 0))
-        for key, linker in <list>behaviour.linkers:
+        for key, linker in behaviour.linkers:
             if self.is_active(key):
                 links.extend(linker(self, path, retriever))
         if retriever.outward and scope.state.facing:
@@ -216,12 +225,13 @@ cdef class Entity(Idea):
     cpdef tuple annotations(self, link, path, retriever):
         cdef Scope scope = self._scope
         cdef tuple found = ()
-        behaviour = scope.behaviour(self.boxed)
-        for key, annotate in <list>behaviour.annotators:
-            is_asked = (<Link>link).relation == HOLDER if key == HOLDER else self.is_active(key)
+        cdef Behaviour behaviour = scope.behaviour(self.number)
+        cdef bint is_asked
+        for key, annotate in behaviour.annotators:
+            is_asked = (<Link>link).relation == HOLDER if <str>key == HOLDER else self.is_active(key)
             if is_asked and (annotation := annotate(self, link, path, retriever)) is not None:
                 found += (annotation,)
-        if behaviour.wears:
+        if behaviour.wears and scope.table.load(self.number):
             for held in <list>scope.table.inside(self.boxed, scope.worn_sieve, OWN_TRAITS):
                 if scope.extras[held].spot == WORN:
                     for annotate in scope.behaviour(held).worn_annotators:
@@ -234,7 +244,8 @@ cdef class Entity(Idea):
         return handle(self._scope, number) if number else None
 
 
-cdef frozenset MEMBERS = frozenset(dir(Entity))
+# Each public one has its descriptor, to be called with no more looking up.
+cdef dict MEMBERS = {key: None if key.startswith("__") else vars(Entity).get(key) for key in dir(Entity)}
 
 
 cdef class Guise(Idea):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
+from oldgrowth.entities.arriving import WORDS_CARRY, Perception, arrivals
 from oldgrowth.entities.audience import Audience
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.perception import offset
@@ -12,7 +12,7 @@ from oldgrowth.entities.selection import ALSO
 from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.graph.search import search
-from oldgrowth.graph.senses import AUDIBLE_DB, CLEAR_DB, EXIT, FACES, SIGHT, SOUND, Notification, Sound
+from oldgrowth.graph.senses import EXIT, FACES, SIGHT, SOUND, Notification, Sound
 from oldgrowth.language.compass import ORIGIN, bearing, coming_from
 from oldgrowth.language.english import capitalise
 from oldgrowth.language.plain import plain_text
@@ -22,16 +22,7 @@ from oldgrowth.state.state import PLAYER_KIND, READER
 
 _NEAR_M = 20
 _FAR_M = 100
-_WORDS_CARRY = 0.75  # of the range of their sound
 _MUFFLED_DB = 40
-
-
-class Perception(NamedTuple):
-    receiver: Entity
-    arrived: Notification
-    sees: bool  # whether the receiver can see the source
-    path: Path
-    company: list[str] | None = None  # the names of all who perceive just as it does, if it stands for others
 
 
 def _is_reader(idea: Idea) -> bool:
@@ -53,9 +44,9 @@ def handlers_of(verb: str) -> Retriever:
 
 @lru_cache(maxsize=1024)
 def _spreading(among: Retriever, is_visible: bool, decibels: int | None) -> Retriever:
-    range_m = max(MAX_NOTICE_SIGHT_M * is_visible, Sound("", decibels or 0).range_m)
+    range_m = max(MAX_NOTICE_SIGHT_M if is_visible else 0, Sound("", decibels or 0).range_m)
     # Sight is followed even for a sound, to know whether the hearer can see who made it.
-    senses = SIGHT | SOUND * (decibels is not None)
+    senses = SIGHT if decibels is None else SIGHT | SOUND
     return among & Retriever(senses, range_m, decibels=decibels or 0)
 
 
@@ -67,20 +58,8 @@ def perceivers(
     memo: dict[object, object] | None = None,
 ) -> Iterator[Perception]:
     """Each receiver once, by the first path that brings it anything."""
-    reached = {entity.number for entity in unless}
-    for path in search(
-        source, _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None), memo
-    ):
-        receiver = path.target
-        if receiver.number not in reached and isinstance(receiver, Entity):
-            sees = bool(path.senses & SIGHT) and (
-                not path.distance_m
-                or path.distance_m <= min(receiver.get("sight_range", MAX_NOTICE_SIGHT_M), MAX_NOTICE_SIGHT_M)
-            )
-            arrived = _carry(sent, path, sees) if path.annotations or sent.sound or not sees else sent
-            if arrived.sight or arrived.sound:
-                reached.add(receiver.number)
-                yield Perception(receiver, arrived, sees, path)
+    spreading = _spreading(among, bool(sent.sight), sent.sound.decibels if sent.sound else None)
+    return arrivals(search(source, spreading, memo), sent, {entity.number for entity in unless})
 
 
 def readers(
@@ -111,26 +90,11 @@ def readers(
 def _distances(
     sight_m: float, is_visible: bool, sound_m: int | None, has_words: bool
 ) -> tuple[float, tuple[float, ...]]:
-    """Within what distance all who see the source read the same; and each at which `_carry` or `text_for` changes."""
+    """Within what distance all who see the source read the same; and each at which `arrivals` or `text_for` changes."""
     edges = [0, _NEAR_M, _FAR_M, sight_m, MAX_NOTICE_SIGHT_M]
     if sound_m is not None:
-        edges += [sound_m * _WORDS_CARRY, sound_m]
+        edges += [sound_m * WORDS_CARRY, sound_m]
     return min(edges[1:]) if is_visible or has_words else -1, tuple(edges)  # a mere noise has its direction
-
-
-def _carry(notification: Notification, path: Path, sees: bool) -> Notification:
-    for annotation in path.annotations:
-        notification = annotation.alter(notification)
-    verb, sight, sound, roles = notification
-    if sound is not None:
-        decibels = sound.decibels - path.damping_db
-        is_clear = decibels >= CLEAR_DB or path.damping_db <= 0
-        sound = Sound(sound.text, decibels, sound.speech)
-        if not is_clear or path.distance_m > sound.range_m * _WORDS_CARRY:
-            sound = sound._replace(speech=None)
-        if not (path.senses & SOUND and decibels >= AUDIBLE_DB and path.distance_m <= sound.range_m):
-            sound = None
-    return Notification(verb, sight if sees else None, sound, roles)
 
 
 def text_for(perception: Perception, source: Entity) -> str:
@@ -169,4 +133,4 @@ def _way_in(path: Path) -> str | None:
 def _direction(reader: Entity, source: Entity, path: Path) -> str | None:
     away = offset(reader, source)
     wind = away and bearing(ORIGIN, away)
-    return wind and f"{'far ' * (path.distance_m > _FAR_M)}to the {wind}"
+    return wind and (f"far to the {wind}" if path.distance_m > _FAR_M else f"to the {wind}")

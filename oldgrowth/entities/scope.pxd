@@ -1,13 +1,17 @@
+from libc.stdint cimport uint32_t
+
 from oldgrowth.graph.ideas cimport Idea
+from oldgrowth.rules.behaviour cimport Behaviour
 from oldgrowth.state.journal cimport Journal
 from oldgrowth.state.state cimport State
 from oldgrowth.state.table cimport Table
 
 
 cdef class Specimen(Idea):
-    cdef readonly object kind, behaviour, prose
+    cdef readonly object kind, prose
+    cdef readonly Behaviour behaviour
+    cdef double width, depth, height
     cdef dict defaults
-    cdef frozenset classes
 
 
 cdef class Scope:
@@ -24,10 +28,13 @@ cdef class Scope:
     cdef public object bustle, repeats
     cdef readonly double widest_m
 
-    cdef Specimen specimen(self, number)
-    cpdef behaviour(self, number)
-    cdef frozenset classes(self, number)
-    cdef prose(self, number)
+    cdef Specimen specimen(self, uint32_t number)
+    cdef dict own(self, uint32_t number)
+    cpdef Behaviour behaviour(self, uint32_t number)
+    cdef prose(self, uint32_t number)
     cpdef bytes sieve(self, retriever)
     cdef refresh(self)
     cdef int freshen(self) except -1
+
+
+cdef double metres_of(value, double usual) except? -1

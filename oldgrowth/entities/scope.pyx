@@ -1,26 +1,40 @@
 """What an entity's handle needs to reach (the state, the journal and the rules), with answers kept by kind."""
 
+from libc.stdint cimport uint16_t, uint32_t
+
 from oldgrowth.graph.ideas cimport Idea
+from oldgrowth.rules.behaviour cimport Behaviour
 from oldgrowth.state.journal cimport Journal
+from oldgrowth.state.quadtree cimport Record
 from oldgrowth.state.state cimport Extra
 
 from oldgrowth.entities.dealings import Dealings
 from oldgrowth.language.naming import prose_of
 from oldgrowth.limits import BULKY_M, MAX_SIZE_M
 from oldgrowth.state.changes import LEADS_TO
-from oldgrowth.state.state import TOUCHED
+from oldgrowth.state.state import OWN_STATE, OWN_TRAITS, TOUCHED
+
+cdef uint16_t HAS_STATE = OWN_STATE, HAS_TRAITS = OWN_TRAITS
+cdef double MOST_M = MAX_SIZE_M
 
 cdef enum:
     MAX_SIEVES = 2048
 
 
+cdef double metres_of(value, double usual) except? -1:
+    return min(max(<double>value, 0), MOST_M) if type(value) is int or type(value) is float else usual
+
+
 cdef class Specimen(Idea):
     def __init__(self, kind, behaviour):
         self.kind, self.behaviour, self.prose = kind, behaviour, prose_of(kind.name, kind.defaults)
-        self.defaults, self.classes = dict(kind.defaults), behaviour.classes
+        self.defaults = dict(kind.defaults)
+        self.width, self.depth, self.height = [
+            metres_of(self.defaults.get(key), 0.3) for key in ("width", "depth", "height")
+        ]
 
     cpdef bint has(self, trait) except -1:
-        return trait in self.classes
+        return trait in self.behaviour.classes
 
     cpdef bint answers_to(self, frozenset words) except -1:
         return words <= self.prose.words
@@ -35,29 +49,30 @@ cdef class Scope:
     def adopt(self, rulebook):
         self.rulebook, self.kinds_version = rulebook, None
 
-    cdef Specimen specimen(self, number):
+    cdef Specimen specimen(self, uint32_t number):
         if self.kinds_version is not self.state.kinds_version:
             self.refresh()
-        return self.specimens[self.table.kind(number)]
+        return <Specimen>self.specimens[self.table.kind(number)]
 
-    cpdef behaviour(self, number):
+    cdef dict own(self, uint32_t number):
+        """The keys in which it differs from its kind, or None."""
+        cdef Record* record = self.table.find(number)
+        return (<Extra>self.extras[number]).own if record != NULL and record.flags & HAS_STATE else None
+
+    cpdef Behaviour behaviour(self, uint32_t number):
         """Also brings what is kept by kind up to date."""
         cdef Specimen specimen = self.specimen(number)
-        cdef Extra extra = self.extras.get(number)
-        traits = None if extra is None else extra.own.get("traits")
-        return specimen.behaviour if traits is None else self.rulebook.behaviour(traits)
+        cdef Record* record = self.table.find(number)
+        if record == NULL or not record.flags & HAS_TRAITS:
+            return specimen.behaviour
+        return self.rulebook.behaviour(self.own(number)["traits"])
 
-    cdef frozenset classes(self, number):
-        cdef Extra extra = self.extras.get(number)
-        if extra is None or "traits" not in extra.own:
-            return self.specimen(number).classes
-        return self.behaviour(number).classes
-
-    cdef prose(self, number):
+    cdef prose(self, uint32_t number):
         cdef Specimen specimen = self.specimen(number)
-        cdef Extra extra = self.extras.get(number)
-        if extra is None or not extra.own:
+        cdef Record* record = self.table.find(number)
+        if record == NULL or not record.flags & HAS_STATE:
             return specimen.prose
+        cdef Extra extra = self.extras[number]
         if extra.derived is None or extra.derived[0] is not specimen:
             extra.derived = specimen, prose_of(specimen.kind.name, {**specimen.kind.defaults, **extra.own})
         return extra.derived[1]

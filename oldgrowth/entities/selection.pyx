@@ -6,11 +6,12 @@ crowd out another, and no limit applies to what is named.
 """
 
 from libc.math cimport sqrt
-from libc.stdint cimport uint16_t
+from libc.stdint cimport uint16_t, uint32_t
 
 from oldgrowth.entities.audience cimport Audience, Screen
 from oldgrowth.entities.scope cimport Scope
 from oldgrowth.graph.ideas cimport Path
+from oldgrowth.rules.behaviour cimport Behaviour
 from oldgrowth.state.state cimport Extra
 from oldgrowth.state.table cimport PEOPLE, SCATTERED, THINGS, Sieve, Table
 
@@ -22,6 +23,7 @@ from oldgrowth.state import state
 # Keys of a search's memo.
 ALSO = "also"  # given: the numbers of entities to which it must be led
 WAS_CUT = "was cut"  # set: its limit `alike` left something out
+HEAPS = "heaps"  # set by a glance: for the number of a thing, how many more just like it were left out
 
 cdef uint16_t OWN_TRAITS = state.OWN_TRAITS, BY_NAME = state.OWN_STATE | state.GIVEN_NAME, TOUCHED = state.TOUCHED
 cdef uint16_t GIVEN_NAME = state.GIVEN_NAME, BULKY = state.BULKY, PRESENT = state.READER | state.CONNECTED
@@ -89,7 +91,7 @@ cdef class Selection:
             path = path.before
         return False
 
-    cdef list inside(self, holder, Path path, behaviour):
+    cdef list inside(self, holder, Path path, Behaviour behaviour):
         """The numbers of what has no coordinates, in order."""
         cdef Table table = self.scope.table
         cdef bint is_past = self.is_past(path)
@@ -109,9 +111,32 @@ cdef class Selection:
                 path.memo[WAS_CUT] = True
             found = [hit[1] for hit in hits + self.people(holder, None, 0, &sieve, path, NO_SCREEN)]
             found.sort()
+        if self.is_glance and kinds is None and len(found) > MAX_GLANCED:
+            if not (behaviour.wears or behaviour.may_disguise or path.is_disguised):
+                found = self.thinned(found, path.memo.setdefault(HEAPS, {}))
         if self.leads is not None and (leads := self.leads.get(holder)):
             return sorted({*found, *[number for number in leads if table.point(number) is None]})
         return found
+
+    cdef list thinned(self, list numbers, dict heaps):
+        """Leaves a few of each heap of like things, and counts the rest."""
+        cdef Scope scope = self.scope
+        cdef list kept = [], alike
+        cdef dict by_looks = {}
+        cdef uint32_t number
+        for number in numbers:
+            if scope.table.at(number).flags & (OWN_TRAITS | GIVEN_NAME) or scope.table.load(number):
+                kept.append(number)
+            else:
+                looks = scope.table.kind(number), scope.prose(number).label, (<Extra>scope.extras[number]).spot
+                by_looks.setdefault(looks, []).append(number)
+        for alike in by_looks.values():
+            if len(alike) > OTHER_THINGS and not scope.behaviour(alike[0]).bends_searches:
+                heaps[alike[0]] = len(alike) - OTHER_THINGS
+                del alike[OTHER_THINGS:]
+            kept += alike
+        kept.sort()
+        return kept
 
     cdef list near(self, holder, tuple point, double range_m, double margin_m, Path path, Screen screen):
         """The distances and numbers of what has its middle within the range and the margin, or is too large to say."""

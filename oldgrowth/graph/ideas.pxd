@@ -7,12 +7,16 @@ cdef class Idea:
     cpdef tuple annotations(self, link, path, retriever)
 
 
+cdef class Lens:
+    cdef tuple screen(self, Idea target)
+
+
 cdef class Link:
     cdef readonly Idea source, target, via
     cdef readonly str relation, way
     cdef readonly double distance_m
     cdef readonly tuple annotations
-    cdef object lens  # says of its target, and of all that is in or on that, whether it is hidden
+    cdef Lens lens
 
 
 cdef class Path:
@@ -24,7 +28,7 @@ cdef class Path:
     cdef readonly int senses, length, damping_db
     cdef readonly bint is_carried, is_disguised
     cdef readonly dict memo
-    cdef object lens
+    cdef Lens lens
 
 
 cdef Link make_link(Idea source, Idea target, str relation, double distance_m)

@@ -28,6 +28,13 @@ cdef class Idea:
         return self
 
 
+cdef class Lens:
+    """Says of a link's target, and of all that is in or on that, whether it is hidden."""
+
+    cdef tuple screen(self, Idea target):
+        return ()
+
+
 @cython.final
 @cython.freelist(64)
 cdef class Link:

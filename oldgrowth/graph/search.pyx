@@ -1,6 +1,6 @@
 """The one traversal."""
 
-from oldgrowth.graph.ideas cimport Idea, Link, Path
+from oldgrowth.graph.ideas cimport Idea, Lens, Link, Path
 
 from oldgrowth import limits
 from oldgrowth.graph import senses
@@ -19,7 +19,7 @@ cdef bint visits(Path path, Idea idea) except -1:
     return False
 
 
-cdef inline lens_of(Path path, Link link):
+cdef inline Lens lens_of(Path path, Link link):
     if link.lens is not None:
         return link.lens
     return path.lens if path.lens is not None and link.relation == CONTENTS else None
@@ -58,6 +58,7 @@ def search(Idea start not None, retriever, dict memo=None):
     cdef tuple tests = retriever.tests, added
     cdef bint looking = wanted & SIGHT and not retriever.outward
     cdef Link link
+    cdef Lens lens
     cdef Path longer, path = Path.__new__(Path)
     path.start = path.target = path.seen = start
     path.annotations, path.senses, path.memo = (), ALL_SENSES, {} if memo is None else memo

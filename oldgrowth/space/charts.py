@@ -10,7 +10,8 @@ from oldgrowth.rules.traits import Living, Player
 from oldgrowth.space.bodies import Gateway, Pitfall, Solid, footprint
 from oldgrowth.space.ground import Tiles, bounds_of, zone_of
 from oldgrowth.space.nature import painting_of
-from oldgrowth.space.views import glance, visible_things
+from oldgrowth.space.seen import visible_things
+from oldgrowth.space.views import glance
 from oldgrowth.space.ways import warps_of
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area, Point

@@ -1,8 +1,7 @@
 """Zones with coordinates: open ground, and tile maps. Both are painted, and a tile is a square metre."""
 
-import sys
 from collections.abc import Iterable, Mapping
-from math import ceil, sqrt
+from math import sqrt
 from typing import Any, NamedTuple
 
 from oldgrowth.entities.entity import Entity
@@ -17,23 +16,19 @@ from oldgrowth.language.english import listed, suggestion
 from oldgrowth.limits import (
     LAMPLIGHT_M,
     MAX_LAMPS,
-    MAX_NEARBY_TOUCHED,
-    MAX_SIGHT_M,
-    SCATTERED_SOLID_M,
     WORLD_SIZE_M,
 )
 from oldgrowth.rules.traits import Place
-from oldgrowth.space.bodies import Shining, Solid, footprint
+from oldgrowth.space.bodies import Shining, footprint
 from oldgrowth.space.geometry import common_part
 from oldgrowth.space.nature import WEATHERS, cut_mark, is_skyless, painting_of, surface_at, visibility
 from oldgrowth.space.sightlines import Lookout
+from oldgrowth.space.solids import solids_in
 from oldgrowth.state.painting import CUT, SURFACES
 from oldgrowth.state.positions import Area, Point, Position, parse_position
-from oldgrowth.state.state import BULKY, OWN_TRAITS, State
 
 # The surfaces that are part of the view, each with how far off it can be told.
 _FEATURES = {"sea": 1000, "river": 200, "lake": 300, "bridge": 200, "road": 100, "wall": 40}
-_SOLIDS = provides(Solid)
 _LAMPS = provides(Shining) & Retriever(crowd=MAX_LAMPS // 8, alike=MAX_LAMPS)
 _WELL_LIT_M = 50
 
@@ -181,7 +176,7 @@ def _are_metres(values: object, count: int) -> bool:
 
 
 def links_from_point(zone: Entity, point: Point, path: Path, retriever: Retriever) -> list[Link]:
-    lookout = Lookout(zone, point, path.start, retriever, _solids_near, _lamps_near)
+    lookout = Lookout(zone, point, path.start, retriever, _lamps_near)
     return lookout.links(path)
 
 
@@ -217,40 +212,6 @@ def _is_faced(zone: Entity, x: int, y: int) -> bool:
         if west - 2 <= x <= east + 2 and south - 2 <= y <= north + 2:
             return True
     return False
-
-
-def _solids_near(zone: Entity, point: Point, radius_m: float) -> list[int]:
-    (x, y, _), radius = point, ceil(min(radius_m, MAX_SIGHT_M))
-    return solids_in(zone, (x - radius, y - radius, x + radius, y + radius), point)
-
-
-def solids_in(zone: Entity, area: Area, point: Point) -> list[int]:
-    """The solid things that may reach into an area. Of scattered ones, only those that are near the point count."""
-    scope, (x, y, _) = zone._scope, point
-    table, sieve, margin = scope.table, scope.sieve(_SOLIDS), ceil(scope.widest_m / 2)
-    west, south, east, north = area[0] - margin, area[1] - margin, area[2] + margin, area[3] + margin
-    found = table.within(zone.number, west, south, east, north, MAX_NEARBY_TOUCHED, True, sieve, OWN_TRAITS)
-    radius = abs(max(x - west, east - x)) + abs(max(y - south, north - y))
-    if found is None:
-        found = [
-            n for _, n in table.near(zone.number, point, radius, MAX_NEARBY_TOUCHED, True, sieve, OWN_TRAITS)
-        ]
-    scattered_m = min(radius, SCATTERED_SOLID_M)
-    for _, number in table.near(zone.number, point, scattered_m, MAX_NEARBY_TOUCHED, False, sieve):
-        found.append(number)
-    found += bulky_in(zone._scope.state, zone.number, area)
-    return (
-        sorted({number for number in found if Solid in scope.behaviour(number).classes}) if found else found
-    )
-
-
-def bulky_in(state: State, zone: int, area: Area) -> list[int]:
-    """The things that may reach into an area, though they are too wide for the index, which knows only middles."""
-    margin, nothing = ceil(state.bulkiest_m / 2), bytes(len(state.kinds_by_id))
-    west, south, east, north = area[0] - margin, area[1] - margin, area[2] + margin, area[3] + margin
-    return (
-        margin and state.table.within(zone, west, south, east, north, sys.maxsize, True, nothing, BULKY)
-    ) or []
 
 
 def zone_of(idea: Idea) -> tuple[Entity, Point] | None:

@@ -125,6 +125,9 @@ class Visibility(NamedTuple):
     unlit_m: int
 
 
+_SKYLESS = Visibility(MAX_SIGHT_M, 0)
+
+
 def is_skyless(zone: Entity, point: Point) -> bool:
     """Whether no light at all comes from the sky."""
     return bool(zone.get("dark")) or ceiling_at(zone, point[0], point[1]) == "cave"
@@ -132,7 +135,7 @@ def is_skyless(zone: Entity, point: Point) -> bool:
 
 def visibility(zone: Entity, point: Point) -> Visibility:
     if is_skyless(zone, point):
-        return Visibility(MAX_SIGHT_M, 0)
+        return _SKYLESS
     return _under_the_sky(weather_at(zone, point[0], point[1]), daylight(zone))
 
 

@@ -1,7 +1,7 @@
 """Players in a look: a crowd is told of in one sentence, and so are all those whose players are away."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from oldgrowth.engine.act import Act
 from oldgrowth.entities.entity import Entity
@@ -9,6 +9,7 @@ from oldgrowth.graph.ideas import Path
 from oldgrowth.language.compass import ORIGIN, bearing, roughly
 from oldgrowth.language.english import capitalise, counted, listed
 from oldgrowth.limits import CROWD, MAX_BYSTANDERS
+from oldgrowth.space.seen import paths_to_people
 from oldgrowth.state.positions import Point
 from oldgrowth.state.state import CONNECTED, READER
 
@@ -78,8 +79,7 @@ def take_people(
 ) -> People:
     """Takes out of `found` those who are told of together. It has only a few of a crowd, so they are counted here."""
     scope = place._scope
-    is_person = scope.table.is_person
-    people = [(thing, path) for thing, path in found.items() if is_person(thing.number) and is_here(path)]
+    people = [(cast(Entity, path.target), path) for path in paths_to_people(found) if is_here(path)]
     if not people:
         return People(None, None)
     people.sort(key=lambda pair: pair[1].distance_m)

@@ -15,6 +15,7 @@ from oldgrowth.graph.senses import CLIMBING, LIFTED
 from oldgrowth.language.compass import roughly
 from oldgrowth.language.english import capitalise, counted, listed
 from oldgrowth.rules.traits import Living, Player
+from oldgrowth.space.seen import count_of
 from oldgrowth.space.sights import ALOFT_M, AROUND, AT_HAND_M, Sight, gather
 from oldgrowth.state.positions import Point
 
@@ -30,7 +31,11 @@ def describe_scene(zone: Entity, point: Point, paths: Sequence[Path], wind: str 
     kept, rest = _most_notable(gather(zone, point, paths, wind))
     sentences = _sentences(_by_whereabouts(_relate(kept)))
     told = {label for sight in kept for label in sight.kinds}
-    if names := [*dict.fromkeys(_phrase(sight) for sight in rest if sight.path.seen.label not in told)]:
+    names: list[str] = []
+    for sight in rest:
+        if len(names) <= _MAX_RIDERS and sight.label not in told and (phrase := _phrase(sight)) not in names:
+            names.append(phrase)
+    if names:
         more = ["more besides"] if len(names) > _MAX_RIDERS else []
         sentences.append(f"You can also make out {listed(names[:_MAX_RIDERS] + more)}.")
     return " ".join(sentences)
@@ -40,8 +45,8 @@ def _most_notable(sights: list[Sight]) -> tuple[list[Sight], list[Sight]]:
     """Those to tell of, and the rest. A second of a sort counts for less, and what is at hand takes little telling."""
     sorts, by_note = set(), attrgetter("note")
     for sight in sorted(sights, key=by_note, reverse=True):
-        sight.note *= 0.4 if sight.path.seen.label in sorts else 1
-        sorts.add(sight.path.seen.label)
+        sight.note *= 0.4 if sight.label in sorts else 1
+        sorts.add(sight.label)
     sights.sort(key=by_note, reverse=True)
     most = _MAX_SIGHTS + min(_MAX_RIDERS, sum(sight.metres <= AT_HAND_M for sight in sights[1:]))
     return sights[:most], sights[most:]
@@ -91,10 +96,8 @@ def _is_beyond(sight: Sight, wall: Sight) -> bool:
     if not (viewer and middle and end):
         return False
     for axis, size in enumerate((wall.width, wall.depth)):
-        run, low, high = (
-            end[axis] - viewer[axis],
-            *(middle[axis] - viewer[axis] + s * size / 2 for s in (-1, 1)),
-        )
+        run, away = end[axis] - viewer[axis], middle[axis] - viewer[axis]
+        low, high = away - size / 2, away + size / 2
         if run:
             enter, leave = max(enter, min(low / run, high / run)), min(leave, max(low / run, high / run))
         elif not low < 0 < high:
@@ -106,12 +109,16 @@ def _whereabouts(sight: Sight) -> str:
     if sight.spread:
         return sight.spread
     if sight.away[2] >= ALOFT_M:
-        height = "high " if sight.away[2] > 30 else ""
+        height = _how_high(sight)
         is_overhead = hypot(*sight.away[:2]) * 2 <= sight.away[2]
         return f"{height}overhead" if is_overhead else f"{height}in the air {roughly(sight.away)}"
     if sight.metres <= AT_HAND_M and not sight.is_solid:
         return "beside you" if sight.height >= 1.3 or sight.thing.has(Living) else "at your feet"
     return roughly(sight.away)
+
+
+def _how_high(sight: Sight) -> str:
+    return "high " if sight.away[2] > 30 else ""
 
 
 def _by_whereabouts(roots: list[Sight]) -> list[tuple[str, list[Sight]]]:
@@ -144,7 +151,7 @@ def _sentences(groups: list[tuple[str, list[Sight]]]) -> list[str]:
             opening = f"{capitalise(where)} {verb if where.endswith('you') else 'you see'} {things}"
             main = opening if first.riders else f"You see {things} {where}"
         elif first.spread or (is_short and len(sentences) % 2):
-            main, verb_before = f"{capitalise(things)} {verb} {where}", verb * is_short
+            main, verb_before = f"{capitalise(things)} {verb} {where}", verb if is_short else ""
         else:
             main = f"{capitalise(where)} {verb} {things}"
         sentences.append("; ".join([main, *_placed_by(first, told)]) + ".")
@@ -156,7 +163,7 @@ def _placed_by(anchor: Sight, told: set[str]) -> list[str]:
     for how, sight in sorted(
         anchor.others, key=lambda other: (other[1].away[2] >= ALOFT_M, bool(other[1].riders))
     ):
-        how = f"{'high ' * (sight.away[2] > 30)}in the air {how}" if sight.away[2] >= ALOFT_M else how
+        how = f"{_how_high(sight)}in the air {how}" if sight.away[2] >= ALOFT_M else how
         by_relation.setdefault(how, []).append(sight)
     seen, clauses = anchor.path.seen, list[str]()
     for how, sights in by_relation.items():
@@ -241,7 +248,7 @@ def _riders(sight: Sight) -> str:
 
 
 def _several(alike: list[Path]) -> str:
-    count = len(alike)
+    count = count_of(alike)
     if count == 1:
         return _one(alike[0])
     if count <= 10:

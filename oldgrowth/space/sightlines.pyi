@@ -14,8 +14,8 @@ class Lookout:
 
     A thing is seen if a line from the eye to the middle of its top, or to the nearest part of its top, passes through
     no solid and no painted wall; if it is large enough; if no ceiling lies between the ground and the sky; and if the
-    weather and the light let it be seen so far off. `find_solids(zone, point, radius_m)` gives the numbers of the
-    things that may be in the way, and `find_lamps` of those that may light something.
+    weather and the light let it be seen so far off. `find_lamps(zone, point, radius_m)` gives the numbers of the
+    things that may light something.
     """
 
     def __init__(
@@ -24,11 +24,7 @@ class Lookout:
         point: Point,
         subject: Idea,
         retriever: Retriever,
-        find_solids: Callable[[Entity, Point, float], Sequence[int]],
         find_lamps: Callable[[Entity, Point, float], Sequence[int]],
     ) -> None: ...
     def links(self, path: Path) -> list[Link]:
         """To what stands within range, nearest first. If the search is by sight, this is their lens."""
-
-    def screen(self, target: Idea) -> tuple[Annotation, ...]:
-        """`Hidden` if the subject cannot see the target or, for a notification, the target cannot see the subject."""

@@ -1,26 +1,28 @@
 """Sight lines across open ground. sightlines.pyi describes the members."""
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport ceil, fabs, sqrt
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free, llabs, malloc
 
 from oldgrowth.entities.audience cimport Screen
-from oldgrowth.entities.scope cimport Scope
+from oldgrowth.entities.entity cimport Entity, handle
+from oldgrowth.entities.scope cimport Scope, Specimen, metres_of
 from oldgrowth.entities.selection cimport selection_for
 from oldgrowth.graph.ideas cimport Idea, Link, Path, make_link
-from oldgrowth.state.regions cimport Regions
+from oldgrowth.space.solids cimport solids_in
+from oldgrowth.state.quadtree cimport Record
+from oldgrowth.state.regions cimport TOP, Box, Regions
 from oldgrowth.state.state cimport Extra
-from oldgrowth.state.table cimport Table
+from oldgrowth.state.table cimport IS_PLACED, Table
 
 from oldgrowth import limits
-from oldgrowth.entities.entity import Entity
 from oldgrowth.rules.traits import Living
 from oldgrowth.graph import senses
 from oldgrowth.space.nature import visibility
 from oldgrowth.state.painting import BLANK, CEILINGS, SURFACES
 
 cdef uint32_t WALL = SURFACES.index("wall"), CAVE = CEILINGS.index("cave")
-cdef double STOREY_M = limits.STOREY_M, MAX_SIZE_M = limits.MAX_SIZE_M
+cdef double STOREY_M = limits.STOREY_M, MAX_SIGHT_M = limits.MAX_SIGHT_M
 cdef double LAMPLIGHT_M = limits.LAMPLIGHT_M, STANDING_EYE_M = 1.7
 cdef str CONTENTS = senses.CONTENTS
 
@@ -67,6 +69,9 @@ cdef bint meets_wall(Regions ground, int64_t x, int64_t y, double z, int64_t to_
     cdef int64_t wide = llabs(to_x - x), deep = llabs(to_y - y), done_x = 0, done_y = 0, lean
     cdef int64_t step_x = 1 if to_x > x else -1, step_y = 1 if to_y > y else -1
     cdef bint is_walled
+    cdef Box box = Box(min(x, to_x), min(y, to_y), max(x, to_x), max(y, to_y))
+    if not ground.has_any(ground.root, TOP, 0, 0, &box, 1 << WALL):
+        return False
     while done_x < wide or done_y < deep:
         lean = (1 + 2 * done_x) * deep - (1 + 2 * done_y) * wide
         is_walled = lean == 0 and ground.value_at(x + step_x, y) == WALL == ground.value_at(x, y + step_y)
@@ -84,12 +89,13 @@ cdef double measure(dict own, dict defaults, str key, double usual) except? -1:
     value = None if own is None else own.get(key)
     if value is None:
         value = defaults.get(key)
-    return min(max(<double>value, 0), MAX_SIZE_M) if type(value) is int or type(value) is float else usual
+    return metres_of(value, usual)
 
 
 cdef class Lookout(Screen):
     cdef Scope scope
-    cdef object zone, point, retriever, find_solids, find_lamps
+    cdef Entity zone
+    cdef object point, retriever, find_lamps
     cdef Idea subject
     cdef Regions ground, ceiling
     cdef bint is_outward, is_ready
@@ -102,31 +108,33 @@ cdef class Lookout(Screen):
     cdef Body usual  # an ordinary player, whose `z` is the height of the eye
     cdef double usual_least_m
 
-    def __init__(self, zone, point, Idea subject, retriever, find_solids, find_lamps):
+    def __init__(self, Entity zone not None, point, Idea subject, retriever, find_lamps):
         self.find_lamps, self.acuity = find_lamps, limits.NOTICE_ACUITY if retriever.outward else limits.ACUITY
         self.scope, self.zone, self.point, self.subject = zone._scope, zone, point, subject
-        self.retriever, self.is_outward, self.find_solids = retriever, retriever.outward, find_solids
+        self.retriever, self.is_outward = retriever, retriever.outward
 
     def __dealloc__(self):
         free(self.solids)
 
-    cdef int size(self, number, Body* body) except -1:
-        cdef dict defaults = self.scope.specimen(number).defaults
-        cdef Extra extra = self.scope.extras.get(number)
-        cdef dict own = None if extra is None else extra.own
-        body.width = measure(own, defaults, "width", 0.3)
-        body.depth = measure(own, defaults, "depth", 0.3)
-        body.height = measure(own, defaults, "height", 0.3)
+    cdef int size(self, uint32_t number, Body* body) except -1:
+        cdef Specimen specimen = self.scope.specimen(number)
+        cdef dict own = self.scope.own(number)
+        body.width, body.depth, body.height = specimen.width, specimen.depth, specimen.height
+        if own is not None:
+            body.width = measure(own, specimen.defaults, "width", 0.3)
+            body.depth = measure(own, specimen.defaults, "depth", 0.3)
+            body.height = measure(own, specimen.defaults, "height", 0.3)
         return 0
 
-    cdef bint locate(self, number, Body* body) except -1:
+    cdef bint locate(self, uint32_t number, Body* body) except -1:
         """Where a thing is, however it is carried or perched. False: it is not in this zone."""
         cdef Body under
-        point, holder = self.scope.table.point(number), self.scope.table.holder(number)
+        cdef Record* record = self.scope.table.need(number)
+        cdef uint32_t holder = record.holder
         body.number = body.top = number
         self.size(number, body)
-        if point is not None:
-            body.x, body.y, body.z = <tuple>point
+        if record.flags & IS_PLACED:
+            body.x, body.y, body.z = record.x, record.y, record.z
             return holder == self.zone.number
         if not holder or not self.locate(holder, &under):
             return False
@@ -161,7 +169,8 @@ cdef class Lookout(Screen):
             self.eye.z += self.eye_height(number, &self.eye)
         self.lit_m, self.unlit_m = visibility(self.zone, self.point)
         self.smallest_m = self.least_seen(number) if number else 0
-        solids = self.find_solids(self.zone, self.point, self.farthest_m)
+        radius = <int64_t>ceil(min(self.farthest_m, MAX_SIGHT_M))
+        cdef list solids = solids_in(self.zone, (x - radius, y - radius, x + radius, y + radius), self.point)
         self.solids = <Body*>malloc(max(1, len(solids)) * sizeof(Body))
         if self.solids == NULL:
             raise MemoryError()
@@ -226,9 +235,9 @@ cdef class Lookout(Screen):
     cdef inline bint is_roofed(self, Body* body) noexcept:
         return self.ceiling.value_at(<int64_t>body.x, <int64_t>body.y) != 0
 
-    cpdef tuple screen(self, Idea target):
+    cdef tuple screen(self, Idea target):
         cdef Body body
-        number = target.number
+        cdef uint32_t number = target.number
         if not number or (self.is_outward and not target.has(Living)):
             return ()
         if not self.is_ready:
@@ -279,7 +288,7 @@ cdef class Lookout(Screen):
         found.sort()
         lens = self if retriever.senses & senses.SIGHT else None
         for distance_m, number in found:
-            link = make_link(self.zone, Entity(scope, number), CONTENTS, distance_m)
+            link = make_link(self.zone, handle(scope, number), CONTENTS, distance_m)
             link.lens, self.farthest_m = lens, distance_m
             links.append(link)
         return links

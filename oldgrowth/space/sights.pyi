@@ -15,6 +15,7 @@ class Sight:
     count: int
     path: Path
     thing: Entity
+    label: str
     metres: float
     away: Point  # east, north and up from the viewer
     width: float

@@ -3,13 +3,16 @@
 cimport cython
 from libc.math cimport INFINITY, pow, sqrt
 
+from oldgrowth.entities.entity cimport Entity
 from oldgrowth.entities.winds cimport NO_WIND, wind_of
 from oldgrowth.graph.ideas cimport Idea, Path
+from oldgrowth.state.quadtree cimport Record
+from oldgrowth.state.table cimport IS_PLACED, Table
 
 from operator import attrgetter
 
 from oldgrowth.rules.traits import Living, Player
-from oldgrowth.graph.senses import CONTENTS
+from oldgrowth.graph import senses
 from oldgrowth.language.compass import BEARINGS
 from oldgrowth.space.bodies import Gateway, Shining, Solid
 
@@ -21,6 +24,7 @@ cdef enum:
     A_CROWD = 12
 
 AROUND, AT_HAND_M, ALOFT_M = "all around you", AT_HAND, ALOFT
+cdef str CONTENTS = senses.CONTENTS
 cdef list WINDS = list(BEARINGS)
 cdef object BY_DISTANCE = attrgetter("metres")
 
@@ -39,17 +43,17 @@ cdef inline bint is_about(int wind, int other) noexcept:
     return wind != NO_WIND and other != NO_WIND and (wind - other + 1) & 7 <= 2
 
 
-cdef double size_of(thing, str key) except? -1:
-    value = thing.get(key)
+cdef double size_of(Idea thing, str key) except? -1:
+    value = (<Entity?>thing).get(key)
     return value if type(value) is int or type(value) is float else 0.3
 
 
 cdef double interest(Idea idea) except -1:
     """People come before beasts, and what is one of a kind before what merely grew."""
-    thing = <object>idea
+    cdef Entity thing = <Entity?>idea
     if idea.has(Living):
-        return 60 if idea.has(Player) or thing.is_proper else 12
-    return 10 if idea.has(Gateway) else 1 if thing.get("collective") and ":" in thing.name else 4
+        return 60 if idea.has(Player) or (<object>thing).is_proper else 12
+    return 10 if idea.has(Gateway) else 1 if thing.get("collective") and ":" in (<object>thing).name else 4
 
 
 cdef bint catches_the_eye(Path path) except -1:
@@ -69,7 +73,7 @@ cdef class Sight:
     cdef readonly int count
     cdef readonly object path, thing, away, riders
     cdef readonly double metres, width, depth, height
-    cdef readonly str spread, collective
+    cdef readonly str spread, collective, label
     cdef readonly list others
     cdef readonly bint is_solid
     cdef public double note
@@ -80,6 +84,7 @@ cdef class Sight:
         self.path, self.thing, self.metres = placed.path, placed.path.target, placed.metres
         self.away, thing = (placed.east, placed.north, placed.up), self.thing
         self.width, self.depth, self.height = size_of(thing, "width"), size_of(thing, "depth"), size_of(thing, "height")
+        self.label = placed.label
         self.is_solid = placed.path.target.has(Solid)
         is_one_group = self.count >= A_GROUP and not (spread and self.count >= A_CROWD)
         self.collective = thing.get("collective", "") if is_one_group else ""
@@ -110,16 +115,17 @@ def gather(zone, point, paths, wind):
     cdef dict riders = {}, families = {}, by_label = {}
     cdef Path path
     cdef Placed placed
-    point_of = zone._scope.table.point
+    cdef Table table = zone._scope.table
+    cdef Record* at
     for path in paths:
         if path.link.relation != CONTENTS:
             outer.append(path.target.number)
         elif not catches_the_eye(path):
             continue
-        elif (at := point_of(path.target.number)) is None:
+        elif not (at := table.need(path.target.number)).flags & IS_PLACED:
             riders.setdefault(path.link.source.number, []).append(path)
         else:
-            placed = place(path, path.link.distance_m, <long>at[0] - x, (<long>at[1] - y) * flip, <long>at[2] - z)
+            placed = place(path, path.link.distance_m, at.x - x, (at.y - y) * flip, at.z - z)
             if wanted == NO_WIND or is_about(placed.wind, wanted):
                 standing.append(placed)
     standing.sort(key=BY_DISTANCE)

@@ -15,13 +15,14 @@ from oldgrowth.language.compass import BEARINGS, OPPOSITES, roughly
 from oldgrowth.language.english import capitalise, counted, listed
 from oldgrowth.language.plain import in_words
 from oldgrowth.language.templates import render
-from oldgrowth.rules.traits import Gripped, Place
+from oldgrowth.rules.traits import Place
 from oldgrowth.space.geometry import gap_m
 from oldgrowth.space.ground import Ground, Landmark, district_at
 from oldgrowth.space.outdoors import lie_of_the_land, sky_over, underfoot
 from oldgrowth.space.people import People, take_people
 from oldgrowth.space.places import View
 from oldgrowth.space.scenery import describe_scene
+from oldgrowth.space.seen import count_of, things_about
 from oldgrowth.space.ways import warps_of
 from oldgrowth.state.positions import Point
 
@@ -45,7 +46,7 @@ def look_around(act: Act, wind: str | None = None) -> None:
         act.saw([])
         act.tell("You are nowhere.")
     else:
-        _show(act, to_place, to_place.annotations, [path for path in paths if not path.is_carried], wind)
+        _show(act, to_place, to_place.annotations, paths, wind)
 
 
 def look_through(act: Act, way: str) -> None:
@@ -155,26 +156,12 @@ def _ways_out(zone: Entity, point: Point) -> str:
     return f"Exits: {'; '.join(exits)}." if exits else ""
 
 
-def visible_things(paths: Iterable[Path]) -> dict[Entity, Path]:
-    found: dict[Entity, Path] = {}
-    for path in paths:
-        thing = path.target
-        if path.length and type(thing) is Entity and thing not in found and not thing.has(Place):
-            found[thing] = path
-    return found
-
-
-def things_about(paths: Iterable[Path]) -> dict[Entity, Path]:
-    """What is visible, and in nobody's grip."""
-    return visible_things([path for path in paths if not (path.annotations and path.of(Gripped))])
-
-
 def list_things(things: Iterable[Idea]) -> str:
     """`an axe and three logs`."""
     groups: dict[str, list[Idea]] = {}
     for thing in things:
         groups.setdefault(thing.label, []).append(thing)
-    return listed(_cut([_phrase(group) for group in groups.values()]))
+    return listed(_cut([_phrase(group[0], len(group)) for group in groups.values()]))
 
 
 def describe_things(origin: Path, found: dict[Entity, Path], here: str = "") -> str:
@@ -189,18 +176,17 @@ def describe_things(origin: Path, found: dict[Entity, Path], here: str = "") -> 
     sentences = []
     for vantage, groups in sorted(scenes.items(), key=lambda scene: bool(scene[0])):
         things = listed(
-            _cut([_phrase([p.seen for p in group]) + perch for (_, perch), group in groups.items()])
+            _cut([_phrase(group[0].seen, count_of(group)) + perch for (_, perch), group in groups.items()])
         )
         sentences.append(capitalise(f"{vantage or here} you see {things}.".lstrip()))
     return " ".join(sentences)
 
 
-def _phrase(alike: Sequence[Idea]) -> str:
+def _phrase(first: Idea, count: int) -> str:
     """`Bubba`, `a log` or `three logs`, for things that share a label."""
-    first = alike[0]
     if first.is_proper or not isinstance(first, Entity | Guise):
         return first.label
-    return counted(len(alike), first.label, first.plural_label)
+    return counted(count, first.label, first.plural_label)
 
 
 def _vantage(path: Path, origin: Path) -> str:

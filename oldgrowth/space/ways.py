@@ -19,9 +19,10 @@ from oldgrowth.limits import (
 from oldgrowth.rules.traits import Place
 from oldgrowth.space.bodies import Gateway, footprint
 from oldgrowth.space.geometry import apart_m, area_round, common_part, gap_m, nearest_in, overlap
-from oldgrowth.space.ground import Tiles, bounds_of, places_of, position_of, solids_in
+from oldgrowth.space.ground import Tiles, bounds_of, places_of, position_of
 from oldgrowth.space.nature import WATERS, painting_of, surface_at
 from oldgrowth.space.routes import Terrain
+from oldgrowth.space.solids import solids_in
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area, Point, Position, parse_position
 from oldgrowth.state.state import LEADING

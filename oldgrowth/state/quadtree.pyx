@@ -193,7 +193,8 @@ cdef class Quadtrees:
             return 0
         cdef uint32_t link = self.nodes[node].link
         cdef int64_t half = size >> 1
-        cdef uint32_t home, i, child
+        cdef uint32_t home, child
+        cdef int i
         cdef bint is_spurned = False, is_wanted = False
         cdef Record* record
         cdef Hit hit
@@ -204,7 +205,7 @@ cdef class Quadtrees:
                     child = home ^ i
                     self.visit(link + child, level - 1, x0 + half * (child & 1), y0 + half * (child >> 1), 0, query)
                 else:
-                    self.visit(link + i, level - 1, x0, y0, first | (i << (30 + 2 * level)), query)
+                    self.visit(link + i, level - 1, x0, y0, first | (<uint32_t>i << (30 + 2 * level)), query)
             self.retag(node)
             return 0
         while link:

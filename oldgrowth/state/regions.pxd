@@ -31,6 +31,7 @@ cdef class Regions:
 
     cdef uint32_t value_at(self, int64_t x, int64_t y) noexcept
     cdef int clear_level(self, int64_t x, int64_t y, uint32_t values) noexcept
+    cdef bint has_any(self, uint32_t node, int level, int64_t x0, int64_t y0, Box* box, uint32_t values) noexcept
     cdef uint32_t values_of(self, uint32_t node) noexcept
     cdef uint32_t child_of(self, uint32_t node, int index) noexcept
     cdef uint32_t join(self, uint32_t* child) except? 0

@@ -71,6 +71,19 @@ cdef class Regions:
             node = self.branches[node].child[((x >> level) & 1) | (((y >> level) & 1) << 1)]
         return node ^ LEAF
 
+    cdef bint has_any(self, uint32_t node, int level, int64_t x0, int64_t y0, Box* box, uint32_t values) noexcept:
+        """Whether one of the values is within a box, under a node whose square has this corner."""
+        cdef int64_t size = <int64_t>1 << level, half = size >> 1
+        cdef int i
+        if x0 > box.east or y0 > box.north or x0 + size <= box.west or y0 + size <= box.south:
+            return False
+        if node & LEAF or not self.values_of(node) & values:
+            return self.values_of(node) & values != 0
+        for i in range(4):
+            if self.has_any(self.child_of(node, i), level - 1, x0 + half * (i & 1), y0 + half * (i >> 1), box, values):
+                return True
+        return False
+
     cdef int clear_level(self, int64_t x, int64_t y, uint32_t values) noexcept:
         """The level of the largest square round a point that has none of the values; -1 if the point has one."""
         cdef uint32_t node = self.root

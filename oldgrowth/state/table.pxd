@@ -12,6 +12,10 @@ cdef enum:  # the four trees in a holder's block; and, as bits, a choice of them
     SCATTERED = 1 << UNTOUCHED_TREE
     PEOPLE = 1 << PEOPLE_TREE
 
+cdef enum:  # the flags that a checkpoint keeps. The higher bits are marks, which their owners set again.
+    IS_PLACED = 1
+    IS_TOUCHED = 2
+
 cdef struct KindInfo:
     uint64_t salt
     uint32_t count

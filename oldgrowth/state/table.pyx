@@ -28,9 +28,6 @@ cdef enum:
     COLUMNS = 5
     SIEVE_DEPTH = 8
     LATELY = 16384
-    # Flags that a checkpoint keeps. The higher bits are marks, which their owners set again.
-    IS_PLACED = 1
-    IS_TOUCHED = 2
     HAS_HELD = 0x8000  # the table's own mark: without it, a record holds nothing
     KIND_TAGS = 112  # the other 16 tags are the flags
     ROOTS = 4

@@ -117,15 +117,14 @@ class Hub:
 
     def pass_on_to(self, name: str) -> None:
         """Sends all that is gathered for a player, now."""
-        if lines := self.overheard.take(name):
-            self._pass_on(name, lines)
+        if text := self.overheard.take(name):
+            self._pass_on(name, text)
 
-    def _pass_on(self, name: str, lines: list[str]) -> None:
+    def _pass_on(self, name: str, text: str) -> None:
         if session := self.playing.get(name):
             try:
                 session.has_news, session.shown_at = True, time.perf_counter()
-                session.client.show("\n".join(lines))
-                session.client.flush()
+                session.client.show(text)
             except Exception:
                 log.exception("a door failed to pass on a message to %s", name)
 

@@ -31,11 +31,8 @@ class _Caller:
     def reply(self, text: str, secret: bool = False) -> None:
         self._door.post(self._address, {"call": "ask" if secret else "reply", "text": text})
 
-    def show(self, text: str) -> None:
+    def show(self, text: str, before_reply: bool = False) -> None:
         self._door.post(self._address, {"call": "show", "text": text})
-
-    def flush(self) -> None:
-        pass
 
     def close(self, farewell: str) -> None:
         self._door.post(self._address, {"call": "close", "text": farewell})

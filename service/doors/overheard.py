@@ -9,9 +9,9 @@ from service.limits import GATHER_S, SLICE_S
 
 
 class Overheard:
-    """`send(name, lines)` is called within `GATHER_S` of each line, unless the line is taken first."""
+    """`send(name, text)` is called within `GATHER_S` of each line, unless the line is taken first."""
 
-    def __init__(self, send: Callable[[str, list[str]], None]) -> None:
+    def __init__(self, send: Callable[[str, str], None]) -> None:
         self._send, self._loop = send, asyncio.get_running_loop()
         self._lines: defaultdict[str, list[str]] = defaultdict(list)
         self._sweeping: deque[str] = deque()
@@ -23,12 +23,13 @@ class Overheard:
         for name in names:
             lines[name].append(text)
         if self._timer is None:
-            self._timer = self._loop.call_later(
-                GATHER_S - min(self._sweep_s, GATHER_S / 4), self._begin_sweep
-            )
+            # The last in a sweep waits for the whole of it; and no sweep comes hard on the heels of another.
+            wait_s = max(GATHER_S - self._sweep_s, self._sweep_began + GATHER_S - perf_counter(), 0)
+            self._timer = self._loop.call_later(wait_s, self._begin_sweep)
 
-    def take(self, name: str) -> list[str] | None:
-        return self._lines.pop(name, None)
+    def take(self, name: str) -> str | None:
+        lines = self._lines.pop(name, None)
+        return None if lines is None else "\n".join(lines)
 
     def close(self) -> None:
         if self._timer is not None:
@@ -45,9 +46,12 @@ class Overheard:
 
     def _sweep(self) -> None:
         names, until = self._sweeping, perf_counter() + SLICE_S
+        pop, send, last, text = self._lines.pop, self._send, None, ""
         while names:
-            if lines := self._lines.pop(name := names.popleft(), None):
-                self._send(name, lines)
+            if lines := pop(name := names.popleft(), None):
+                if lines != last:  # most of a crowd has the very same
+                    last, text = lines, "\n".join(lines)
+                send(name, text)
             if not len(names) % 16 and names and perf_counter() > until:
                 self._loop.call_soon(self._sweep)
                 return

@@ -12,7 +12,8 @@ from oldgrowth.language.plain import PICTURE, plain_line
 from oldgrowth.rules.traits import Living
 from oldgrowth.space.charts import chart_of
 from oldgrowth.space.ground import Ground, district_at
-from oldgrowth.space.views import exits_of, glance, people_among, things_about, title_of
+from oldgrowth.space.seen import things_about
+from oldgrowth.space.views import exits_of, glance, people_among, title_of
 from service.limits import CROWD_SCENE_S, MAX_SCENE_THINGS
 
 _EYES = ("sight_range", "smallest_seen", "eye_height", "height")
@@ -110,7 +111,7 @@ def _sights_of(player: Entity) -> _Sights:
     position, paths = player.place, glance(player)
     place = position and player.find(position.holder)
     assert position is not None and isinstance(place, Entity)
-    found = things_about(path for path in paths if not path.is_carried)
+    found = things_about(paths)
     descriptions = _illustrated([*found, place, *place.get("places", {}).values()])
     crowd, sleepers = people_among(found, player, place, position.point, paths[0])
     things: dict[str, Mapping[str, Any]] = {}

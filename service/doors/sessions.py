@@ -35,10 +35,8 @@ class Client(Protocol):
     def reply(self, text: str, secret: bool = False) -> None:
         """The answer to a line, and then a prompt: for something that must not be echoed, if `secret`."""
 
-    def show(self, text: str) -> None:
-        """Something that happened meanwhile. It may be held until the next `flush`, `reply` or `close`."""
-
-    def flush(self) -> None: ...
+    def show(self, text: str, before_reply: bool = False) -> None:
+        """Something that happened meanwhile. It may be held for a reply that is about to follow."""
 
     def close(self, farewell: str) -> None: ...
 
@@ -211,9 +209,9 @@ class Session:
 
     def _show_overheard(self) -> None:
         """Gives the client all that is gathered for it, since what comes next must be read after that."""
-        if self.name is not None and (lines := self._hub.overheard.take(self.name)):
+        if self.name is not None and (text := self._hub.overheard.take(self.name)):
             self.has_news = True
-            self.client.show("\n".join(lines))
+            self.client.show(text, before_reply=True)
 
     def _submit(self, command: Command) -> None:
         self.is_answering = True

@@ -232,11 +232,8 @@ class _Player(asyncssh.SSHServerSession[str]):
             self._is_hiding = secret
             self._channel.set_echo(not secret)
 
-    def show(self, text: str) -> None:
+    def show(self, text: str, before_reply: bool = False) -> None:
         self._write(self._screen.lay_out(text, is_overheard=True), self._at_prompt and self._has_terminal)
-
-    def flush(self) -> None:
-        pass
 
     def close(self, farewell: str) -> None:
         self._write(self._screen.lay_out(farewell), prompt=False)

@@ -24,7 +24,7 @@ class TelnetClient(asyncio.Protocol):
         if speaks_first:
             self._codec.offer_all()
         self._session: Session | None = None
-        self._shown: list[str] = []
+        self._held = b""
         self._reported: dict[str, object] = {}
         self._keep_alive: asyncio.TimerHandle | None = None
         self._at_prompt = self._has_gmcp = False
@@ -85,17 +85,20 @@ class TelnetClient(asyncio.Protocol):
         self._transport.abort()
 
     def reply(self, text: str, secret: bool = False) -> None:
-        self._write(self._take_shown() + self._codec.reply(text, secret))
-        self._at_prompt = True
+        self._write(self._held + self._codec.reply(text, secret))
+        self._held, self._at_prompt = b"", True
 
-    def show(self, text: str) -> None:
-        self._shown.append(text)
-
-    def flush(self) -> None:
-        self._write(self._take_shown())
+    def show(self, text: str, before_reply: bool = False) -> None:
+        data = self._codec.encode(text, is_overheard=True)
+        if self._at_prompt:
+            data, self._at_prompt = b"\r\n" + data, False
+        if before_reply:
+            self._held = data
+        elif not self._transport.is_closing():
+            self._transport.write(data)
 
     def close(self, farewell: str) -> None:
-        self._write(self._take_shown() + b"\r\n" * self._at_prompt + self._codec.encode(farewell))
+        self._write((b"\r\n" if self._at_prompt else b"") + self._codec.encode(farewell))
         self._transport.close()
 
     def wants_lines(self) -> None:
@@ -126,13 +129,6 @@ class TelnetClient(asyncio.Protocol):
             if value and self._has_gmcp and self._reported.get(package) != value:
                 self._reported[package] = value
                 self._write(self._codec.gmcp(package, value))
-
-    def _take_shown(self) -> bytes:
-        if not self._shown:
-            return b""
-        data = b"\r\n" * self._at_prompt + self._codec.encode("\n".join(self._shown), is_overheard=True)
-        self._shown, self._at_prompt = [], False
-        return data
 
     def _write(self, data: bytes) -> None:
         if data and not self._transport.is_closing():

@@ -50,11 +50,8 @@ class Terminal:
             self._hide(secret)
         self._write(text, prompt=True)
 
-    def show(self, text: str) -> None:
+    def show(self, text: str, before_reply: bool = False) -> None:
         self._write(text, prompt=self._at_prompt)
-
-    def flush(self) -> None:
-        pass
 
     def close(self, farewell: str) -> None:
         if self._is_hiding:

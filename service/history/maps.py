@@ -5,7 +5,7 @@ from math import ceil
 from typing import Any
 
 from oldgrowth.limits import WORLD_SIZE_M
-from oldgrowth.space.ground import bulky_in
+from oldgrowth.space.solids import bulky_in
 from oldgrowth.state.painting import SURFACES
 from oldgrowth.state.positions import Area
 from oldgrowth.state.state import ADMIN_NUMBER, State

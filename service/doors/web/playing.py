@@ -64,13 +64,15 @@ class WebClient:
 
     def reply(self, text: str, secret: bool = False) -> None:
         self._post({"type": "reply", "text": text, "styles": self._styles(text), "secret": secret})
-        self.flush()
+        self._flush()
 
-    def show(self, text: str) -> None:
+    def show(self, text: str, before_reply: bool = False) -> None:
         if not self._is_closed:
             self._frames.append(_showing(text, self._screen.wants_colour is not False))
+        if not before_reply:
+            self._flush()
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         """Frames go straight to the transport: by way of ASGI, each would cost a crowd a task and a write."""
         if not self._is_introduced and self._session.name is not None:
             self._is_introduced = True
@@ -102,7 +104,7 @@ class WebClient:
             )
             self._is_closed = True
             self._has_room.set()
-            self.flush()
+            self._flush()
 
     def wants_lines(self) -> None:
         self._has_room.set()
@@ -136,7 +138,7 @@ class WebClient:
             self._post({"type": "scene", **fields})
         self._fields = fields
         if not self._session.is_answering:
-            self.flush()
+            self._flush()
 
     def _styles(self, text: str) -> list[str]:
         return [] if self._screen.wants_colour is False else [style_of(line) for line in text.split("\n")]
@@ -150,7 +152,7 @@ class WebClient:
             ticket = await self._hub.admission.ask(credentials.issue, name, TICKET, name)
             self._post({"type": "ticket", "ticket": ticket})
         self._errand = None
-        self.flush()
+        self._flush()
 
     async def _hang_up(self) -> None:
         with suppress(OSError, RuntimeError):  # it has gone, and `run` will hear of it

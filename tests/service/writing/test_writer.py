@@ -22,15 +22,16 @@ from tests.support import write_world
 class Client:
     def __init__(self):
         self.read = []
-        self.reply = self.show = self.close = self.read.append
+        self.reply = self.close = self.read.append
+
+    def show(self, text, before_reply=False):
+        self.read.append(text)
 
     def wants_lines(self):
         pass
 
-    flush = wants_lines
 
-
-def fail(*_):
+def fail(*_, **__):
     raise RuntimeError("a fault")
 
 
