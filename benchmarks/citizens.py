@@ -1,91 +1,30 @@
 """What citizens cost: time for each tick as they multiply, and room in the database as the days pass."""
 
-import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import isqrt
-from pathlib import Path
 from statistics import mean
 
+from benchmarks import farming
 from benchmarks.harness import (
     Figure,
     best_seconds,
-    in_fresh_process,
     micros,
     millis,
     oldgrowth,
     scratch_database,
 )
+from benchmarks.releases import OURS, Release, release_1
 from eventstore.database import Database
-from oldgrowth.testing import Simulation
-from service.garbage import tune_garbage_collection
 
-_VILLAGERS, _VILLAGE_M, _BUSHES_EACH = 10, 200, 4
 _REAL_DAY_TICKS = 86_400
-_WORLD = """
-from oldgrowth import World, stock
-
-world = World("farms")
-world.use(stock.system)
-world.ground("field")
-world.arrival("field#0,0")
-"""
-_JOBS = """
-<job name="Gather">
-  <requires_resource_source flag="BERRIES" tag="bush"/>
-  <requires_stockpile type="food" tag="barn"/>
-  <utility>
-    <base_job_utility weight="40"/>
-    <distance_from tag="bush" weight="-0.05"/>
-  </utility>
-  <fsm>
-    <walk_to tag="bush"/> <harvest tag="bush"/> <walk_to tag="barn"/> <drop_item_in_stockpile tag="barn"/>
-  </fsm>
-  <event importance="1" longevity="1"><newspaper headline="[CITIZEN] Gathers"/></event>
-</job>
-<job name="Eat" personal="1" mandatory_eval="1">
-  <requires_need name="hunger" at_least="50"/>
-  <requires_item type="food" tag="meal"/>
-  <utility><need name="hunger"/> <distance_from tag="meal" weight="-0.05"/></utility>
-  <fsm><eat tag="meal"/></fsm>
-</job>
-"""
 
 
-def _farms(citizens: int, bushes: int) -> Simulation:
-    """Villages side by side, each with a barn, so that more citizens take up more land."""
-    villages = citizens // _VILLAGERS
-    columns = isqrt(villages - 1) + 1
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "world.py").write_text(_WORLD)
-        Path(folder, "jobs").mkdir()
-        Path(folder, "jobs", "farming.xml").write_text(_JOBS)
-        world = Simulation(Path(folder))
-    east, north = columns * _VILLAGE_M, -(-villages // columns) * _VILLAGE_M
-    lines = [f"@scatter berry_bush {bushes} over field#0,0 field#{east},{north}"]
-    for village in range(villages):
-        y, x = (_VILLAGE_M * index + _VILLAGE_M // 2 for index in divmod(village, columns))
-        lines.append(f"@spawn stockpile at field#{x},{y} type=food")
-        lines += [f"@spawn citizen at field#{x + 5 * n},{y + 9} hunger={5 * n}" for n in range(_VILLAGERS)]
-    for line in lines:
-        assert world.do("admin", line).outcome == "done", line
-    return world
-
-
-def _tick_seconds(citizens: int, ticks: int) -> float:
-    world = _farms(citizens, citizens * _BUSHES_EACH)
-    tune_garbage_collection()  # as a server does
-    began = time.perf_counter()
-    for _ in range(ticks):  # one at a time, as a server does, which does not keep their events
-        world.wait(1)
-    seconds = (time.perf_counter() - began) / ticks
-    assert len(world.all("berries")) > citizens * ticks // 40, "the citizens did not keep working"
-    return seconds
+def _tick_seconds(release: Release, citizens: int, ticks: int) -> float:
+    return float(release.python(farming.__file__, str(citizens), str(ticks)))
 
 
 def _deciding(bushes: int) -> Callable[[], object]:
-    world = _farms(_VILLAGERS, bushes)
+    world = farming.farms(farming.VILLAGERS, bushes)
     return partial(world.do, "admin", f"@think {world.all('citizen')[0].name}")
 
 
@@ -97,7 +36,7 @@ def _stored_bytes(database: Database) -> int:
 
 def measure(citizens: int = 1_000, ticks: int = 120) -> Iterator[Figure]:
     # The machine's speed drifts, so the short run is timed on both sides of the long one.
-    runs = [in_fresh_process(_tick_seconds, size * citizens, ticks) for size in (1, 1, 10, 1, 1)]
+    runs = [_tick_seconds(OURS, size * citizens, ticks) for size in (1, 1, 10, 1, 1)]
     many, few = runs.pop(2), mean(runs)
     yield Figure(
         f"a tick with {citizens:,} working citizens, in the engine", millis(few), "a tick of 1 s", few, 0.1
@@ -105,6 +44,8 @@ def measure(citizens: int = 1_000, ticks: int = 120) -> Iterator[Figure]:
     yield Figure(
         f"the same with {10 * citizens:,}", millis(many), f"{millis(few)} with {citizens:,}", many / few, 12
     )
+    theirs = _tick_seconds(release_1(), 10 * citizens, ticks)
+    yield Figure("the same", millis(many), f"{millis(theirs)}, release 1", many / theirs, 0.5)
 
     slow, quick = best_seconds(_deciding(100 * citizens), _deciding(citizens // 10), calls=50)
     yield Figure(

@@ -44,6 +44,10 @@ _PITFALLS = provides(Pitfall)
 _FREEDOM = Retriever(PASSAGE | HEAT, 0) & provides(Place)
 
 
+class NoWay(Refusal):
+    """No route leads there."""
+
+
 class Leg(NamedTuple):
     """A straight walk to `end`, if there is one, and then perhaps a passage."""
 
@@ -188,24 +192,22 @@ def stride(act: Act, goal: Entity | Position, within_m: int = 2) -> int:
     return ticks
 
 
-def no_way(walker: Entity, zone: Entity, here: Position, goal: Goal) -> Refusal:
+def no_way(walker: Entity, zone: Entity, here: Position, goal: Goal) -> NoWay:
     """Says what is in the way."""
     if here.point is None or goal.area is None or here.holder != goal.place:
-        return Refusal("You know no way to get there from here.")
+        return NoWay("You know no way to get there from here.")
     end = nearest_in(goal.area, here.point)
     line = area_round(here.point, end, 0)
     at = terrain_for(walker, zone, here.point, line, goal.area).first_block(here.point, end) or end
     west, south, east, north = bounds_of(zone)
     if not (west <= at[0] <= east and south <= at[1] <= north):
-        return Refusal("You can't go that way." if zone.has(Tiles) else "The world ends there.")
+        return NoWay("You can't go that way." if zone.has(Tiles) else "The world ends there.")
     surface, away = surface_at(zone, *at), where(walker, Position(zone.name, (*at, 0)))
     solids = [solid for covered, solid in barriers_in(zone, line, here.point) if overlap(covered, (*at, *at))]
     if solids:
-        return Refusal(
-            "You can't get there: {barrier} {be} in the way, {away}.", barrier=solids[0], away=away
-        )
+        return NoWay("You can't get there: {barrier} {be} in the way, {away}.", barrier=solids[0], away=away)
     barrier = f"the {surface}" if surface in WATERS else "a wall"
-    return Refusal("You can't get there: {barrier} is in the way, {away}.", barrier=barrier, away=away)
+    return NoWay("You can't get there: {barrier} is in the way, {away}.", barrier=barrier, away=away)
 
 
 def point_towards(zone: Entity, start: Point, direction: str, metres: int) -> Point:

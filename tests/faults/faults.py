@@ -4,14 +4,17 @@ The seed fixes the faults, their order and their variants. It cannot fix how pro
 """
 
 import json
+import random
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from migrations import REVISIONS
 from tests.faults import next_release
 from tests.faults.ledger import Broken, Event
+from tests.faults.players import TelnetPlayer
 from tests.faults.rig import TICK_S
 from tests.support import eventually
 
@@ -370,3 +373,43 @@ def rule_raises(rig):
 @fault
 def rule_never_returns(rig):
     _fail(rig, "spin")
+
+
+@contextmanager
+def _crowd(rig, count):
+    """They all come in at once, as after a restart."""
+    with ThreadPoolExecutor(count) as pool:
+        clients = list(pool.map(rig.log_in, [f"crowd{index}" for index in range(count)]))
+    try:
+        yield clients
+    finally:
+        for client in clients:
+            client.socket.close()
+
+
+@fault
+def kill_in_crowd(rig):
+    """What a crowd overhears is gathered before it is sent, and none of it may be ahead of the log."""
+    with _crowd(rig, 30) as clients:
+        crowd = [TelnetPlayer(client, rig.ledger, random.Random(rig.dice.random())) for client in clients]
+        eventually(lambda: all(player.answers >= 5 for player in crowd))
+        _kill_at(rig, rig.proxy.trap_batch(b'"mark"'))
+        eventually(lambda: not any(player.is_alive() for player in crowd))
+
+
+@fault
+def overload(rig):
+    """For longer than a standby waits, there is far more to do than time. Nobody may be told that Postgres is away."""
+    for player in rig.sessions:
+        player.notice = None
+    complaints = rig.server.output.count(_PAUSED)
+    with _crowd(rig, 28) as clients:
+        for client in clients:
+            client.send("toil\r\n" * 3 + "peek 0")
+        first = rig.events()[-1].tick
+        rig.play()
+        assert rig.events()[-1].tick > first, "time stood still"
+        assert all(b"very busy" in client.read_until(b"[done 0]") for client in clients)
+    assert (
+        not any(player.notice for player in rig.sessions) and rig.server.output.count(_PAUSED) == complaints
+    )

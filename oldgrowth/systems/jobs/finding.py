@@ -96,7 +96,7 @@ class _Search:
         thing = index.entity(number)
         is_of_sort = index.is_of_sort(number, self._sieve, self._could_be)
         is_wanted = is_of_sort and self._wanted.fits(thing, mind) and thing != mind.citizen
-        if is_wanted and not (mind._avoided and thing.name in mind._avoided):
+        if is_wanted and not (mind._avoided and mind._shuns(thing)):
             found.append((way_m, number))
         if (
             index.holds_anything(number)

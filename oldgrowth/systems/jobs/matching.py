@@ -35,7 +35,8 @@ def best_resources(mind: Mind, job: Job) -> dict[str, list[Entity]] | str:
         ranking = rankings[resource.tag] = _Ranking(mind, job, resource, resource.count + spare)
         if (found := len(ranking.best)) < resource.count:
             where = f" at {resource.at}" if resource.at else f" within {resource.within:,} m"
-            if spurned := sorted(name for name in mind._avoided if mind.citizen.find(name)):
+            spurned = sorted(name for name in mind._avoided if mind.citizen.find(name))
+            if spurned := spurned + [f"all round {place}" for place in mind._unreachable.places]:
                 where += f", apart from what it lately failed to reach or use ({', '.join(spurned)})"
             return f"{f'only {found} of {resource.count}' if found else 'no'} {resource.sought}{where}"
     leaders = _best_combination(mind, rankings, pairs) if pairs or len(claiming) > 1 else {}

@@ -11,6 +11,7 @@ from oldgrowth.engine.operations import dice_for, tick_of
 from oldgrowth.engine.randomness import Dice
 from oldgrowth.space.ways import Arrival, arrivals, way_m
 from oldgrowth.systems.jobs.needs import need_of
+from oldgrowth.systems.jobs.unreachable import Unreachable
 
 
 class Mind:
@@ -38,6 +39,14 @@ class Mind:
         if thing.number not in self._distances_m:
             self._distances_m[thing.number] = self._between_m(self.citizen, thing)
         return self._distances_m[thing.number]
+
+    def _shuns(self, thing: Entity) -> bool:
+        unreachable = self._unreachable
+        return thing.name in self._avoided or (bool(unreachable.places) and unreachable.includes(thing))
+
+    @cached_property
+    def _unreachable(self) -> Unreachable:
+        return Unreachable(self.citizen, self._avoided)
 
     def _between_m(self, one: Entity, other: Entity) -> int | None:
         places = self._places

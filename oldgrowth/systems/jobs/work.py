@@ -10,7 +10,7 @@ from oldgrowth.engine.intentions import Intention, Queued
 from oldgrowth.engine.operations import rules_of
 from oldgrowth.engine.series import Borrowed
 from oldgrowth.rules.system import Verb
-from oldgrowth.space.walking import stride
+from oldgrowth.space.walking import NoWay, stride
 from oldgrowth.systems.jobs.catalogue import Job
 from oldgrowth.systems.jobs.reporting import filled
 
@@ -29,6 +29,7 @@ class Work:
         self._actions: tuple[Intention, ...] = ()  # the verbs that a step has asked for
         self._verb_steps = 0
         self._blame = job.name  # what to avoid for a while if it fails now
+        self._unreached: Entity | None = None
 
     def things(self, tag: str) -> list[Entity]:
         """Raises Refusal, which ends the job, if any has gone, or somebody else has it."""
@@ -49,7 +50,11 @@ class Work:
     def walk(self, goal: Entity) -> int:
         """Takes one leg, and returns its ticks: 0 if the citizen is there already."""
         self._blame = goal.name
-        ticks = stride(self.act, goal)
+        try:
+            ticks = stride(self.act, goal)
+        except NoWay:
+            self._unreached = goal
+            raise
         self._blame = self._job.name
         return ticks
 

@@ -16,6 +16,7 @@ from oldgrowth.systems.jobs import blackboard, claims
 from oldgrowth.systems.jobs.catalogue import Job
 from oldgrowth.systems.jobs.choosing import Option, appraise
 from oldgrowth.systems.jobs.mind import Mind
+from oldgrowth.systems.jobs.unreachable import LESSON_TICKS, lesson_from
 from oldgrowth.systems.jobs.work import Work
 
 PONDER = "ponder"  # a citizen's one timer
@@ -67,7 +68,7 @@ def _clear(citizen: Entity) -> None:
 def _attempt(act: Act, work: Work, verb: str, run: Callable[[Act], None]) -> None:
     """Queues the verbs that a step has asked for, and then `run`."""
     citizen, actions, work._actions = act.actor, work._actions, ()
-    give_up = Task(citizen, "give_up", lambda act: _give_up(act, work._blame))
+    give_up = Task(citizen, "give_up", lambda act: _give_up(act, work._blame, work._unreached))
     queue_series(act, [*actions, Task(citizen, verb, run)], give_up, work)
 
 
@@ -141,7 +142,7 @@ def _avoid(act: Act, name: str, ticks: int) -> None:
     act.actor.avoids = {name: until for until, name in lasting[-MAX_AVOIDED:]}
 
 
-def _give_up(act: Act, blame: str) -> None:
+def _give_up(act: Act, blame: str, unreached: Entity | None = None) -> None:
     citizen = act.actor
     if citizen.job:
         set_argument(act, "job", citizen.job)
@@ -149,4 +150,6 @@ def _give_up(act: Act, blame: str) -> None:
     citizen.alarm = ()
     if blame:
         _avoid(act, blame, _AVOID_TICKS)
+    if unreached is not None and (lesson := lesson_from(citizen, unreached)):
+        _avoid(act, lesson, LESSON_TICKS)
     wake(citizen, _PAUSE_TICKS)

@@ -60,6 +60,11 @@ def tell_the_time(act):
     act.tell("[clock {now}]", now=str(time.time()))
 
 
+@world.verb("toil")
+def toil(act):
+    time.sleep(0.05)
+
+
 @world.verb("fumble")
 def fumble(act):
     mark.apply(act, 0)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from oldgrowth.state.table import PAGE_ENTITIES, Table
 
 EDGE = (1 << 20) - 1
-KINDS = (1, 2, 3)
+KINDS = (1, 2, 3, 114)  # 3 is people, who have a tree of their own; 114 has the same tag as 2
 MARK = 8
 ZONES = (4_000_000_001, 4_000_000_002)
 
@@ -30,7 +30,7 @@ steps = st.tuples(
 def new_table():
     table = Table()
     for kind in KINDS:
-        table.define_kind(kind, kind * 0x9E3779B97F4A7C15 % 2**64)
+        table.define_kind(kind, kind * 0x9E3779B97F4A7C15 % 2**64, kind == 3)
     return table
 
 
@@ -75,8 +75,8 @@ class Oracle:
                 thing["touched"] = not thing["touched"]
                 table.set_touched(number, thing["touched"])
             else:
-                thing["marked"] = True
-                table.set_marks(number, MARK, MARK)
+                thing["marked"] = not thing["marked"]
+                table.set_marks(number, MARK, MARK if thing["marked"] else 0)
 
     def near(self, centre, radius, limit, touched, kind):
         found = []
@@ -93,6 +93,7 @@ def played(history):
     oracle = Oracle()
     for step in history:
         oracle.step(*step)
+        oracle.table.near(ZONES[0], step[2], 60, 3, True, bytes([0, 1, 0, 0]), MARK)  # which drops stale tags
     return oracle
 
 
@@ -125,11 +126,24 @@ def test_the_table_answers_as_brute_force_does(history, queries):
         assert table.load(zone) == sum(t["holder"] == zone for t in things.values())
     copy = reloaded(table)
     for centre, radius, limit in queries:
+        people = [n for _, n in oracle.near(centre, 60, 10**6, True, None) if things[n]["kind"] == 3]
+        assert table.count_people(ZONES[0], centre, 60, 10**6, 0) == len(people)
+        assert table.count_people(ZONES[0], centre, 60, 10**6, MARK) == sum(
+            things[n]["marked"] for n in people
+        )
         for touched in (True, False):
             expected = oracle.near(centre, radius, limit, touched, None)
             assert table.near(ZONES[0], centre, radius, limit, touched) == expected
             assert copy.near(ZONES[0], centre, radius, limit, touched) == expected
-            sieved = table.near(ZONES[0], centre, radius, limit, touched, bytes([0, 0, 1, 0]), MARK * touched)
+            sieved = table.near(
+                ZONES[0],
+                centre,
+                radius,
+                limit,
+                touched,
+                bytes(kind == 2 for kind in range(115)),
+                MARK * touched,
+            )
             assert sieved == oracle.near(centre, radius, limit, touched, 2)
 
 
