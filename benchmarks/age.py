@@ -66,15 +66,9 @@ def _newcomers() -> Iterator[Figure]:
 
 def _roamers() -> Iterator[Figure]:
     month, year = json.loads(OURS.python(roaming.__file__, str(MONTH_ROUNDS), str(YEAR_ROUNDS)))
-    (theirs,) = json.loads(release_1().python(roaming.__file__, str(MONTH_ROUNDS)))
+    new_s, their_s = month["new_s"], float(release_1().python(roaming.__file__, "new", month["start"]))
     work = "2,000 commands by 20 who roam a new `woodland`"
-    yield Figure(
-        work,
-        millis(month["new_s"]),
-        f"{millis(theirs['new_s'])}, release 1",
-        month["new_s"] / theirs["new_s"],
-        0.333,
-    )
+    yield Figure(work, millis(new_s), f"{millis(their_s)}, release 1", new_s / their_s, 0.333)
     for age, found in (("month", month), ("year", year)):
         work = f"the same after a game {age}, among {found['marks']:,} stumps, trunks, logs and holes"
         yield Figure(
@@ -84,12 +78,6 @@ def _roamers() -> Iterator[Figure]:
             found["old_s"] / found["new_s"],
             1.5,
         )
-    yield Figure(
-        "the same after a month",
-        millis(month["old_s"]),
-        f"{millis(theirs['old_s'])}, release 1",
-        month["old_s"] / theirs["old_s"],
-    )
 
 
 def _launch_day() -> Iterator[Figure]:

@@ -11,6 +11,7 @@ from benchmarks.crowds import SECONDS, TICK_S, doors_of, furnished
 from benchmarks.harness import Figure, millis
 from benchmarks.releases import OURS, Running
 from service.accounts.admission import allow_connections
+from service.limits import COMMANDS_PER_SECOND
 
 
 async def _far_player_during(server: Running, far: client.Player, work) -> tuple[client.Tally, object]:
@@ -23,7 +24,7 @@ async def _far_player_during(server: Running, far: client.Player, work) -> tuple
                 began = time.perf_counter()
                 assert b"the axe." in await far.ask(line, b"axe")
                 tally.latencies.append(time.perf_counter() - began)
-                await asyncio.sleep(0.02)
+                await asyncio.sleep(1.1 / COMMANDS_PER_SECOND)  # or the throttle would delay it too
 
     fidgeting = asyncio.create_task(fidget())
     result = await work

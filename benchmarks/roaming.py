@@ -1,7 +1,7 @@
 """Twenty players who roam `woodland` and leave their marks. It uses only what is public, so any release can run it.
 
 As a program, `roaming.py ROUNDS...` prints the seconds that 2,000 commands take after so many rounds, and in a
-new world at the same places and time of day.
+new world at the same places and time of day. `roaming.py new START` times only a new world, from such a start.
 """
 
 import json
@@ -10,6 +10,9 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
+
+from oldgrowth import days
+from oldgrowth.testing import Simulation
 
 PLAYERS = [f"roamer{index}" for index in range(20)]
 ROUND_TICKS = 30
@@ -59,32 +62,29 @@ def play(world, count: int, seed: int) -> tuple[float, Counter]:
     return time.process_time() - began, outcomes
 
 
-def new_world_like(old):
-    from oldgrowth import days
-    from oldgrowth.testing import Simulation
-
+def new_world(minute: int, places: list[str]) -> Simulation:
     world = Simulation("woodland")
-    for name in PLAYERS:
+    for name, place in zip(PLAYERS, places, strict=True):
         world.do(name, "inventory")
-        assert world.do("admin", f"@move {name} {old.find(name).place}").outcome == "done"
-    world.wait(old.tick % days(1))
+        assert world.do("admin", f"@move {name} {place}").outcome == "done"
+    world.wait(minute)
     return world
 
 
-def main(marks: list[int]) -> None:
-    from oldgrowth.testing import Simulation
-
-    old, done, results = Simulation("woodland"), 0, []
+def grow_old(marks: list[int]) -> Iterator[dict]:
+    old, done = Simulation("woodland"), 0
     for mark in marks:
         play(old, mark - done, mark)
-        new = new_world_like(old)
-        (new_s, _), (old_s, outcomes) = play(new, TIMED_ROUNDS, 0), play(old, TIMED_ROUNDS, 0)
+        start = old.tick % days(1), [str(old.find(name).place) for name in PLAYERS]
+        (new_s, _), (old_s, outcomes) = play(new_world(*start), TIMED_ROUNDS, 0), play(old, TIMED_ROUNDS, 0)
         assert outcomes["done"] > outcomes["refused"] > 0 and not outcomes["error"], outcomes
         marks_left = sum(len(old.all(kind)) for kind in ("stump", "hole", "log", "fallen_tree"))
-        results.append({"new_s": new_s, "old_s": old_s, "marks": marks_left})
+        yield {"new_s": new_s, "old_s": old_s, "marks": marks_left, "start": json.dumps(start)}
         done = mark + TIMED_ROUNDS
-    print(json.dumps(results))
 
 
 if __name__ == "__main__":
-    main([int(mark) for mark in sys.argv[1:]])
+    if sys.argv[1] == "new":
+        print(play(new_world(*json.loads(sys.argv[2])), TIMED_ROUNDS, 0)[0])
+    else:
+        print(json.dumps(list(grow_old([int(mark) for mark in sys.argv[1:]]))))

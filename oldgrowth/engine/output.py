@@ -8,6 +8,10 @@ from oldgrowth.log.events import DONE, Event
 Message = tuple[str | list[str], str]
 
 
+class LateLook(str):
+    """In place of a view that a busy tick had no time for. The server shows it in the reader's own turn."""
+
+
 @dataclass(slots=True)
 class Output:
     """What a call produced. For a command, `text` is what its actor read and `messages` the rest."""
@@ -36,6 +40,8 @@ class Output:
         """The messages, gathered by reader."""
         heard: dict[str, str] = {}
         for readers, text in self.messages:
+            if type(text) is LateLook:
+                continue
             for reader in [readers] if isinstance(readers, str) else sorted(readers):
                 heard[reader] = f"{heard[reader]}\n{text}" if reader in heard else text
         return heard

@@ -1,9 +1,9 @@
-"""Rations the small deeds that are told to a crowd. It needs a clock, so only a server has one."""
+"""Rations what is written for a crowd: its small deeds, and the looks within one tick. Only a server has one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from oldgrowth.limits import BUSTLE_S, SMALL_DEED_BURST, SMALL_DEEDS_PER_SECOND
+from oldgrowth.limits import BUSTLE_S, MAX_LOOKS_PER_TICK, SMALL_DEED_BURST, SMALL_DEEDS_PER_SECOND
 
 _FIRST_SUMMARY_S = 2
 _MAX_PLACES = 4_096
@@ -20,6 +20,12 @@ class Bustle:
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self._places: dict[object, _Place] = {}
+        self._tick = self._looks = 0
+
+    def puts_off_look(self, tick: int) -> bool:
+        """Each who ends a walk looks around, and a tick cannot be cut short."""
+        self._tick, self._looks = tick, self._looks + 1 if tick == self._tick else 1
+        return self._looks > MAX_LOOKS_PER_TICK
 
     def untold(self, where: object) -> int | None:
         """None if this deed is to be told. Otherwise, how many are to be summed up now, which is usually 0."""

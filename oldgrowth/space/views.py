@@ -1,8 +1,11 @@
 """What a look finds, in words. A thing that can be seen by several paths is described once, by the shortest."""
 
+import logging
 from collections.abc import Iterable, Sequence
 
 from oldgrowth.engine.act import Act
+from oldgrowth.engine.intentions import Intention
+from oldgrowth.engine.output import LateLook, Message
 from oldgrowth.entities.entity import Entity, Guise
 from oldgrowth.entities.perception import glance_of, surroundings
 from oldgrowth.entities.selection import ALSO
@@ -26,6 +29,8 @@ from oldgrowth.space.seen import count_of, things_about
 from oldgrowth.space.ways import warps_of
 from oldgrowth.state.positions import Point
 
+log = logging.getLogger("oldgrowth")
+
 _MAX_GROUPS = 24
 _MAX_WARPS = 6
 _COMPASS_ORDER = {direction: rank for rank, direction in enumerate(OPPOSITES)}
@@ -39,6 +44,26 @@ def glance(viewer: Entity) -> list[Path]:
 
 def look_around(act: Act, wind: str | None = None) -> None:
     """On open ground, a `wind` narrows the view to what lies that way."""
+    scope, viewer = act._scope, act.actor
+    if act._is_answered:
+        _look(act, wind)
+    elif wind is None and scope.bustle and viewer.get("connected") and scope.bustle.puts_off_look(act.tick):
+        act._messages.append((viewer.name, LateLook()))
+    elif viewer.name in scope.state.readers:
+        try:
+            _look(act, wind)
+        except Exception:  # who is reading must not decide an intention
+            log.exception("the surroundings of %s could not be shown", viewer.name)
+
+
+def late_look(viewer: Entity) -> list[Message]:
+    """What a `LateLook` stands for, as things are now. It is no intention, and can change nothing."""
+    act = Act(viewer._scope, Intention(viewer.number, "look"))
+    _look(act, None)
+    return act._messages
+
+
+def _look(act: Act, wind: str | None) -> None:
     paths = glance(act.actor)
     inside = (path for path in paths if path.link and path.link.relation == HOLDER and path.target.has(Place))
     to_place = next(inside, None) or surroundings(act.actor)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from oldgrowth.builtin.moderation import Dismissal
-from oldgrowth.engine.output import Message
+from oldgrowth.engine.output import LateLook, Message
 from oldgrowth.entities.bustle import Bustle
 from oldgrowth.entities.lexicon import lexicon_of
 from service.accounts.admission import Admission
@@ -108,6 +108,8 @@ class Hub:
                 continue
             elif type(text) is Dismissal:
                 session.leave(text)
+            elif type(text) is LateLook:
+                session.look_in_turn()
             else:
                 self.overheard.add((readers,), text)
                 if session.shown_at < recently:

@@ -7,13 +7,15 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from functools import partial
 from math import inf
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from oldgrowth.builtin.session import QUIT
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Overrun
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
 from oldgrowth.engine.output import Output
+from oldgrowth.entities.entity import Entity
+from oldgrowth.space.views import late_look
 from oldgrowth.state.positions import ADMIN
 from service.accounts.admission import roles_unless_banned
 from service.doors.hub import Hub
@@ -25,6 +27,7 @@ from service.limits import BUSY_AFTER_S, CROWD_SCENE_S, LOGIN_TIMEOUT_S
 
 log = logging.getLogger("oldgrowth")
 
+T = TypeVar("T")
 _BUSY = "The world is very busy just now. What you type is answered in turn."
 _BUSY_TOLD_S = 60
 
@@ -61,7 +64,7 @@ class Session:
         self._login_deadline: asyncio.TimerHandle | None = None
         self._is_busy = self._is_ended = self._is_finishing = self._wants_full_scenes = False
         self._mark: object = None
-        self._was_in_a_crowd = False
+        self._was_in_a_crowd = self._is_owed_a_look = False
         hub.sessions.add(self)
 
     def greet(self) -> None:
@@ -140,19 +143,32 @@ class Session:
         if hub.turns.is_busy and self._mark is not None and (mark == self._mark or not regardless):
             hub.timings.scenes_shed.inc()
             return
-        self._mark, self.has_news, self._scene_at, self._was_in_a_crowd = (
-            mark,
-            False,
-            now,
-            is_in_a_crowd(player),
-        )
+        self._mark, self.has_news = mark, False
+        self._scene_at, self._was_in_a_crowd = now, is_in_a_crowd(player)
+        gather = partial(hub.scenes.of, in_full=self._wants_full_scenes, is_crowded=self._was_in_a_crowd)
+        if (scene := self._survey(player, gather)) is not None:
+            hub.writer.when_settled(partial(self.on_scene, scene))
+
+    def look_in_turn(self) -> None:
+        """Shows the surroundings, as the end of a walk would have if its tick had had the time."""
+
+        def look() -> None:
+            self._is_owed_a_look = False
+            player = None if self.name is None or self._is_ended else writer.engine.find(self.name)
+            if player is not None and (messages := self._survey(player, late_look)):
+                writer.accept(Output(messages=messages))
+
+        writer = self._hub.writer
+        if not self._is_owed_a_look:
+            self._is_owed_a_look = True
+            self._hub.turns.take(self, look, at_once=False)
+
+    def _survey(self, player: Entity, gather: Callable[[Entity], T]) -> T | None:
         try:
-            gather = partial(hub.scenes.of, player, self._wants_full_scenes, self._was_in_a_crowd)
-            scene = hub.writer.engine.interruptibly(player.number, "(scene)", gather)
+            return self._hub.writer.engine.interruptibly(player.number, "(scene)", partial(gather, player))
         except (Exception, SystemExit, Overrun):
             log.exception("a rule failed while the surroundings of %s were gathered", self.name)
-        else:
-            hub.writer.when_settled(partial(self.on_scene, scene))
+            return None
 
     def feed(self, lines: list[str]) -> None:
         self.lines.extend(lines)

@@ -47,12 +47,13 @@ class Turns:
         """Whether anyone has lately had to wait long."""
         return perf_counter() < self._busy_until
 
-    def take(self, taker: Taker, work: Callable[[], None]) -> None:
+    def take(self, taker: Taker, work: Callable[[], None], at_once: bool = True) -> None:
+        """Unless it may be done `at_once`, it waits at least until the loop has been round."""
         now = perf_counter()
         if not self._is_coming_back:
             self._is_coming_back = True
             self._loop.call_soon(self._come_back)
-        if self._queues or self._is_working or self._spent_s >= SLICE_S:
+        if not at_once or self._queues or self._is_working or self._spent_s >= SLICE_S:
             queue = self._queues.setdefault(taker.neighbourhood(), [])
             heappush(queue, (max(now, taker.next_turn_at), next(self._serial), now, taker, work))
         else:

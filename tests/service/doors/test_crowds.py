@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import httpx
 from websockets.sync.client import connect
 
+from oldgrowth.limits import MAX_LOOKS_PER_TICK
 from tests.support import ANY_PORTS, PATIENCE_S, Telnet, eventually, write_world
 
 TOIL = """
@@ -111,3 +112,14 @@ def test_with_few_open_files_it_warns_turns_callers_away_with_a_word_and_recover
         with (newcomer := Telnet(ports["telnet"])).socket:
             assert "The Field" in newcomer.ask("create ann hunter2")
     assert "leaves room for only 64 connections" in (cli.folder / "errors").read_text()
+
+
+def test_all_who_end_a_walk_in_one_tick_see_where_they_are(serve):
+    server = serve("sandbox", "--tick-seconds", 1)
+    crowd = [server.player(f"p{index}") for index in range(3 * MAX_LOOKS_PER_TICK)]
+    for player in crowd:
+        player.send("north 2")
+    for player in crowd:
+        player.read_until(b"Level grass runs")
+        assert "Level grass" not in player.ask("time")
+    assert server.complaints == ""
