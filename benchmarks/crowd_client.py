@@ -12,7 +12,7 @@ from statistics import quantiles
 from websockets.frames import Frame, Opcode
 
 PERIOD_S = 3
-PATIENCE_S = 120
+PATIENCE_S = 60
 SPOKEN = b"zqjx"  # a word that only speech has
 _HANDSHAKE = (
     b"GET /ws?scenes=changes HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
@@ -121,7 +121,8 @@ def _next_command(player: Player, luck: random.Random, is_outdoors: bool) -> tup
     if roll < 30:
         return "look", b"look"
     if roll < 60:
-        return ("drop", b"drop axe") if player.has_axe else ("get", b"get axe")
+        get = b"get axe" if player.end else b"get 1 axe"  # or Evennia would ask which
+        return ("drop", b"drop axe") if player.has_axe else ("get", get)
     if roll < 75 and is_outdoors:
         # Out and back again, and never out by the north, since that way is through the gate.
         way = player.way_back or luck.choice(list(_BACK))
@@ -162,7 +163,9 @@ async def mingle(
             player.send(line, DONE[verb], lambda reply, p=player, v=verb, d=due: note(p, v, d, reply))
     deadline = time.perf_counter() + PATIENCE_S
     while any(player.is_waiting and not player.is_closed for player in players):
-        assert time.perf_counter() < deadline, "some were never answered"
+        assert time.perf_counter() < deadline, (
+            f"some were never answered: {[each._reply[-200:] for each in players if each.is_waiting][:3]}"
+        )
         await asyncio.sleep(0.01)
     return tally
 
