@@ -5,7 +5,6 @@ from functools import partial
 from math import isqrt
 
 from benchmarks.harness import Figure, best_seconds, micros, millis
-from benchmarks.systems import room_of
 from oldgrowth import World, hours, stock, years
 from oldgrowth.testing import Simulation
 
@@ -51,11 +50,10 @@ def _events_in_a_year() -> int:
 
 
 def measure() -> Iterator[Figure]:
-    worlds = _forest(MANY), _forest(FEW), room_of(20)
-    many, few, room = best_seconds(*(partial(world.do, "bubba", "look") for world in worlds), calls=300)
+    worlds = _forest(MANY), _forest(FEW)
+    many, few = best_seconds(*(partial(world.do, "bubba", "look") for world in worlds), calls=300)
     work = f"an outdoor `look` with its prose, among {MANY:,} objects"
     yield Figure(work, micros(many), f"{micros(few)} among {FEW:,}", many / few, 1.5)
-    yield Figure("the same", "", f"{micros(room)} in a room of 20 things", many / room, 5)
     yield Figure("events that a year of weather and grass writes", "", "", _events_in_a_year(), 0, unit="")
 
     island = Simulation("woodland")

@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import math
 import resource
 import socket
 import time
@@ -108,13 +109,10 @@ def check_account_name(scope: Scope, name: str) -> None:
 
 class Admission:
     def __init__(self, database: Database, world: CommittedWorld, throttle: bool) -> None:
-        self.per_address = limits.MAX_CONNECTIONS_PER_ADDRESS if throttle else limits.MAX_CONNECTIONS
+        self.allow_per_address(limits.MAX_CONNECTIONS_PER_ADDRESS if throttle else limits.MAX_CONNECTIONS)
         self.commands = Allowance(limits.COMMAND_BURST, limits.COMMANDS_PER_SECOND)
         self._world, self._throttle = world, throttle
         self._failures = Allowance(limits.LOGIN_FAILURE_BURST, limits.LOGIN_FAILURES_PER_HOUR / 3600)
-        self._logins = Allowance(limits.LOGIN_BURST, limits.LOGINS_PER_SECOND)
-        self._requests = Allowance(limits.REQUEST_BURST, limits.REQUESTS_PER_SECOND)
-        self._creations = Allowance(limits.ACCOUNTS_PER_HOUR, limits.ACCOUNTS_PER_HOUR / 3600)
         self._connections: dict[str, list[asyncio.Transport]] = {}
         self._capacity = connection_capacity()
         self._count = 0  # it may include some that have closed
@@ -125,9 +123,18 @@ class Admission:
     def close(self) -> None:
         self._calls.close()
 
+    def allow_per_address(self, connections: int) -> None:
+        """So many people share an address, and so its logins, requests and new accounts rise in proportion."""
+        self._per_address = connections
+        share = max(1, math.ceil(connections / limits.MAX_CONNECTIONS_PER_ADDRESS))
+        self._logins = Allowance(share * limits.LOGIN_BURST, share * limits.LOGINS_PER_SECOND)
+        self._requests = Allowance(share * limits.REQUEST_BURST, share * limits.REQUESTS_PER_SECOND)
+        accounts_an_hour = share * limits.ACCOUNTS_PER_HOUR
+        self._creations = Allowance(accounts_an_hour, accounts_an_hour / 3600)
+
     def admit(self, transport: asyncio.Transport, most: int | None = None) -> str | None:
         """Counts a new connection, until it closes; or says why it is one too many."""
-        address, most = peer_of(transport), most or self.per_address
+        address, most = peer_of(transport), most or self._per_address
         if self._count >= self._capacity:
             self.tidy()
         if self._count >= self._capacity:

@@ -79,7 +79,8 @@ class Doors:
     async def open(self, hub: Hub) -> AsyncIterator[list[str]]:
         """Lets players in. It yields any advice for the operator."""
         options, loop = self._options, asyncio.get_running_loop()
-        hub.admission.per_address = options.connections_per_address or hub.admission.per_address
+        if options.connections_per_address:
+            hub.admission.allow_per_address(options.connections_per_address)
         client = partial(
             TelnetClient, hub, partial(self._status, hub, int(time.time())), options.negotiate_first
         )
@@ -110,7 +111,8 @@ class Doors:
         from service.doors.web.door import showing
 
         admission = Admission(store.database, follower, throttle=True)
-        admission.per_address = self._options.connections_per_address or admission.per_address
+        if self._options.connections_per_address:
+            admission.allow_per_address(self._options.connections_per_address)
 
         async def tidy() -> None:
             while True:

@@ -142,3 +142,9 @@ def test_one_address_has_limits_that_hold_over_all_its_connections_and_doors(ser
     refused = httpx.post(f"{server.url}/api/v1/session", json={"name": "p2", "password": "hunter2"})
     assert (refused.status_code, int(refused.headers["retry-after"]) > 0) == (429, True)
     assert server.complaints == ""
+
+
+def test_an_address_that_is_allowed_more_connections_is_allowed_more_accounts(serve):
+    server = serve("sandbox", "--connections-per-address", 200, throttle=True)
+    for index in range(ACCOUNTS_PER_HOUR + 1):
+        assert "The Field" in server.connect().ask(f"create p{index} hunter2")
