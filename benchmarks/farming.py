@@ -7,7 +7,11 @@ from math import isqrt
 from pathlib import Path
 
 from oldgrowth.testing import Simulation
-from service.garbage import tune_garbage_collection
+
+try:
+    from service.garbage import tune_garbage_collection
+except ModuleNotFoundError:  # in release 1
+    from service.collector import calm_collector as tune_garbage_collection
 
 VILLAGERS, _VILLAGE_M, _BUSHES_EACH = 10, 200, 4
 _WORLD = """

@@ -11,7 +11,7 @@ import orjson
 from benchmarks.harness import Figure, best_seconds, command, millis, oldgrowth, scratch_database
 from eventstore.database import Database
 from oldgrowth.state.state import State
-from projections.audit import Filter
+from projections.searching import Filter
 from projections.world import fold_to
 from service.history.trail import Trail
 from service.store import Store, Target, open_store
@@ -72,8 +72,8 @@ def _peak_mb(database: Database, *args: str) -> float:
 def _costs(store: Store) -> dict[str, float]:
     trail, checkpoint = Trail(store), store.checkpoints.all()[-3].position
     works = {
-        "audit of one actor (100 events)": lambda: deque(trail.events(Filter(actor="rare")), 0),
-        "audit of one entity (101 events)": lambda: deque(trail.events(Filter(entity="heirloom")), 0),
+        "audit of one actor (100 events)": lambda: deque(trail.events(Filter(actors=["rare"])), 0),
+        "audit of one entity (101 events)": lambda: deque(trail.events(Filter(entities=["heirloom"])), 0),
         "`state --at`, 5,000 events past a checkpoint": partial(store.state_at, checkpoint + 5_000),
     }
     return dict(zip(works, best_seconds(*works.values(), calls=3), strict=True))

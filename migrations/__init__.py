@@ -9,7 +9,7 @@ from eventstore.database import Database
 from eventstore.errors import StoreError
 
 # Named here so that a database that is up to date costs no import of Alembic. A test keeps it true.
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 _LOCK = 0x4F4C4441
 
 
@@ -22,6 +22,11 @@ def upgrade(database: Database) -> None:
     with database.engine.connect() as connection:
         if _revision(database, connection) == REVISIONS[-1]:
             return
+    if database.is_read_only:
+        raise StoreError(
+            f"{database} is read-only, and its tables are an earlier release's; "
+            "run any command of this release on the primary, which brings them up to date"
+        )
     from alembic import command
     from alembic.config import Config
 

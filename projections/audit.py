@@ -1,13 +1,13 @@
-"""`audit`: an index of the log by who, what, where and why. It holds nothing that anybody wrote."""
+"""`audit`: an index of the log by who, what, where and why. Of what people typed it has only `words`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
-    ColumnElement,
     Connection,
     Index,
     Integer,
@@ -15,23 +15,29 @@ from sqlalchemy import (
     PrimaryKeyConstraint,
     Table,
     Text,
-    cast,
-    func,
-    literal,
-    select,
     text,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
+from xxhash import xxh3_64_intdigest
 
 from eventstore.database import driver
 from eventstore.log import Log
 from eventstore.timelines import Timeline
-from oldgrowth.log.events import CLOCK, DONE, JOIN, Event
+from oldgrowth.log.events import DONE, INPUT, UNDO, Event
 from oldgrowth.state import changes
-from oldgrowth.state.positions import ADMIN, Position, parse_position
+from oldgrowth.state.positions import parse_position
+from projections import holders
+from projections.holders import Holders
 from projections.sql import Projection
+from projections.words import as_tsvector, words_of
+from projections.world import restore
 
 metadata = MetaData()
+
+
+def _inverted(name: str, column: str) -> Index:
+    return Index(name, column, postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 256})
+
 
 # The indexes leave out the position, so that Postgres can store each repeated key once.
 audit = Table(
@@ -39,121 +45,138 @@ audit = Table(
     metadata,
     Column("position", BigInteger, nullable=False),
     Column("cause", BigInteger),
+    Column("time_us", BigInteger, nullable=False),
     Column("timeline", Integer, nullable=False),
     Column("x", Integer),
     Column("y", Integer),
+    Column("changed", Boolean, nullable=False),  # anything besides its actor
     Column("place", Text),
     Column("actor", Text, nullable=False),
     Column("verb", Text, nullable=False),
     Column("outcome", Text, nullable=False),
     Column("entities", ARRAY(Text), nullable=False),
+    Column("cells", ARRAY(BigInteger), nullable=False),  # see `cell_of`
+    Column("words", TSVECTOR),
     PrimaryKeyConstraint("timeline", "position"),
     Index("audit_by_actor", "actor"),
     Index("audit_by_verb", "verb"),
     Index("audit_by_place", "place", "x", "y"),
-    Index(
-        "audit_by_entity", "entities", postgresql_using="gin", postgresql_with={"gin_pending_list_limit": 256}
-    ),
+    _inverted("audit_by_entity", "entities"),
+    _inverted("audit_by_cell", "cells"),
+    _inverted("audit_by_word", "words"),
     Index("audit_by_cause", "cause", postgresql_where=text("cause IS NOT NULL")),
     Index("audit_of_failures", "outcome", postgresql_where=text(f"outcome <> '{DONE}'")),
 )
-_TYPES = ["int8", "int8", "int4", "int4", "int4", "text", "text", "text", "text", "text[]"]
-_WINDOW_EVENTS = 20_000
+_TYPES = [*["int8"] * 3, *["int4"] * 3, "bool", *["text"] * 4, "text[]", "int8[]", "bytea"]
+
+# A row for each event that the undo at `position` took back.
+undone = Table(
+    "audit_undone",
+    metadata,
+    Column("position", BigInteger, nullable=False),
+    Column("event", BigInteger, nullable=False),
+    Column("operation", BigInteger, nullable=False),
+    Column("timeline", Integer, nullable=False),
+    Index("audit_undone_by_event", "event"),
+    Index("audit_undone_by_operation", "operation"),
+)
+
+Table(
+    "audit_holders",
+    metadata,
+    Column("timeline", Integer, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+)
+
+ANY_KEY = "*"
+_CALLED = "$called"
 
 
-def naming_of(name: str) -> str:
-    """Stands among the entities of each event that made something with this given name."""
-    return f"+{name}"
+@lru_cache(maxsize=8192)
+def cell_of(name: str, key: str) -> int:
+    """Stands among the cells of each event that changed this key of this entity."""
+    return xxh3_64_intdigest(f"{name}\0{key}".encode()) >> 1
 
 
-def row_of(timeline: int, event: Event) -> tuple[Any, ...]:
-    """An event involves what it names, what it changes, and whatever held those before and after."""
+def folded(name: str) -> str:
+    return " ".join(name.casefold().split()).removeprefix("the ")
+
+
+def naming_of(name: str) -> int:
+    """Stands among the cells of each event that gave something this name or title, in any case."""
+    return cell_of(folded(name), _CALLED)
+
+
+def names_given(change: changes.Change) -> list[str]:
+    """The name and the title that a change gives, as people see them."""
+    _, name, key, _, after, _ = change
+    if key == changes.ENTITY and after:
+        given = [None if ":" in name else name, after["state"].get("title")]
+    else:
+        given = [after] if key == "title" else []
+    return [each for each in given if isinstance(each, str)]
+
+
+def row_of(timeline: int, event: Event, held: Holders) -> tuple[Any, ...]:
+    """It moves `held` past the event. The last column is a list of words, or None.
+
+    An event involves what it names, what it changes, and whatever held those before and after, however deep.
+    """
+    changed: set[str] = set()
+    cells: set[int] = set()
     entities = {value for value in event.args.values() if type(value) is str}
-    for _, name, key, before, after, _ in event.changes:
-        if key == changes.POSITION:
-            entities.update(where for where in (before, after) if where and "#" not in where)
-        elif key == changes.ENTITY and (where := (before or after)["position"]) and "#" not in where:
-            entities.add(where)
-        elif key == changes.SCATTER:
+    for change in event.changes:
+        name, key = change[1], change[2]
+        if key == changes.DEFINITION:
+            continue
+        entities.add(name)
+        if key == changes.TOUCH:
+            continue
+        changed.add(name)
+        if key != changes.TIMER:
+            cells.add(cell_of(name, key))
+        if key == changes.SCATTER:
             entities.add(key)
-        if key == changes.ENTITY and after and ":" not in name:
-            entities.add(naming_of(name))
-        if key != changes.DEFINITION:
-            entities.add(name)
+        elif key in (changes.ENTITY, "title"):
+            cells.update(map(naming_of, names_given(change)))
+    if event.changes:
+        cells.update([cell_of(name, ANY_KEY) for name in changed])
+        entities |= holders.follow(held, event, changed)
     holder, point, _ = parse_position(event.place) if event.place else (None, None, None)
     x, y, _ = point or (None, None, None)
-    what = event.actor, event.verb, event.outcome
-    return event.position, event.cause, timeline, x, y, holder, *what, sorted(entities)
+    has_changed = len(changed) > (event.actor in changed)
+    what = holder, event.actor, event.verb, event.outcome, sorted(entities), sorted(cells)
+    words = words_of(event.line) if event.line else None
+    return event.position, event.cause, event.time_us, timeline, x, y, has_changed, *what, words
+
+
+def undone_rows(timeline: int, event: Event) -> list[tuple[int, int, int, int]]:
+    """Release 1 had no operations, so each of its undos counts as one."""
+    if (event.origin, event.verb, event.outcome) != (INPUT, UNDO, DONE):
+        return []
+    operation = event.args.get("operation", event.position)
+    return [(event.position, position, operation, timeline) for position in event.args["events"]]
 
 
 def _apply(connection: Connection, timeline: Timeline, events: Sequence[Event]) -> None:
-    with driver(connection).cursor().copy("COPY audit FROM STDIN (FORMAT binary)") as copy:
+    loaded = holders.load(connection, timeline.id, events)
+    held, cursor = dict(loaded), driver(connection).cursor()
+    with cursor.copy("COPY audit FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(_TYPES)
         for event in events:
-            copy.write_row(row_of(timeline.id, event))
+            *row, words = row_of(timeline.id, event, held)
+            copy.write_row((*row, None if words is None else as_tsvector(words)))
+    holders.save(connection, timeline.id, loaded, held)
+    if rows := [row for event in events if event.verb == UNDO for row in undone_rows(timeline.id, event)]:
+        with cursor.copy("COPY audit_undone FROM STDIN") as copy:
+            for each in rows:
+                copy.write_row(each)
 
 
-AUDIT = Projection("audit", 1, metadata, _apply, inherits=True)
+def _begin_fork(connection: Connection, log: Log) -> None:
+    state = restore(log, log.timeline.branch_position).state
+    holders.save(connection, log.timeline.id, {}, holders.holders_in(state))
 
 
-@dataclass(frozen=True)
-class Filter:
-    """Every part that is given must hold."""
-
-    actor: str | None = None
-    entity: str | None = None
-    verb: str | None = None
-    near: Position | None = None
-    radius_m: float = 0
-    failed: bool = False
-    causes: tuple[int, ...] | None = None
-    by_people: bool = False  # and not by citizens, animals, timers or the clock
-    is_at_implied: bool = False  # the verb `spawn` stands for `@spawn` too
-
-    def conditions(self) -> list[ColumnElement[bool]]:
-        c = audit.c
-        found = [] if self.actor is None else [c.actor == self.actor]
-        if self.verb is not None:
-            found.append(c.verb.in_([self.verb, f"@{self.verb}"] if self.is_at_implied else [self.verb]))
-        if self.entity is not None:
-            found.append(c.entities.contains([self.entity]))
-        if self.failed:
-            found.append(c.outcome != text(f"'{DONE}'"))
-        if self.by_people:
-            joined = audit.alias()
-            players = select(joined.c.actor).where(joined.c.verb == JOIN)
-            found += [c.actor.in_(players.union(select(literal(ADMIN)))), c.verb != CLOCK]
-        if self.causes is not None:
-            found.append(c.cause.in_(self.causes))
-        if self.near is not None:
-            found.append(c.place == self.near.holder)
-            if self.near.point is not None:
-                (x, y, _), reach = self.near.point, int(self.radius_m)
-                east, north = cast(c.x, BigInteger) - x, cast(c.y, BigInteger) - y
-                found += [c.x.between(x - reach, x + reach), c.y.between(y - reach, y + reach)]
-                found.append(east * east + north * north <= int(self.radius_m**2))
-        return found
-
-
-def matching(log: Log, wanted: Filter, after: int, upto: int, newest_first: bool = False) -> Iterator[int]:
-    """The positions that match, above `after` and up to `upto`. The projection must have got that far.
-
-    A few matches come in one query, whatever the size of the log. Many are asked for a window at a time, so
-    that no transaction stays open while the caller works, and memory does not grow with the history.
-    """
-    conditions = [log.timeline.rows_of(audit), *wanted.conditions()]
-
-    def between(start: int, end: int) -> list[int]:
-        found = select(audit.c.position).where(*conditions, audit.c.position.between(start + 1, end))
-        first = found.limit(_WINDOW_EVENTS + 1).subquery()
-        with log.database.engine.connect() as connection:
-            return sorted(
-                connection.scalar(select(func.array_agg(first.c.position))) or (), reverse=newest_first
-            )
-
-    if len(few := between(after, upto)) <= _WINDOW_EVENTS:
-        yield from few
-        return
-    starts = range(after, upto, _WINDOW_EVENTS)
-    for start in reversed(starts) if newest_first else starts:
-        yield from between(start, min(upto, start + _WINDOW_EVENTS))
+AUDIT = Projection("audit", 2, metadata, _apply, inherits=True, begin_fork=_begin_fork)

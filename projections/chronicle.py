@@ -3,10 +3,11 @@
 SELECT tick, headline FROM chronicle WHERE importance >= 5 ORDER BY position
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Connection,
     Double,
@@ -16,6 +17,7 @@ from sqlalchemy import (
     PrimaryKeyConstraint,
     Table,
     Text,
+    all_,
     func,
     insert,
     select,
@@ -26,9 +28,10 @@ from sqlalchemy.dialects.postgresql import JSONB
 from eventstore.log import Log
 from eventstore.timelines import Timeline
 from oldgrowth.limits import MAX_STORIES_PER_TOPIC
-from oldgrowth.log.chronicle import STORY, Story
+from oldgrowth.log.chronicle import REINSTATED, RETRACTED, STORY, Story
 from oldgrowth.log.codec import decode
-from oldgrowth.log.events import Event
+from oldgrowth.log.events import INPUT, Event
+from projections.searching import numbers
 from projections.sql import Projection
 
 metadata = MetaData()
@@ -47,6 +50,16 @@ chronicle = Table(
     PrimaryKeyConstraint("timeline", "position"),
     Index("chronicle_by_topic", "topic", "position"),
 )
+# A row for each story that the undo at `position` retracted or reinstated.
+retractions = Table(
+    "chronicle_retractions",
+    metadata,
+    Column("timeline", Integer, nullable=False),
+    Column("position", BigInteger, nullable=False),
+    Column("story", BigInteger, nullable=False),
+    Column("is_retracted", Boolean, nullable=False),
+    Index("chronicle_retractions_by_story", "story", "position"),
+)
 _STORY_COLUMNS = [chronicle.c[name] for name in Story._fields]
 _MARK = STORY.encode()
 
@@ -55,13 +68,26 @@ def _apply(connection: Connection, timeline: Timeline, batch: Sequence[Event]) -
     stories = filter(None, map(Event.story, batch))
     if rows := [{"timeline": timeline.id, **story._asdict()} for story in stories]:
         connection.execute(insert(chronicle), rows)
+    if rows := [
+        {
+            "timeline": timeline.id,
+            "position": event.position,
+            "story": story,
+            "is_retracted": key == RETRACTED,
+        }
+        for event in batch
+        if event.origin == INPUT
+        for key in (RETRACTED, REINSTATED)
+        for story in event.args.get(key, ())
+    ]:
+        connection.execute(insert(retractions), rows)
 
 
-CHRONICLE = Projection("chronicle", 1, metadata, _apply, inherits=True)
+CHRONICLE = Projection("chronicle", 2, metadata, _apply, inherits=True)
 
 
-def newest(log: Log, position: int) -> list[Story]:
-    """The newest few stories of each topic, up to a position that the projection has reached.
+def newest(log: Log, position: int, without: Collection[int] = ()) -> list[Story]:
+    """The newest few stories of each topic that stand, at a position that the projection has reached.
 
     It takes a few steps of the index for each topic, however long the history is.
     """
@@ -69,9 +95,18 @@ def newest(log: Log, position: int) -> list[Story]:
     topics = select(func.min(c.topic).label("topic")).cte("topics", recursive=True)
     following = select(func.min(c.topic)).where(c.topic > topics.c.topic).scalar_subquery()
     topics = topics.union_all(select(following).where(topics.c.topic.is_not(None)))
+    last_word = (
+        select(retractions.c.is_retracted)
+        .where(log.timeline.rows_of(retractions), retractions.c.story == c.position)
+        .where(retractions.c.position <= position)
+        .order_by(retractions.c.position.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
     latest = (
         select(*_STORY_COLUMNS)
         .where(log.timeline.rows_of(chronicle), c.topic == topics.c.topic, c.position <= position)
+        .where(c.position != all_(numbers(without)), last_word.is_not(True))
         .order_by(c.position.desc())
         .limit(MAX_STORIES_PER_TOPIC)
         .lateral()

@@ -25,7 +25,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from eventstore.database import driver
 from eventstore.errors import StoreError
-from eventstore.log import Log
+from eventstore.log import Log, words_of
 from eventstore.timelines import Timeline, all_timelines
 from oldgrowth.log.codec import decode
 from oldgrowth.log.events import Event
@@ -70,11 +70,15 @@ class Projection:
     apply: Callable[[Connection, Timeline, Sequence[Event]], None]
     # Whether a fork reads its parent's rows for the events that they share.
     inherits: bool
+    # For what it must know of the world at the branch, before a fork's first event.
+    begin_fork: Callable[[Connection, Log], None] | None = None
 
 
 def reader_of(log: Log) -> Read:
     """It remembers its last answer, so projections that are level with each other share one reading."""
-    return lru_cache(maxsize=1)(lambda after, upto: [decode(row[2]) for row in log.rows(after, upto)])
+    return lru_cache(maxsize=1)(
+        lambda after, upto: [decode(row[2], words_of(row)) for row in log.rows(after, upto)]
+    )
 
 
 def catch_up(
@@ -93,18 +97,38 @@ def catch_up(
     head = log.head().position if upto is None else upto
     if database.is_read_only:
         return _wait_for(log, projection, head)
-    if projection.inherits and timeline.parent is not None:
-        parent = Log(database, all_timelines(database)[timeline.parent])
-        catch_up(parent, projection, meter, min(head, timeline.branch_position))
+    if projection.inherits and timeline.parent is not None and not _has_begun(log, projection):
+        timelines = {each.id: each for each in all_timelines(database).values()}
+        with database.engine.begin() as connection:
+            lock(connection, projection)
+            _prepare(connection, projection, timeline)
+            reached = {id: at for id, _, at in driver(connection).execute(_CURSORS, (projection.name,))}
+        for id, _, last in timeline.segments[:-1]:
+            if reached.get(id, 0) < min(head, last):
+                ancestor = Log(database, timelines[id])
+                _project(ancestor, projection, meter, min(head, last), reader_of(ancestor))
+    return _project(log, projection, meter, head, read)
+
+
+def _has_begun(log: Log, projection: Projection) -> bool:
+    """Whether a fork has rows of its own, which it gets only once its ancestors have all of theirs."""
+    with log.database.engine.connect() as connection:
+        return (_reached(connection, projection, log.timeline) or 0) > log.timeline.branch_position
+
+
+def _project(log: Log, projection: Projection, meter: Meter, head: int, read: Read) -> int:
+    database, timeline = log.database, log.timeline
     start = None
     while True:
         with database.engine.begin() as connection:
-            _lock(connection, projection)
+            lock(connection, projection)
             position = _prepare(connection, projection, timeline)
             start = position if start is None else start
             if position >= head:
                 return position
             end = min(head, position + CHUNK_EVENTS)
+            if projection.begin_fork and timeline.parent is not None and position == timeline.branch_position:
+                projection.begin_fork(connection, log)
             try:
                 projection.apply(connection, timeline, read(position, end))
             except MALFORMED as error:
@@ -167,7 +191,7 @@ def rebuild(log: Log, projection: Projection, meter: Meter = unmetered) -> int:
     """Empties a projection, and fills it again for this timeline and any other that it had."""
     log.database.check_writable()
     with log.database.engine.begin() as connection:
-        _lock(connection, projection)
+        lock(connection, projection)
         _prepare(connection, projection, log.timeline)
         mine = (cursors.c.projection == projection.name) & (cursors.c.timeline != 0)
         others = set(connection.scalars(delete(cursors).where(mine).returning(cursors.c.timeline)))
@@ -187,7 +211,7 @@ def _start_of(projection: Projection, timeline: Timeline) -> int:
     return timeline.branch_position if projection.inherits else 0
 
 
-def _lock(connection: Connection, projection: Projection) -> None:
+def lock(connection: Connection, projection: Projection) -> None:
     driver(connection).execute(_TAKE_LOCK, (_LOCK, projection.name))
 
 

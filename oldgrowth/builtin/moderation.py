@@ -1,16 +1,28 @@
 """The powers of admins over players. Every world has them, and each use is an event with its author."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.inputs import ROLES, player_named, set_role
+from oldgrowth.engine.inputs import ROLES, Input, player_named, set_role
+from oldgrowth.engine.intentions import FROZEN
 from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal
+from oldgrowth.language.durations import duration_text, split_term
 from oldgrowth.language.grammar import OneOf, Text, Word
 from oldgrowth.language.plain import plain_line
 from oldgrowth.rules.system import System
-from oldgrowth.state.state import ADMIN_NUMBER
+from oldgrowth.state.state import ADMIN_NUMBER, State
 
 system = System("moderation")
-system.reserve("banned", "muted")
+BANNED, MUTED = "banned", "muted"
+# The admin zone's key: for each mark that is to lapse, the event that made it and its seconds of real time.
+_TERMS = "moderation_terms"
+system.reserve(BANNED, MUTED, FROZEN, _TERMS)
+REPORT, REPORTED = "report", "reported"
+_WORD_FOR = {BANNED: "banned", MUTED: "muted", FROZEN: "frozen"}
+_RELIEF = {MUTED: "You may speak again.", FROZEN: "You can move again."}
+_TIMERS_OF_MOVING = ("walk", "queued_steps", "keep_up")
 _ROLE = OneOf({role: role for role in ROLES})
 
 
@@ -30,36 +42,80 @@ def boot(act: Act, who: str, reason: str = "") -> None:
 
 @system.verb("@ban {who}", "@ban {who} {reason}", who=Word(), reason=Text(), name="@ban", role="admin")
 def ban(act: Act, who: str, reason: str = "") -> None:
-    """Shut a player out of every door. Their character stays where it is."""
-    player = _other(act, who)
-    _mark(player, "banned", True)
-    _dismiss(act, player, "You have been banned.", reason)
-    act.tell("You ban {player}.")
+    """Shut a player out of every door. Their character stays where it is.
+
+    It lasts until @unban, unless you say how long: @ban NAME for 3 days REASON.
+    """
+    player, (seconds, reason) = _other(act, who), split_term(reason)
+    term = _mark(act, player, BANNED, seconds)
+    _dismiss(act, player, f"You have been banned{term}.", reason)
+    act.tell("You ban {player}{term}.", term=term)
 
 
 @system.verb("@unban {who}", who=Word(), name="@unban", role="admin")
 def unban(act: Act, who: str) -> None:
     """Let a banned player in again."""
-    _mark(_other(act, who), "banned", False)
+    _unmark(act, _other(act, who), BANNED)
     act.tell("{Player} may come in again.")
 
 
 @system.verb("@mute {who}", "@mute {who} {reason}", who=Word(), reason=Text(), name="@mute", role="admin")
 def mute(act: Act, who: str, reason: str = "") -> None:
-    """Stop a player from saying, shouting, whispering, telling and emoting."""
-    player = _other(act, who)
-    _mark(player, "muted", True)
-    act.tell("An admin has muted you.{why}", to=player, why=reason and f" Reason: {reason}")
-    act.tell("You mute {player}.")
+    """Stop a player from saying, shouting, whispering, telling and emoting.
+
+    It lasts until @unmute, unless you say how long: @mute NAME for 2 hours REASON.
+    """
+    player, (seconds, reason) = _other(act, who), split_term(reason)
+    term = _mark(act, player, MUTED, seconds)
+    act.tell("An admin has muted you{term}.{why}", to=player, term=term, why=reason and f" Reason: {reason}")
+    act.tell("You mute {player}{term}.", term=term)
 
 
 @system.verb("@unmute {who}", who=Word(), name="@unmute", role="admin")
 def unmute(act: Act, who: str) -> None:
     """Let a muted player speak again."""
-    player = _other(act, who)
-    _mark(player, "muted", False)
-    act.tell("You may speak again.", to=player)
+    _unmark(act, _other(act, who), MUTED)
     act.tell("{Player} may speak again.")
+
+
+@system.verb(
+    "@freeze {who}", "@freeze {who} {reason}", who=Word(), reason=Text(), name="@freeze", role="admin"
+)
+def freeze(act: Act, who: str, reason: str = "") -> None:
+    """Stop a player from moving or changing anything. They can still look and talk.
+
+    It lasts until @unfreeze, unless you say how long: @freeze NAME for 10 minutes REASON.
+    """
+    player, (seconds, reason) = _other(act, who), split_term(reason)
+    term = _mark(act, player, FROZEN, seconds)
+    for timer in _TIMERS_OF_MOVING:
+        act.cancel(timer, player)
+    act.tell("An admin has frozen you{term}.{why}", to=player, term=term, why=reason and f" Reason: {reason}")
+    act.tell("You freeze {player}{term}.", term=term)
+
+
+@system.verb("@unfreeze|@thaw {who}", who=Word(), name="@unfreeze", role="admin")
+def unfreeze(act: Act, who: str) -> None:
+    """Let a frozen player act again."""
+    _unmark(act, _other(act, who), FROZEN)
+    act.tell("{Player} can move again.")
+
+
+@system.verb("report {who}", "report {who} {reason}", who=Word(), reason=Text(), name=REPORT)
+def report(act: Act, who: str, reason: str = "") -> None:
+    """Ask the moderators to look at what a player is doing. The player is not told."""
+    player, state = player_named(act._scope, who.rstrip(",:")), act._scope.state
+    if player is None or player == act.actor:
+        raise Refusal("There is no other player named '{who}'.")
+    act.involve(**{REPORTED: player})
+    act._notifications.append(("{Actor} {report} {reported}.", None))
+    news = plain_line(
+        f"{act.actor.name} has reported {player.name}: {reason or 'no reason given'} (see @reports)"
+    )
+    for name in () if act.actor.get(MUTED) else sorted(state.readers - {act.actor.name, player.name}):
+        if (reader := act.find(name)) and not {"admin", "auditor"}.isdisjoint(reader.get("roles", ())):
+            act._messages.append((name, news))
+    act.tell("Thank you. The moderators will see your report of {reported}, and this moment.")
 
 
 @system.verb("@announce {words}", words=Text(), name="@announce", role="admin")
@@ -97,13 +153,56 @@ def _other(act: Act, name: str) -> Entity:
     return player
 
 
-def _mark(player: Entity, key: str, is_on: bool) -> None:
-    if bool(player.get(key)) == is_on:
-        raise Refusal("{Player} is {how} {key}.", how="already" if is_on else "not", key=key)
-    if is_on:
-        setattr(player, key, True)
+def terms_of(state: State) -> Mapping[str, Sequence[int]]:
+    """By `NAME MARK`. Rules see no wall clock, so it is the server that ends each, with a `Lapse`."""
+    terms: Mapping[str, Sequence[int]] = state.extras[ADMIN_NUMBER].own.get(_TERMS, {})
+    return terms
+
+
+@dataclass(frozen=True)
+class Lapse(Input):
+    """The time of a ban, a mute or a freeze has run out."""
+
+    verb = "@lapse"
+    name: str
+    mark: str
+
+    def run(self, act: Act) -> None:
+        player = act.find(self.name)
+        if player is not None and player.get(self.mark):
+            act.involve(player=player)
+            _unmark(act, player, self.mark)
+        _set_term(act, f"{self.name} {self.mark}", None)
+
+
+def _mark(act: Act, player: Entity, key: str, seconds: int | None) -> str:
+    """Gives words for how long it lasts. Marking again sets that afresh."""
+    entry = f"{player.name} {key}"
+    if player.get(key) and seconds is None and entry not in terms_of(act._scope.state):
+        raise Refusal("{Player} is already {key}.", key=_WORD_FOR[key])
+    setattr(player, key, True)
+    _set_term(act, entry, seconds)
+    return "" if seconds is None else f" for {duration_text(seconds)}"
+
+
+def _unmark(act: Act, player: Entity, key: str) -> None:
+    if not player.get(key):
+        raise Refusal("{Player} is not {key}.", key=_WORD_FOR[key])
+    delattr(player, key)
+    _set_term(act, f"{player.name} {key}", None)
+    if key in _RELIEF:
+        act.tell(_RELIEF[key], to=player)
+
+
+def _set_term(act: Act, entry: str, seconds: int | None) -> None:
+    state, journal = act._scope.state, act._scope.journal
+    terms = {other: term for other, term in terms_of(state).items() if other != entry}
+    if seconds is not None:
+        terms[entry] = state.position + 1, seconds
+    if terms:
+        journal.set(ADMIN_NUMBER, _TERMS, terms)
     else:
-        delattr(player, key)
+        journal.unset(ADMIN_NUMBER, _TERMS)
 
 
 def _dismiss(act: Act, player: Entity, farewell: str, reason: str) -> None:

@@ -2,7 +2,7 @@
 
 import inspect
 
-from oldgrowth.builtin import moderation
+from oldgrowth.builtin import inquiries, moderation
 from oldgrowth.calendar import date_of
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.intentions import may_use
@@ -13,7 +13,7 @@ from oldgrowth.state.positions import ADMIN
 
 system = System("session")
 system.small_deeds("join", "connect", "disconnect")
-system.use(moderation.system)
+system.use(moderation.system, inquiries.system)
 system.reserve("connected")
 QUIT, RELOAD = "quit", "reload"
 _MAX_LISTED = 200
@@ -67,20 +67,24 @@ def quit_(act: Act) -> None:
     act.tell("Goodbye. The world will remember.")
 
 
-def _at_the_door(words: str, about: str) -> None:
+def _at_the_door(words: str, about: str, role: str | None = None) -> None:
     """The service answers these itself, since they may hold secrets. They are here for `help`, and for scripts."""
 
     def rule(act: Act, how: str = "") -> None:
         act.tell("That works only when you are connected. The operator has `oldgrowth account`.")
 
     rule.__doc__ = about
-    system.verb(words, f"{words} {{how}}", name=words.partition("|")[0], how=Text())(rule)
+    system.verb(words, f"{words} {{how}}", name=words.partition("|")[0], role=role, how=Text())(rule)
 
 
 _at_the_door("password|@password", "Change your password. It asks for the old one and the new.")
 _at_the_door("token|@token", "List your API tokens; or token new LABEL, or token remove ID.")
 _at_the_door("sshkey|@sshkey", "List your SSH keys; or sshkey add PUBLIC-KEY, or sshkey remove ID.")
 _at_the_door("colour|color", "Set colour on, off or auto, for this session.")
+_at_the_door(
+    "@banip", "List the banned addresses; or @banip NAME or ADDRESS, then for how long, and why.", "admin"
+)
+_at_the_door("@unbanip", "Let an address in again.", "admin")
 
 
 @system.verb("@reload", name="@reload", role="builder")

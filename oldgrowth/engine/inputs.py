@@ -15,7 +15,7 @@ from oldgrowth.log import events
 from oldgrowth.rules.traits import Player
 from oldgrowth.state.positions import ADMIN, check_name, parse_position
 from oldgrowth.state.state import ADMIN_NUMBER
-from oldgrowth.state.undo import Conflict, Reversal, take_back
+from oldgrowth.state.undo import Conflict, Repair, take_back
 
 ROLES = ("builder", "auditor", "admin")
 
@@ -117,25 +117,25 @@ class Role(Input):
 
 @dataclass(frozen=True)
 class Undo(Input):
-    """Compensates for an event and its consequences, all or nothing. A conflict is a refusal."""
+    """Repairs what an event and its consequences did, all or nothing. A conflict is a refusal."""
 
     verb = events.UNDO
-    positions: Sequence[int]  # the event, then its consequences
-    reversals: Sequence[Reversal]
+    details: Mapping[str, Any]  # the event's arguments, as docs/formats.md lists them
+    repairs: Sequence[Repair]
     place: str | None
     by: str = ADMIN
 
     def args(self) -> Mapping[str, Any]:
-        return {"events": self.positions}
+        return self.details
 
     def cause(self) -> int | None:
-        return self.positions[0]
+        return int(self.details["events"][0])
 
     def run(self, act: Act) -> None:
         act._actor_name = self.by
         act._place = None if self.place is None else parse_position(self.place)
         try:
-            take_back(act._scope.journal, self.reversals)
+            take_back(act._scope.journal, self.repairs)
         except Conflict as conflict:
             raise Refusal("{conflict}", conflict=str(conflict)) from None
 

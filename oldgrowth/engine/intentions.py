@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from oldgrowth.engine.act import Act
     from oldgrowth.engine.series import Series
 
+FROZEN = "frozen_by_admin"  # a player's key: whatever verb of theirs would change anything is refused
+
 
 class Intention:
     origin = FOLLOW_UP
@@ -70,10 +72,14 @@ class VerbIntention(Intention):
         if verb.name in rulebook.offered_verbs:
             args = {name: act.roles[name] for name in args}
         watcher = rulebook.watchers.get(verb.name)
+        is_frozen = act.actor.get(FROZEN)
         if watcher is None:
-            return verb.apply(act, **args)
-        with watcher.watch(act):
             verb.apply(act, **args)
+        else:
+            with watcher.watch(act):
+                verb.apply(act, **args)
+        if is_frozen and act._scope.journal.changes:
+            raise Refusal("An admin has frozen you. You can look and talk, but not move or change anything.")
 
 
 class Queued(VerbIntention):

@@ -21,7 +21,7 @@ class Output:
     outcome: str = DONE
     text: str = ""
     seen: list[str] | None = None
-    request: str | None = None  # QUIT or RELOAD, which only the service can do
+    request: object = None  # QUIT, RELOAD or an Inquiry, which only the service can see to
 
     def take_reply(self, actor: str) -> None:
         """Moves all that one reader is to read from `messages` to `text`."""

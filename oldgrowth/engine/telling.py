@@ -40,7 +40,7 @@ class Telling:
         self._notifications: list[tuple[str | None, str | None]] = []
         self._follow_ups: list[Intention] = []
         self._seen: list[str] | None = None
-        self._request: str | None = None  # for the service: to quit, or to reload
+        self._request: object = None  # for the service: to quit, or to reload
 
     def tell(self, template: str, /, *, to: Entity | None = None, **values: object) -> None:
         """Text for one reader, wherever it is. Told to the actor, it does not make the intention an event."""

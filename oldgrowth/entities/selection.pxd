@@ -25,7 +25,8 @@ cdef class Selection:
     cdef list near(self, holder, tuple point, double range_m, double margin_m, Path path, Screen screen)
     cdef list things(self, holder, tuple point, double radius_m, Py_ssize_t most, Sieve* sieve)
     cdef list people(self, holder, tuple point, double range_m, Sieve* sieve, Path path, Screen screen)
-    cdef list sample(self, holder, tuple point, double radius_m)
+    cdef list sample(self, holder, tuple point, double radius_m, Path path)
+    cdef int count_heaps(self, holder, list hits, Path path) except -1
     cdef list scattered(self, holder, tuple point, double radius_m, bytes kinds)
 
 

@@ -40,6 +40,8 @@ cdef enum:
     NEAREST_GLANCED = 20
     GLANCES = 6
     COMMON = 4
+    HEAP_M = 2
+    MOST_COUNTED = 200
 
 
 cdef Selection selection_for(Scope scope, Path path, retriever):
@@ -146,7 +148,7 @@ cdef class Selection:
         cdef double radius_m = range_m + margin_m
         cdef list hits
         if self.is_glance and kinds is None:
-            hits = self.sample(holder, point, radius_m)
+            hits = self.sample(holder, point, radius_m, path)
         else:
             hits = self.things(holder, point, radius_m, min(self.alike, MAX_TOUCHED), &sieve)
             if len(hits) == self.alike:
@@ -182,7 +184,7 @@ cdef class Selection:
         some.needing, some.without = 0, PRESENT
         return present + table.closest(holder, point, range_m, self.crowd, PEOPLE, &some)
 
-    cdef list sample(self, holder, tuple point, double radius_m):
+    cdef list sample(self, holder, tuple point, double radius_m, Path path):
         """All the touched things; or of very many, the nearest, the nearest few of each kind, and those with names."""
         cdef Table table = self.scope.table
         cdef Sieve sieve = table.sieve_of(None, 0)
@@ -205,7 +207,29 @@ cdef class Selection:
             found.update(hits)
             if len(hits) < OTHER_THINGS:
                 break
-        return list(found)
+        hits = sorted(found)
+        self.count_heaps(holder, hits, path)
+        return hits
+
+    cdef int count_heaps(self, holder, list hits, Path path) except -1:
+        """Where the sample has several of a kind on one spot, it counts those that were left out."""
+        cdef Table table = self.scope.table
+        cdef dict by_kind = {}
+        cdef list alike
+        for _, number in hits:
+            by_kind.setdefault(table.kind(number), []).append(number)
+        for kind, alike in by_kind.items():
+            if len(alike) < COMMON:
+                continue
+            x, y, _ = table.point(alike[0])
+            points = [table.point(number) for number in alike]
+            sampled = len([at for at in points if abs(at[0] - x) <= HEAP_M and abs(at[1] - y) <= HEAP_M])
+            if sampled >= COMMON:
+                kinds = bytes(kind) + b"\1" + bytes(len(self.scope.specimens) - kind - 1)
+                area = max(0, x - HEAP_M), max(0, y - HEAP_M), x + HEAP_M, y + HEAP_M
+                heap = table.within(holder, *area, MOST_COUNTED, True, kinds)
+                path.memo.setdefault(HEAPS, {})[alike[0]] = (MOST_COUNTED if heap is None else len(heap)) - sampled
+        return 0
 
     cdef list scattered(self, holder, tuple point, double radius_m, bytes kinds):
         """The nearest; and, lest a litter of one kind hide a forest or a dragon, the nearest few of other kinds."""

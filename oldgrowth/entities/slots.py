@@ -21,6 +21,8 @@ _ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
 _NUMBERED = re.compile(r"([1-9][0-9]{0,3})(?:st|nd|rd|th)?")
 _SELF = frozenset({"me", "myself", "self"})
 _MAX_CHOICES = 8
+# What a look calls people whom it does not name, and whether those are the ones who are away.
+_GATHERINGS = {"sleeper": True, "sleepers": True, "crowd": False}
 _ANYTHING = Retriever()
 
 Many = Callable[[Entity], bool]
@@ -225,6 +227,14 @@ def _not_seen(actor: Idea, phrase: str) -> Refusal:
         return Refusal("There is nothing here for that.")
     if phrase.startswith("#") or phrase in ("it", "him", "her", "them"):
         return Refusal("You don't see that here.")
+    if isinstance(actor, Entity) and phrase in _GATHERINGS:
+        names = _people_near(actor, are_away=_GATHERINGS[phrase])
+        answer = (
+            f"Name one of them, such as {listed(names, 'or')}." if names else f"You see no '{phrase}' here."
+        )
+        return Refusal(
+            "{answer}", answer=answer
+        )  # one template, since who is playing must not show in an event
     hint = ""
     if not isinstance(actor, Entity) or not actor._scope.kind_words.issuperset(
         phrase.split()
@@ -233,6 +243,19 @@ def _not_seen(actor: Idea, phrase: str) -> Refusal:
         words = {word for label in labels for word in label.split()[-1:]}
         hint = suggestion(phrase, sorted(words - {phrase}), cutoff=0.75)
     return Refusal("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
+
+
+def _people_near(actor: Entity, are_away: bool) -> list[str]:
+    scope, paths = actor._scope, sorted(search(actor, glance_of(actor)), key=lambda path: path.distance_m)
+    labels = {
+        path.seen.label: None
+        for path in paths
+        if isinstance(person := path.target, Entity)
+        and person != actor
+        and scope.table.is_person(person.number)
+        if are_away != (person.name in scope.state.readers or bool(person.get("connected")))
+    }
+    return list(labels)[:_MAX_CHOICES]
 
 
 class _Loose(Thing):

@@ -7,12 +7,16 @@ who asks the whole log.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from oldgrowth.limits import MAX_PAGE_STORIES
 from oldgrowth.state.state import ADMIN_NUMBER, State
 
 STORY = "$story"  # among an event's arguments: the fields of a `Story`, from `topic` on
+# Among an undo's arguments: the positions of the stories that it retracts, and of those that it reinstates; and whole
+# stories to remember, which are those reinstated and the older ones that the retracted had pushed out.
+RETRACTED, REINSTATED, RECALLED = "retracted", "reinstated", "$recalled"
 # The admin zone's key for how much is remembered: stories of a topic, and topics. The fold must give the same
 # chronicle in every release, so it takes the bounds from the log, and not from `limits`.
 BOUNDS = "chronicle_bounds"
@@ -51,11 +55,21 @@ def bounds(state: State) -> tuple[int, int]:
 
 def remember(state: State, story: Story) -> None:
     most_stories, most_topics = bounds(state)
-    kept = [list(story), *state.chronicle.get(story.topic, ())][:most_stories]
+    others = [row for row in state.chronicle.get(story.topic, ()) if row[0] != story.position]
+    kept = sorted([list(story), *others], key=itemgetter(0), reverse=True)[:most_stories]
     chronicle = {**state.chronicle, story.topic: kept}
     while len(chronicle) > most_topics:
         del chronicle[min(chronicle, key=lambda topic: _last_moment(chronicle[topic]))]
     state.chronicle = chronicle
+
+
+def revise(state: State, retracted: Sequence[int], recalled: Iterable[Sequence[Any]]) -> None:
+    kept = {
+        topic: [row for row in rows if row[0] not in retracted] for topic, rows in state.chronicle.items()
+    }
+    state.chronicle = {topic: rows for topic, rows in kept.items() if rows}
+    for row in recalled:
+        remember(state, Story._make(row))
 
 
 def _last_moment(rows: Iterable[Sequence[Any]]) -> tuple[int, int]:
@@ -71,6 +85,11 @@ def remembered(state: State) -> list[Story]:
     """Oldest first."""
     stories = (Story._make(row) for rows in state.chronicle.values() for row in rows)
     return sorted(story for story in stories if story.is_remembered(state.tick))
+
+
+def remembered_positions(state: State) -> dict[int, str]:
+    """With the topic of each, however faded."""
+    return {row[0]: topic for topic, rows in state.chronicle.items() for row in rows}
 
 
 def front_page(stories: Iterable[Story], tick: int) -> list[Story]:

@@ -4,7 +4,7 @@ Changes hold all that is in the digest. The rest of what a rule can read is a fu
 is that function: docs/formats.md states it.
 """
 
-from oldgrowth.log.chronicle import STORY, remember
+from oldgrowth.log.chronicle import RECALLED, RETRACTED, STORY, remember, revise
 from oldgrowth.log.events import DONE, INPUT, RULES, Event
 from oldgrowth.state.state import State
 
@@ -26,3 +26,5 @@ def count(state: State, event: Event) -> None:
                 remember(state, story)
     elif event.verb == RULES:
         state.fingerprint = event.args["fingerprint"]
+    elif event.outcome == DONE and (RETRACTED in event.args or RECALLED in event.args):
+        revise(state, event.args.get(RETRACTED, ()), event.args.get(RECALLED, ()))

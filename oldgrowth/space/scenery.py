@@ -49,7 +49,9 @@ def _most_notable(sights: list[Sight]) -> tuple[list[Sight], list[Sight]]:
         sorts.add(sight.label)
     sights.sort(key=by_note, reverse=True)
     most = _MAX_SIGHTS + min(_MAX_RIDERS, sum(sight.metres <= AT_HAND_M for sight in sights[1:]))
-    return sights[:most], sights[most:]
+    underfoot = [sight for sight in sights[most:] if sight.metres <= AT_HAND_M][: most - _MAX_SIGHTS]
+    kept = sights[: most - len(underfoot)] + underfoot
+    return kept, [sight for sight in sights if sight not in kept]
 
 
 # Placing

@@ -1,4 +1,4 @@
-"""Taking committed changes back by making new ones. It needs no rules, only the state as it is now."""
+"""Making the changes that an undo has planned. Each is checked against the state as it is now, and no rule runs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -12,48 +12,55 @@ from oldgrowth.state.positions import parse_position
 from oldgrowth.state.state import ADMIN_NUMBER, State
 from oldgrowth.state.values import refreeze, same
 
+# Every living thing has this key, whatever its trait is called. So they can be told with no rules at hand.
+KEY_OF_THE_LIVING = "eye_height"
+
 
 class Conflict(Exception):
-    """Something is no longer as the event left it. The caller must roll the journal back."""
+    """Something is not as a repair expects. The caller must roll the journal back."""
+
+    def __init__(self, reason: str, name: str | None = None) -> None:
+        super().__init__(reason)
+        self.name = name  # of the entity that is in the way, if one is
+        self.index = 0  # of the repair
 
 
-class Reversal(NamedTuple):
-    """A change to take back. An `incidental` one is passed over if it conflicts."""
-
-    change: Change
-    incidental: bool = False
-    # The name and number of each entity that the old value refers to. A given name can pass to another.
+class Repair(NamedTuple):
+    change: Change  # from what is expected to what is wanted
+    # The name and number of each entity that the wanted value refers to. A given name can pass to another.
     needs: Sequence[tuple[str, int]] = ()
 
 
-def take_back(journal: Journal, reversals: Sequence[Reversal]) -> None:
-    """`reversals` are in the order in which they were made."""
-    state, destroyed, needed = journal.state, set(), []
-    for change, incidental, needs in reversed(reversals):
-        inverse = change.inverse()
-        try:
-            if inverse.key == changes.POSITION:
+def take_back(journal: Journal, repairs: Sequence[Repair]) -> None:
+    state, index = journal.state, 0
+    destroyed: dict[str, int] = {}  # only given names, which rules and exits refer to
+    try:
+        for index, (change, needs) in enumerate(repairs):
+            if needs and change.key == changes.POSITION:
                 _check_present(state, needs)
-            _compensate(journal, inverse)
-            needed += needs
-        except (Conflict, StateError) as conflict:
-            if not incidental:
-                raise Conflict(str(conflict)) from None
-        if inverse.key == changes.ENTITY and inverse.after is None and ":" not in inverse.name:
-            destroyed.add(inverse.name)
-    _check_present(state, [need for need in needed if need[0] not in destroyed])
-    # Looking through all state is slow, so it is done only for given names, which rules and exits refer to.
-    if gone := {name for name in destroyed if not state.find(name)}:
-        for _, extra in sorted(state.extras.items()):
-            for name in gone.intersection(references(extra.own)):
-                raise Conflict(f"{extra.name} now refers to {name}")
+            _compensate(journal, change)
+            if change.key == changes.ENTITY and change.after is None and ":" not in change.name:
+                destroyed[change.name] = index
+        for index in range(len(repairs)):
+            if needs := repairs[index].needs:
+                _check_present(state, [need for need in needs if need[0] not in destroyed])
+        if gone := {name for name in destroyed if not state.find(name)}:
+            for number, extra in sorted(state.extras.items()):
+                for name in gone.intersection(references(extra.own)):
+                    if KEY_OF_THE_LIVING not in state.kind_of(number).defaults:  # they can lose track of it
+                        index = destroyed[name]
+                        raise Conflict(f"{extra.name} now refers to {name}", extra.name)
+    except (Conflict, StateError) as error:
+        conflict = error if isinstance(error, Conflict) else Conflict(str(error))
+        conflict.index = index
+        raise conflict from None
 
 
 def _check_present(state: State, needs: Iterable[tuple[str, int]]) -> None:
     for name, number in needs:
         if state.find(name) != number:
             taken = ", and another has its name" if state.find(name) else ""
-            raise Conflict(f"{name} no longer exists{taken}")
+            raise Conflict(f"{name} no longer exists{taken}", name)
 
 
 def _check_in_force(state: State, key: str, wanted: Any) -> None:
@@ -84,33 +91,33 @@ def _compensate(journal: Journal, change: Change) -> None:
     if key == changes.ENTITY and wanted is not None:
         return _bring_back(journal, change)
     if state.find(name) != number:
-        raise Conflict(f"{name} no longer exists")
+        raise Conflict(f"{name} no longer exists", name)
     if key == changes.ENTITY:
         if (
             not same(snapshot_of(state, number), expected)
             or state.timers_of(number)
             or number in state.paintings
         ):
-            raise Conflict(f"{name} has been moved or changed since")
+            raise Conflict(f"{name} has been moved or changed since", name)
         journal.destroy(number)
     elif key == changes.POSITION:
         if state.position_text(number) != expected:
-            raise Conflict(f"{name} has been moved since, to {state.position_text(number)}")
+            raise Conflict(f"{name} has been moved since, to {state.position_text(number)}", name)
         journal.move(number, None if wanted is None else parse_position(wanted))
     elif key == changes.KIND:
         if state.kind_of(number).name != expected:
-            raise Conflict(f"{name} has become a {state.kind_of(number).name} since")
+            raise Conflict(f"{name} has become a {state.kind_of(number).name} since", name)
         journal.become(number, wanted)
     elif key == changes.TIMER:
         if ((expected or wanted)["id"] in state.timers) != bool(expected):
-            raise Conflict(f"a timer of {name} has fired or changed since")
+            raise Conflict(f"a timer of {name} has fired or changed since", name)
         journal.touch(number)
         journal.record(change)
     elif key == changes.SCATTER:
         _rescatter(journal, change)
     elif key == changes.PAINT:
         if not state.paintings.get(number, BLANK).shows(expected):
-            raise Conflict(f"that part of {name} has been changed since")
+            raise Conflict(f"that part of {name} has been changed since", name)
         journal.record(change)
     else:
         own = state.own_values(number)
@@ -118,15 +125,16 @@ def _compensate(journal: Journal, change: Change) -> None:
             key not in own if inherited & INHERITED_BEFORE else key in own and same(own[key], expected)
         )
         if not unchanged:
-            raise Conflict(f"the {key} of {name} has been changed since")
-        journal.unset(number, key) if inherited & INHERITED_AFTER else journal.write(
-            number, key, refreeze(wanted)
-        )
+            raise Conflict(f"the {key} of {name} has been changed since", name)
+        if inherited & INHERITED_AFTER:
+            journal.unset(number, key)
+        else:
+            journal.write(number, key, refreeze(wanted))
 
 
 def _bring_back(journal: Journal, change: Change) -> None:
     if journal.state.find(change.name) or journal.state.table.kind(change.number):
-        raise Conflict(f"something is named {change.name} again")
+        raise Conflict(f"something is named {change.name} again", change.name)
     if change.after["position"] is not None:
         journal.touch(journal.check_holder(change.number, parse_position(change.after["position"]).holder))
     journal.record(change)
@@ -139,11 +147,10 @@ def _rescatter(journal: Journal, change: Change) -> None:
     if change.before:
         kind = state.kinds[scatter["kind"]].id
         touched = sorted(number for number in state.extras if first <= number < first + count)
-        altered = (e for n in touched if (e := state.extras[n]).own or e.timers or state.table.load(n))
-        if any(altered) or state.table.strays(
-            first, count, kind, change.number, scatter["area"], scatter["seed"]
-        ):
-            raise Conflict("some of what was scattered has been changed since")
+        altered = [e.name for n in touched if (e := state.extras[n]).own or e.timers or state.table.load(n)]
+        if altered or state.table.strays(first, count, kind, change.number, scatter["area"], scatter["seed"]):
+            suspects = altered or [state.name_of(number) for number in touched]
+            raise Conflict("some of what was scattered has been changed since", next(iter(suspects), None))
         for number in touched:
             was = {"kind": scatter["kind"], "position": state.position_text(number)}
             journal.record(Change(number, state.name_of(number), changes.TOUCH, was, None))

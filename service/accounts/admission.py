@@ -18,9 +18,9 @@ from oldgrowth.errors import StateError
 from oldgrowth.language.plain import plain_line
 from oldgrowth.state.state import State
 from service import limits
-from service.accounts import accounts, credentials
+from service.accounts import accounts, address_bans, credentials
 from service.accounts.database_calls import DatabaseCalls
-from service.errors import BadInput
+from service.errors import BadInput, Paused
 
 T = TypeVar("T")
 
@@ -28,6 +28,7 @@ NEWCOMER = "new"  # the SSH user who needs no password, and is met by the login
 _PRONOUNS = ("me", "myself", "self", "you", "it", "him", "her", "them")
 _RESERVED = (*_PRONOUNS, NEWCOMER, "all", "everything", "here", "someone", "announcement")
 _HASHERS = 2
+BANNED_ADDRESS = "Your address has been banned from this world."
 
 
 class Wrong(BadInput):
@@ -114,6 +115,7 @@ class Admission:
         self._world, self._throttle = world, throttle
         self._failures = Allowance(limits.LOGIN_FAILURE_BURST, limits.LOGIN_FAILURES_PER_HOUR / 3600)
         self._connections: dict[str, list[asyncio.Transport]] = {}
+        self._banned: list[address_bans.Network] = []
         self._capacity = connection_capacity()
         self._count = 0  # it may include some that have closed
         self._hashing = asyncio.Semaphore(_HASHERS)
@@ -132,9 +134,23 @@ class Admission:
         accounts_an_hour = share * limits.ACCOUNTS_PER_HOUR
         self._creations = Allowance(accounts_an_hour, accounts_an_hour / 3600)
 
+    async def read_address_bans(self) -> bool:
+        """Says whether they have changed. While the database is away, they stay as they were."""
+        before = self._banned
+        with suppress(Paused):
+            self._banned = [
+                ipaddress.ip_network(ban.network) for ban in await self.ask(address_bans.in_force)
+            ]
+        return self._banned != before
+
+    def is_banned(self, address: str) -> bool:
+        return bool(self._banned) and address_bans.covers(self._banned, address)
+
     def admit(self, transport: asyncio.Transport, most: int | None = None) -> str | None:
-        """Counts a new connection, until it closes; or says why it is one too many."""
+        """Counts a new connection, until it closes; or says why it is refused."""
         address, most = peer_of(transport), most or self._per_address
+        if self.is_banned(address):
+            return BANNED_ADDRESS
         if self._count >= self._capacity:
             self.tidy()
         if self._count >= self._capacity:

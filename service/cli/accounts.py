@@ -11,12 +11,14 @@ import uvloop
 from sqlalchemy import select
 
 from oldgrowth.engine.inputs import ROLES
+from oldgrowth.engine.intentions import FROZEN
+from oldgrowth.language.durations import split_term
 from oldgrowth.language.english import listed
 from oldgrowth.language.plain import plain_line
 from oldgrowth.log.events import DONE
 from oldgrowth.state.positions import ADMIN
 from oldgrowth.text import decode
-from service.accounts import accounts, credentials
+from service.accounts import accounts, address_bans, credentials
 from service.accounts.admission import NEWCOMER
 from service.cli.console import Console
 from service.cli.context import Context
@@ -40,6 +42,7 @@ def account(context: Context, args: Namespace) -> None:
     """Look after accounts: passwords, roles, bans, API tokens and SSH keys.
 
     A password is asked for, or read from standard input. The roles are builder, auditor and admin.
+    A ban may be of an address. A REASON that starts like "for 3 days" sets how long a ban, mute or freeze lasts.
     """
     usage, act = _ACTIONS[args.action]
     if not len(usage.split()) - usage.count("[") <= len(args.words) <= len(usage.split()):
@@ -55,7 +58,9 @@ def _list(store: Store, console: Console, _: str) -> bool:
     world = store.state_at(store.log.head().position)
     for name in names:
         values = world.values_of(number) if (number := world.find(name)) else {}
-        marks = {key: bool(values.get(key)) for key in ("banned", "muted")}
+        marks = {key: bool(values.get(key)) for key in ("banned", "muted")} | {
+            "frozen": bool(values.get(FROZEN))
+        }
         roles = list(values.get("roles", ()))
         shown = " ".join([*roles, *(key for key, is_on in marks.items() if is_on)])
         console.emit({"name": name, "roles": roles, **marks}, f"{name:<24} {shown}".rstrip())
@@ -83,11 +88,31 @@ def _role(store: Store, console: Console, action: str, name: str, role: str) -> 
 
 
 def _moderate(store: Store, console: Console, action: str, name: str, reason: str = "") -> bool:
+    if action in ("ban", "unban") and not {".", ":"}.isdisjoint(name):
+        return _moderate_address(store, action, name, reason)
     line = f"@{action} {_player(store, name)} {reason}"
     result = _ask(store, Do(ADMIN, line))
     if result["outcome"] != DONE:
         raise BadInput(result["text"])
     return True
+
+
+def _moderate_address(store: Store, action: str, address: str, reason: str) -> bool:
+    if (network := address_bans.network_of(address)) is None:
+        raise BadInput(f"{address!r} is not a player, an address, or a range such as 203.0.113.0/24")
+    store.database.check_writable()
+    if action == "ban":
+        address_bans.ban(store.database, network, ADMIN, *split_term(reason))
+    else:
+        address_bans.unban(store.database, network, ADMIN)
+    return True
+
+
+def _banned_addresses(store: Store, console: Console, _: str) -> bool:
+    for ban in address_bans.in_force(store.database):
+        times = {"created": ban.created.isoformat(), "expires": ban.expires and ban.expires.isoformat()}
+        console.emit({**ban._asdict(), **times}, str(ban))
+    return False
 
 
 def _token(store: Store, console: Console, _: str, name: str, label: str = "") -> bool:
@@ -158,8 +183,9 @@ _ACTIONS: Mapping[str, tuple[str, Callable[..., bool]]] = {
     "create": ("NAME", _create),
     "password": ("NAME", _password),
     **dict.fromkeys(("grant", "revoke"), ("NAME ROLE", _role)),
-    **dict.fromkeys(("ban", "mute", "boot"), ("NAME [REASON]", _moderate)),
-    **dict.fromkeys(("unban", "unmute"), ("NAME", _moderate)),
+    **dict.fromkeys(("ban", "mute", "freeze", "boot"), ("NAME [REASON]", _moderate)),
+    **dict.fromkeys(("unban", "unmute", "unfreeze"), ("NAME", _moderate)),
+    "banned-addresses": ("", _banned_addresses),
     "token": ("NAME [LABEL]", _token),
     "sshkey": ("NAME FILE", _sshkey),
     "credentials": ("NAME", _credentials),

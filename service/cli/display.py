@@ -14,9 +14,11 @@ _MAX_CHANGES_SHOWN = 12
 Json = Mapping[str, Any]
 
 
-def audit_lines(event: Event) -> str:
+def audit_lines(event: Event, undone_by: int | None = None) -> str:
     time = time_of(event.time_us).isoformat(sep=" ", timespec="seconds")
     lines = [f"{event.position:>6}  {time}  tick {event.tick}  {headline(event)}"]
+    if undone_by is not None:
+        lines[0] += f"  [undone by {undone_by}]"
     return "\n".join(lines + [f"{'':8}{line}" for line in change_lines(event.changes, _MAX_CHANGES_SHOWN)])
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from service.cli.parser import text, whole
+from service.cli.parser import Setting, text, whole
 from service.doors.opening import DoorOptions
 from service.limits import MAX_CONNECTIONS, MAX_CONNECTIONS_PER_ADDRESS
 
@@ -12,6 +12,7 @@ _PORTS = {"telnet": 4000, "http": 4001, "ssh": 4002, "tls": 4003}
 
 
 def with_doors(parser: ArgumentParser, only_web: bool = False) -> None:
+    parser.register("action", None, Setting)
     add = parser.add_argument_group("doors").add_argument
     add("--host", default="127.0.0.1", type=text, help="the address to listen on (127.0.0.1)")
     for door in ["http"] if only_web else _PORTS:

@@ -2,10 +2,11 @@
 
 import math
 import os
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+import sys
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from importlib import metadata
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from oldgrowth.language.plain import plain_line, plain_text
 from oldgrowth.text import decode
@@ -16,7 +17,36 @@ if TYPE_CHECKING:
 Run = Callable[["Context", Namespace], int | None]
 
 
+_GIVEN = "_given"
+
+
+class _Once(Action):
+    """An option that takes one value. A second is refused, so that none is dropped in silence."""
+
+    def __call__(
+        self, parser: ArgumentParser, args: Namespace, value: Any, option: str | None = None
+    ) -> None:
+        given = vars(args).setdefault(_GIVEN, {})
+        if option is not None and given.setdefault(self.dest, value) != value:
+            self.repeated(parser, option)
+        setattr(args, self.dest, value)
+
+    def repeated(self, parser: ArgumentParser, option: str) -> None:
+        parser.error(f"{option} was given twice, but it takes one value")
+
+
+class Setting(_Once):
+    """An option that a wrapper may set and its caller overrule. The last value counts, and it says so."""
+
+    def repeated(self, parser: ArgumentParser, option: str) -> None:
+        print(f"oldgrowth: {option} was given twice; the last one counts", file=sys.stderr)
+
+
 class Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {plain_text(message)}; see `{self.prog} --help`\n")
 
@@ -25,6 +55,7 @@ class Commands:
     def __init__(self) -> None:
         # With no defaults of their own, these can stand before the subcommand or after it.
         self._common = Parser(add_help=False, argument_default=SUPPRESS)
+        self._common.register("action", None, Setting)
         group = self._common.add_argument_group("options of every command")
         group.add_argument(
             "--data", metavar="DIR", help="folder of the embedded Postgres (OLDGROWTH_DATA; .oldgrowth)"
@@ -36,6 +67,7 @@ class Commands:
             "--timeline", metavar="NAME", type=text, help="which history (OLDGROWTH_TIMELINE; main)"
         )
         group.add_argument("--json", action="store_true", help="print one JSON object a line")
+        self._runs: dict[str, Run] = {}
         about = "A multiplayer text world that never resets and never forgets."
         self.root = Parser(prog="oldgrowth", description=about, parents=[self._common], allow_abbrev=False)
         self.root.add_argument("--version", action="version", version=metadata.version("oldgrowth"))
@@ -48,12 +80,19 @@ class Commands:
             name, help=about.partition("\n")[0], description=about, parents=[self._common], allow_abbrev=False
         )
         parser.set_defaults(run=run)
+        self._runs[name] = run
         if runs_rules:
             parser.add_argument("--trust-rules", action="store_true", help="run rules that came in an import")
         return parser
 
     def parse(self, argv: Sequence[str]) -> Namespace:
-        return self.root.parse_args(argv)
+        args = self.root.parse_args(argv)
+        # The subcommand's parser does not see what came before its name.
+        start = next(index for index, word in enumerate(argv) if self._runs.get(word) is args.run)
+        for dest, value in vars(self._common.parse_known_args(argv[:start])[0]).items():
+            if dest != _GIVEN and value != getattr(args, dest):
+                Setting([], dest).repeated(self.root, f"--{dest}")
+        return args
 
 
 def text(argument: str) -> str:
@@ -86,5 +125,7 @@ def number(low: float, high: float) -> Callable[[str], float]:
 
 
 def add_near(parser: ArgumentParser) -> None:
-    parser.add_argument("--near", metavar="POSITION", type=text, help="a room, a thing, or ZONE#X,Y")
+    parser.add_argument(
+        "--near", metavar="POSITION", type=text, help="a room, a thing, a named place, or ZONE#X,Y"
+    )
     parser.add_argument("--radius", metavar="M", type=number(0, 10**9), help="metres around --near (10)")

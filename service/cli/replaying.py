@@ -18,7 +18,6 @@ from oldgrowth.engine.rerunning import Difference
 from oldgrowth.log import events
 from oldgrowth.log.events import Event
 from oldgrowth.state.state import State
-from projections.audit import Filter
 from service.cli.console import Console
 from service.cli.context import Context
 from service.cli.display import difference_line
@@ -77,7 +76,7 @@ def replay(context: Context, args: Namespace) -> int:
                 f"this history is of the world {name!r}, but {args.rules} declares {rules.rulebook.name!r}"
             )
         if args.name is not None:
-            Trail(store).check_names(Filter(actor=args.name))
+            args.name = Trail(store).name_of(args.name, "actor")
         spectator = _Spectator(console, rerun, args.name)
         rerun.reader, rerun.on_output, rerun.on_difference = args.name, spectator.watch, spectator.note
         if args.pdb:

@@ -1,5 +1,7 @@
 """What a command can ask of the writer, whether that is this process or a server. By mail it travels as JSON."""
 
+import asyncio
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,10 +16,11 @@ from oldgrowth.errors import WorldError
 from oldgrowth.log.events import DONE
 from oldgrowth.state.changes import Change
 from oldgrowth.state.state import State
-from oldgrowth.state.undo import Reversal
+from oldgrowth.state.undo import Repair
 from oldgrowth.worldfiles.source import Source
 from service.control.scripts import result_of
 from service.errors import BadInput
+from service.limits import SLICE_S
 from service.writing.live import Live
 from service.writing.rules import Files
 
@@ -37,7 +40,7 @@ class Request(ABC):
 
     @abstractmethod
     async def perform(self, live: Live) -> Json:
-        """The answer may be shown once the writer has settled. Raises BadInput. Only a reload has to wait."""
+        """The answer may be shown once the writer has settled. Raises BadInput. Only a reload or an undo waits."""
 
     def as_json(self) -> Json:
         return {"op": self.op, **vars(self)}
@@ -141,17 +144,27 @@ class EnsureActor(Request):
 
 @dataclass(frozen=True)
 class UndoEach(Request):
+    """A slice at a time, so that players have their turns. The first that is done numbers the operation."""
+
     op = "undo"
     by: str
-    undos: Sequence[tuple[Sequence[int], Sequence[Sequence[Any]], str | None]]  # positions, reversals, place
+    operation: int | None
+    undos: Sequence[tuple[Json, Sequence[Sequence[Any]], str | None]]  # details, repairs, place
 
     async def perform(self, live: Live) -> Json:
-        conflicts = []
-        for positions, rows, place in self.undos:
-            reversals = [Reversal(Change(*change), *rest) for change, *rest in rows]
-            output = live.writer.submit(Undo(positions, reversals, place, self.by))
+        writer, operation, conflicts = live.writer, self.operation, []
+        slice_began = time.perf_counter()
+        for details, rows, place in self.undos:
+            number = operation or writer.state.position + 1
+            repairs = [Repair(Change(*change), needs) for change, needs in rows]
+            output = writer.submit(Undo({**details, "operation": number}, repairs, place, self.by))
             conflicts.append(None if output.outcome == DONE else output.text)
-        return {"conflicts": conflicts}
+            if output.outcome == DONE:
+                operation = number
+            if time.perf_counter() - slice_began > SLICE_S:
+                await asyncio.sleep(0)
+                slice_began = time.perf_counter()
+        return {"conflicts": conflicts, "operation": operation}
 
 
 _REQUESTS = {request.op: request for request in Request.__subclasses__()}

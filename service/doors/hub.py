@@ -10,11 +10,12 @@ from oldgrowth.builtin.moderation import Dismissal
 from oldgrowth.engine.output import LateLook, Message
 from oldgrowth.entities.bustle import Bustle
 from oldgrowth.entities.lexicon import lexicon_of
-from service.accounts.admission import Admission
+from service.accounts.admission import BANNED_ADDRESS, Admission
 from service.doors.overheard import Overheard
 from service.doors.scenes import Scenes
 from service.doors.timings import Timings
 from service.doors.turns import Turns
+from service.history.workers import Pools
 from service.limits import COMMAND_BURST, GATHER_S, SLICE_S, WORK_PER_COMMAND_S
 from service.writing.live import Live
 
@@ -50,6 +51,9 @@ class Hub:
         self.admission = Admission(live.store.database, live.writer, throttle)
         self.sessions: set[Session] = set()
         self.playing: dict[str, Session] = {}
+        self.last_addresses: dict[str, str] = {}  # by player, since the server started; for `@banip NAME`
+        self.workers = Pools(live.store.target)
+        self.console_url: str | None = None
         self.is_closing = False
         self.timings = Timings()
         self.turns = Turns(self.timings.turn_wait.observe)
@@ -63,6 +67,13 @@ class Hub:
 
     def announce(self, text: str) -> None:
         self.overheard.add(list(self.playing), text)
+
+    async def enforce_address_bans(self) -> None:
+        if await self.admission.read_address_bans():
+            for session in [
+                session for session in self.sessions if self.admission.is_banned(session.address)
+            ]:
+                session.leave(BANNED_ADDRESS)
 
     def neighbourhood_of(self, name: str | None) -> object:
         """None, for those who are not in the world yet."""
@@ -97,6 +108,7 @@ class Hub:
             for session in sessions:
                 session.client.close(farewell)
             self.admission.close()
+            await self.workers.close()
 
     def _deliver(self, messages: list[Message]) -> None:
         """What is for one reader goes at once, unless it has only just been written to."""

@@ -22,7 +22,8 @@ class Answer(NamedTuple):
 
 
 def sentence(error: BadInput) -> str:
-    return f"{capitalise(str(error))}."
+    text = capitalise(str(error))
+    return text if text.endswith((".", "?")) else f"{text}."
 
 
 class Login:

@@ -21,14 +21,13 @@ from service.doors.follower import Follower
 from service.doors.hub import Hub
 from service.doors.telnet import TelnetClient
 from service.errors import BadInput, Paused
-from service.limits import BACKLOG, MAX_CONNECTIONS, SPARE_FILES
+from service.limits import ADDRESS_BANS_READ_S, BACKLOG, MAX_CONNECTIONS, SPARE_FILES
 from service.store import Store
 
 log = logging.getLogger("oldgrowth")
 
 Opener = Callable[[socket.socket], AbstractAsyncContextManager[None]]
 _RETRY_S = 0.5
-_TIDY_S = 10
 _NO_ADMIN = (
     "This world has no admin. To make one, run `oldgrowth account create NAME` (unless NAME plays already) "
     "and then `oldgrowth account grant NAME admin`. The history console is at {url}/console."
@@ -81,6 +80,7 @@ class Doors:
         options, loop = self._options, asyncio.get_running_loop()
         if options.connections_per_address:
             hub.admission.allow_per_address(options.connections_per_address)
+        hub.console_url = f"{[*options.origins, self.urls[1]][0]}/console"
         client = partial(
             TelnetClient, hub, partial(self._status, hub, int(time.time())), options.negotiate_first
         )
@@ -116,11 +116,13 @@ class Doors:
 
         async def tidy() -> None:
             while True:
-                await asyncio.sleep(_TIDY_S)
+                await asyncio.sleep(ADDRESS_BANS_READ_S)
+                await admission.read_address_bans()
                 admission.tidy()
 
         async with AsyncExitStack() as stack:
             stack.callback(admission.close)
+            await admission.read_address_bans()
             stack.push_async_callback(_stop, asyncio.create_task(tidy()))
             site = Site(store, follower, admission, hub=None)
             async with showing(site, self._listeners["http"], self._tls, self._options.origins):

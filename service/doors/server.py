@@ -8,10 +8,11 @@ from math import inf
 
 from service.accounts.accounts import forget_old_receipts
 from service.doors.hub import Hub
+from service.doors.lapses import Lapses
 from service.doors.mail import MailDoor
 from service.errors import Paused
 from service.garbage import tune_garbage_collection
-from service.limits import CLOCK_EVENT_S
+from service.limits import ADDRESS_BANS_READ_S, CLOCK_EVENT_S
 from service.writing.live import Live
 from service.writing.projector import Projector
 from service.writing.scheduler import Scheduler
@@ -62,13 +63,16 @@ async def serving(live: Live, tick_seconds: float, throttle: bool) -> AsyncItera
         with suppress(Paused):
             await hub.admission.ask(forget_old_receipts)
 
+    lapses = Lapses(hub)
     mail, projector, scheduler = MailDoor(hub), Projector(live.store.target), Scheduler()
     try:
-        await asyncio.gather(mail.opened(), forget())
+        await asyncio.gather(mail.opened(), forget(), hub.enforce_address_bans(), lapses.end_those_due())
         pace = scheduler.ticks(tick_seconds, tick)
         scheduler.ticks(_CHECK_S, watch)
         scheduler.ticks(CLOCK_EVENT_S, lambda _: writer.log_clock())
         scheduler.chore(_CHECK_S, live.checkpointer.take_if_due)
+        scheduler.chore(_CHECK_S, lapses.end_those_due)
+        scheduler.chore(ADDRESS_BANS_READ_S, hub.enforce_address_bans)
         scheduler.chore(_REVIVE_S, projector.revive)
         scheduler.chore(_FORGET_S, forget)
         yield hub

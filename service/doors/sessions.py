@@ -9,6 +9,7 @@ from functools import partial
 from math import inf
 from typing import Protocol, TypeVar
 
+from oldgrowth.builtin.inquiries import Inquiry
 from oldgrowth.builtin.session import QUIT
 from oldgrowth.engine.adoption import world_name
 from oldgrowth.engine.engine import Overrun
@@ -18,7 +19,9 @@ from oldgrowth.entities.entity import Entity
 from oldgrowth.space.views import late_look
 from oldgrowth.state.positions import ADMIN
 from service.accounts.admission import roles_unless_banned
+from service.doors import address_commands
 from service.doors.hub import Hub
+from service.doors.inquiries import Inquiries
 from service.doors.login import HOW, Answer, Login
 from service.doors.scenes import Scene, is_in_a_crowd, mark_of
 from service.doors.screen import Screen
@@ -56,10 +59,11 @@ class Session:
         self.has_news = False
         self.is_answering = False  # a line has been run, and its reply is on its way
         self.shown_at = self.next_turn_at = self._told_busy_at = self._scene_at = -inf
-        self._hub, self._address, self._screen = hub, address, screen or Screen()
+        self._hub, self.address, self._screen = hub, address, screen or Screen()
         self._loop = asyncio.get_running_loop()
         self._login = Login(hub.admission, hub.writer, address, self.enter_in_turn)
         self._settings: Settings | None = None  # while it is asking for passwords
+        self._inquiries: Inquiries | None = None
         self._pending: asyncio.Task[None] | asyncio.TimerHandle | None = None
         self._login_deadline: asyncio.TimerHandle | None = None
         self._is_busy = self._is_ended = self._is_finishing = self._wants_full_scenes = False
@@ -118,6 +122,8 @@ class Session:
                 writer.state.set_reader(name, True)
                 writer.submit(Connect(name))
             hub.playing[name] = self
+            if self.address:
+                hub.last_addresses[name] = self.address
         self.name, self._is_busy = name, True
         self._submit(Command(name, "look"))
 
@@ -216,6 +222,9 @@ class Session:
             self._pending = asyncio.create_task(self._converse(self._login.answer(self.lines.popleft())))
         elif self._settings is not None or is_setting(self.lines[0], self._hub.writer.engine.scope.rulebook):
             self._pending = asyncio.create_task(self._converse(self._set(self.name, self.lines.popleft())))
+        elif address_commands.is_about_addresses(self.lines[0], self._hub.writer.engine.scope.rulebook):
+            answering = address_commands.answer(self._hub, self.name, self.address, self.lines.popleft())
+            self._pending = asyncio.create_task(self._converse(answering))
         else:
             self._hub.turns.take(self, self._run_line)
 
@@ -241,6 +250,10 @@ class Session:
         if output.request == QUIT:
             self.leave(output.text)
             return
+        if isinstance(output.request, Inquiry) and self.name is not None:
+            self._inquiries = self._inquiries or Inquiries(self._hub, self.name)
+            self._pending = asyncio.create_task(self._converse(self._inquiries.answer(output.request)))
+            return
         self._show_overheard()
         self.client.reply(output.text)
         if self.lines or self._is_finishing:
@@ -250,13 +263,13 @@ class Session:
 
     def _throttle(self) -> float:
         """A player has one allowance, whatever doors they use. No name has a space in it."""
-        commands, key = self._hub.admission.commands, self.name or f"at {self._address}"
+        commands, key = self._hub.admission.commands, self.name or f"at {self.address}"
         if not (wait_s := commands.wait_s(key)):
             commands.use(key)
         return wait_s
 
     async def _set(self, name: str, line: str) -> Answer:
-        settings = self._settings or Settings(self._hub.admission, self._address, name, self._screen)
+        settings = self._settings or Settings(self._hub.admission, self.address, name, self._screen)
         answer = await settings.answer(line)
         self._settings = settings if answer.is_secret else None
         return answer

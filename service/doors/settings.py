@@ -19,12 +19,14 @@ _WAYS = {"on": True, "off": False, "auto": None}
 
 
 def is_setting(line: str, rulebook: Rulebook) -> bool:
+    return bool(_names_a_setting(line)) and not is_the_worlds_own(line, rulebook)
+
+
+def is_the_worlds_own(line: str, rulebook: Rulebook) -> bool:
     """A line that fits one of the world's own verbs is the world's, as with every verb that is always on."""
-    if not _names_a_setting(line):
-        return False
     typed = plain_line(line[:MAX_LINE_CHARS]).strip()
     candidates = rulebook.grammar.get(typed.partition(" ")[0].lower(), ())
-    return not any(pattern.match(typed) and not verb.is_always_on for pattern, verb in candidates)
+    return any(pattern.match(typed) and not verb.is_always_on for pattern, verb in candidates)
 
 
 class Settings:

@@ -1,17 +1,21 @@
 """Entities as an operator asks for them: listed, found near a place, or compared between two moments."""
 
+import re
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from oldgrowth.errors import StateError
-from oldgrowth.language.english import suggestion
-from oldgrowth.state.positions import Position, parse_position
-from oldgrowth.state.state import State
+from oldgrowth.language.english import listed, suggestion
+from oldgrowth.state.positions import Area, Position, parse_position
+from oldgrowth.state.state import Extra, State
 from oldgrowth.state.values import same
+from projections.audit import folded
 from service.errors import BadInput, NotFound
 
 DEFAULT_RADIUS_M = 10.0
+is_bare_point = re.compile(r"[0-9]+ ?, ?[0-9]+(?: ?, ?[0-9]+)?").fullmatch
+_MAX_CHOICES = 5
 
 
 def record_of(state: State, number: int) -> dict[str, Any]:
@@ -25,12 +29,58 @@ def record_of(state: State, number: int) -> dict[str, Any]:
 
 
 def number_of(state: State, name: str) -> int:
-    if number := state.find(name):
+    """By its name, or else by what people see: that in another case, or its title."""
+    if number := state.find(name) or state.find(name.lower()):
         return number
-    hint = suggestion(name, map(state.name_of, state.given))
+    wanted = folded(name)
+    called = [number for number, extra in state.extras.items() if wanted in map(folded, _names_of(extra))]
+    if called:
+        return state.find(only_one(name, map(state.name_of, called)))
+    hint = suggestion(name, names_in(state))
     raise NotFound(
         f"there is no entity {name!r} at event {state.position}; `oldgrowth state` lists them.{hint}"
     )
+
+
+def _names_of(extra: Extra) -> list[str]:
+    title = extra.own.get("title")
+    return [extra.name, title] if isinstance(title, str) else [extra.name]
+
+
+def names_in(state: State) -> list[str]:
+    """For suggestions: given names, titles and named places."""
+    given = [name for number in sorted(state.given) for name in _names_of(state.extras[number])]
+    return [*given, *(place.name for place in places_in(state))]
+
+
+def only_one(typed: str, names: Iterable[str]) -> str:
+    first, *others = sorted(set(names))
+    if others:
+        raise BadInput(f"{typed!r} could be {listed([first, *others[:_MAX_CHOICES]], 'or')}; say which")
+    return first
+
+
+class NamedPlace(NamedTuple):
+    name: str
+    centre: Position
+    area: Area | None
+
+
+def places_in(state: State) -> list[NamedPlace]:
+    found = []
+    for zone in sorted(state.given):
+        places = state.extras[zone].own.get("places")
+        for name, place in places.items() if isinstance(places, Mapping) else ():
+            if isinstance(place, Mapping) and "point" in place:
+                x, y = place["point"][:2]
+                found.append(NamedPlace(name, Position(state.name_of(zone), (x, y, 0)), place.get("area")))
+    return found
+
+
+def place_called(state: State, name: str) -> NamedPlace | None:
+    """A named place of open ground, unless an entity has that very name."""
+    wanted = None if state.find(name) else folded(name)
+    return next((place for place in places_in(state) if folded(place.name) == wanted), None)
 
 
 def read_position(text: str) -> Position:
@@ -42,8 +92,16 @@ def read_position(text: str) -> Position:
 
 def centre_of(state: State, text: str) -> Position:
     """A bare name means where that thing stands, if it stands on open ground, and otherwise inside it."""
+    if place := place_called(state, text):
+        return place.centre
+    if is_bare_point(text):
+        grounds = [n for n in sorted(state.given) if "ground" in state.values_of(n).get("traits", ())]
+        if not grounds:
+            raise BadInput(f"this world has no open ground for {text!r} to be on; write ZONE#{text}")
+        text = only_one(text, (f"{state.name_of(zone)}#{text}" for zone in grounds))
     position = read_position(text)
     number = number_of(state, position.holder)
+    position = position._replace(holder=state.name_of(number))
     while position.point is None and number:
         if state.table.point(number):
             return state.position_of(number) or position

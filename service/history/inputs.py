@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from oldgrowth.builtin.moderation import Lapse
 from oldgrowth.engine.inputs import Clock, Command, Connect, Disconnect, Input, Join, Role, Undo
 from oldgrowth.log.events import COMMAND, INPUT, RULES, TURN, UNDO, Event
-from oldgrowth.state.undo import Reversal
+from oldgrowth.state.undo import Repair
 
 _PLAIN: dict[str, Callable[..., Input]] = {
-    each.verb: each for each in (Clock, Join, Connect, Disconnect, Role)
+    each.verb: each for each in (Clock, Join, Connect, Disconnect, Role, Lapse)
 }
 
 
@@ -25,8 +26,7 @@ def input_of(event: Event) -> Command | Input | None:
     if event.origin == COMMAND:
         return None if event.line is None else Command(event.actor, event.meant or event.line, literal=True)
     if event.verb == UNDO:
-        reversals = [Reversal(change.inverse()) for change in reversed(event.changes)]
-        return Undo(event.args["events"], reversals, event.place, event.actor)
+        return Undo(event.args, [Repair(change) for change in event.changes], event.place, event.actor)
     return _PLAIN[event.verb](
         **{key: value for key, value in event.args.items() if key not in ("player", TURN)}
     )

@@ -89,8 +89,9 @@ def _open_ground(state: State, zone: int, area: Area) -> dict[str, Any]:
     # A long wall's middle may be far out of view.
     numbers = sorted({*numbers, *bulky_in(state, zone, area)})
     places = _get(state, zone, "places", {})
+    perched = [_thing(state, player, base) for player, base in _perched(state) if table.holder(base) == zone]
     return {
-        "things": [_thing(state, number) for number in numbers[: 2 * MAX_MAP_THINGS]],
+        "things": [*(_thing(state, number) for number in numbers[: 2 * MAX_MAP_THINGS]), *perched],
         "density": density,
         "ground": _ground(state, zone, area),
         "labels": [{"name": name, "point": place["point"]} for name, place in places.items()],
@@ -119,8 +120,22 @@ def _grid(area: Area, cells: int) -> dict[str, int]:
     return {"west": west, "south": south, "step_m": step_m, "columns": columns, "rows": rows}
 
 
-def _thing(state: State, number: int) -> tuple[Any, ...]:
-    x, y, _ = state.table.point(number) or (0, 0, 0)
+def _perched(state: State) -> list[tuple[int, int]]:
+    """Players who sit on, have climbed or are inside something, each with what stands on the ground or the floor."""
+    table, found = state.table, []
+    for player in sorted(number for number in state.given if table.is_person(number)):
+        base = player
+        while not table.point(base) and (holder := table.holder(base)):
+            if "room" in _get(state, holder, "traits", ()):
+                break
+            base = holder
+        if base != player:
+            found.append((player, base))
+    return found[:MAX_PAGE_ROWS]
+
+
+def _thing(state: State, number: int, base: int | None = None) -> tuple[Any, ...]:
+    x, y, _ = state.table.point(base or number) or (0, 0, 0)
     sizes = (_get(state, number, key, 1) for key in ("width", "depth"))
     width, depth = (size if isinstance(size, int | float) else 1 for size in sizes)
     return state.name_of(number), state.kind_of(number).name, x, y, width, depth
@@ -129,8 +144,14 @@ def _thing(state: State, number: int) -> tuple[Any, ...]:
 def _rooms(state: State, zone: int) -> dict[str, Any]:
     rooms = [n for n in (zone, *state.table.inside(zone)) if "room" in _get(state, n, "traits", ())]
 
+    perched = _perched(state)
+
     def record(room: int) -> dict[str, Any]:
-        held = sorted(state.table.inside(room), key=lambda n: "player" not in _get(state, n, "traits", ()))
+        held = [
+            *state.table.inside(room),
+            *(player for player, base in perched if state.table.holder(base) == room),
+        ]
+        held.sort(key=lambda number: not state.table.is_person(number))
         things = [_thing(state, number) for number in held[:_MAX_IN_A_ROOM]]
         return {**_named(state, room), "exits": _get(state, room, "exits", {}), "things": things}
 

@@ -1,30 +1,38 @@
-"""The API's questions about history. They run in a worker's process, and never on the writer's loop."""
+"""The API's and moderators' questions about history. They run in a worker's process, and never on the writer's loop."""
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 import orjson
 import uvloop
 
+from eventstore.database import FAILURES, first_line
+from oldgrowth.builtin.moderation import REPORT, REPORTED
 from oldgrowth.calendar import date_of
 from oldgrowth.engine.adoption import world_name
-from oldgrowth.log.events import Event
+from oldgrowth.log.events import COMMAND, DONE, INPUT, UNDO, Event
 from oldgrowth.state import changes
 from oldgrowth.state.positions import Area
 from oldgrowth.state.state import State
+from projections.audit import cell_of
+from projections.searching import Filter
 from service.accounts import accounts
-from service.errors import BadInput
-from service.history import entities, gazette, maps
+from service.errors import BadInput, NotFound
+from service.history import counting, entities, gazette, maps
 from service.history.cursor import Cursor
+from service.history.custody import custody
 from service.history.reading import events_at, events_between
+from service.history.reasons import why
 from service.history.records import audit_record, change_lines, headline
-from service.history.trail import Selection, Trail
-from service.history.undo import Verdict, can_be_undone, choose, undo_all
+from service.history.selection import Search, Selection
+from service.history.trail import Trail
+from service.history.undo import operations
+from service.history.undo.choosing import can_be_undone, choose
 from service.history.when import Calendar, time_of
-from service.limits import MAX_PAGE_BYTES, MAX_PAGE_ROWS, MAX_TRACED_EVENTS, MAX_UNDO_EVENTS
+from service.limits import MAX_PAGE_BYTES, MAX_PAGE_ROWS, MAX_UNDO_EVENTS
 from service.store import Store
 from service.text import to_json
 
@@ -88,16 +96,57 @@ class Queries:
         state, moment = self._at(at)
         return {**moment, **maps.map_of(state, zone, area)}
 
+    def find(self, typed: str, at: str | None) -> Json:
+        """A thing or a named place. A thing that is not there at that moment has a name, and no zone."""
+        state, _ = self._at(at)
+        if place := entities.place_called(state, typed):
+            holder, point, _ = place.centre
+            return {"name": None, "zone": holder, "room": None, "point": point and point[:2]}
+        try:
+            number = entities.number_of(state, typed)
+        except NotFound:
+            return {"name": self._trail().name_of(typed), "zone": None, "room": None, "point": None}
+        return {"name": state.name_of(number), **maps.spot_of(state, number)}
+
     def audit(self, selection: Selection, newest_first: bool, cursor: str | None, limit: int) -> Json:
-        trail, wanted, after, upto = selection.resolve(self._store)
+        search = selection.resolve(self._store, self._cursor)
+        trail, after, upto = search.trail, search.after, search.upto
         if cursor is not None:
             after, upto = (
                 (after, min(upto, int(cursor) - 1)) if newest_first else (max(after, int(cursor)), upto)
             )
+        found = list(islice(trail.events(search.wanted, min(after, upto), upto, newest_first), limit + 1))
+        records, has_more = _page(_records(trail, found), limit)
+        return {
+            "events": records,
+            "next": str(records[-1]["position"]) if has_more else None,
+            **_scope(search),
+        }
+
+    def counts(self, selection: Selection, by: counting.By, limit: int) -> Json:
+        search = selection.resolve(self._store, self._cursor)
+        found = counting.counts(search, by)
+        counts = [{"key": key, "count": count} for key, count in found[:limit]]
+        return {"counts": counts, "truncated": len(found) > limit, **_scope(search)}
+
+    def changes(self, selection: Selection, zone: str, area: Area) -> Json:
+        search = selection.resolve(self._store, self._cursor)
+        return {**counting.changes_in(search, search.trail.name_of(zone, "zone"), area), **_scope(search)}
+
+    def reports(self, cursor: str | None, limit: int) -> Json:
+        trail = self._trail()
+        upto = trail.head if cursor is None else min(trail.head, int(cursor) - 1)
+        found = trail.events(Filter(verbs=[REPORT]), 0, max(0, upto), newest_first=True)
         records, has_more = _page(
-            map(_record, trail.events(wanted, min(after, upto), upto, newest_first)), limit
+            (_report(e) for e in found if e.outcome == DONE and REPORTED in e.args), limit
         )
-        return {"events": records, "next": str(records[-1]["position"]) if has_more else None}
+        return {"reports": records, "next": str(records[-1]["position"]) if has_more else None}
+
+    def undos(self, cursor: str | None, limit: int) -> Json:
+        records, has_more = _page(
+            operations.operations(self._trail(), int(cursor) if cursor else None), limit
+        )
+        return {"operations": records, "next": str(records[-1]["operation"]) if has_more else None}
 
     def events(self, after: int, upto: int) -> tuple[int, str]:
         """A stretch of the stream, and the position that it reaches."""
@@ -108,24 +157,29 @@ class Queries:
         )
 
     def why(self, name: str, key: str | None, at: str | None) -> Json:
-        position, trail = Calendar(self._store).at(at).position, Trail(self._store)
-        trail.head = position
-        records, has_more = _page(map(_record, reversed(trail.why(name, key))), MAX_PAGE_ROWS)
+        found = why(self._trail(at), name, key)[::-1]
+        records, has_more = _page(_records(self._trail(), found), MAX_PAGE_ROWS)
         return {"events": records[::-1], "truncated": has_more}
 
-    def path(self, name: str, since: str | None, until: str | None) -> Json:
-        trail, wanted, after, upto = Selection(entity=name, since=since, until=until).resolve(self._store)
-        steps, events = [], iter(trail.events(wanted, after, upto, newest_first=True))
-        for event in islice(events, MAX_TRACED_EVENTS):
+    def custody(self, name: str, at: str | None) -> Json:
+        records, has_more = _page(custody(self._trail(at), name), MAX_PAGE_ROWS)
+        return {"holders": records[::-1], "truncated": has_more}
+
+    def path(self, typed: str, since: str | None, until: str | None) -> Json:
+        after, upto = Calendar(self._store).span(since, until)
+        trail = self._trail()
+        name = trail.name_of(typed)
+        moves = Filter(cells=[cell_of(name, changes.POSITION), cell_of(name, changes.ENTITY)])
+        steps, events = [], trail.events(moves, after, upto, newest_first=True)
+        for event in events:
             for change in reversed(event.changes):
                 is_made = change.key == changes.ENTITY and change.after
                 if change.name == name and (is_made or change.key == changes.POSITION):
                     place = change.after["position"] if is_made else change.after
                     steps.append({"position": event.position, "tick": event.tick, "place": place})
-            if len(steps) >= MAX_PAGE_ROWS:
+            if len(steps) > MAX_PAGE_ROWS:
                 break
-        has_more = len(steps) > MAX_PAGE_ROWS or next(events, None) is not None
-        return {"steps": steps[:MAX_PAGE_ROWS][::-1], "truncated": has_more}
+        return {"steps": steps[:MAX_PAGE_ROWS][::-1], "truncated": len(steps) > MAX_PAGE_ROWS}
 
     def gazette(self, at: str | None) -> Json:
         calendar = Calendar(self._store)
@@ -137,15 +191,40 @@ class Queries:
             "stories": [gazette.record_of(story) for story in stories],
         }
 
-    def undo(self, positions: list[int], selection: Selection, apply: bool, by: str) -> Json:
-        trail, chosen = choose(self._store, positions, selection)
-        events = list(islice(filter(can_be_undone, chosen), MAX_UNDO_EVENTS + 1))
-        if len(events) > MAX_UNDO_EVENTS:
-            raise BadInput(f"that is over {MAX_UNDO_EVENTS:,} events; narrow it, or use `oldgrowth undo`")
-        verdicts: list[Verdict] = []
-        already = uvloop.run(undo_all(self._store, trail, events, apply, verdicts.append, by))
-        results = [{**verdict.record(), "summary": headline(verdict.event)} for verdict in verdicts]
-        return {"applied": apply, "results": results, "already_undone": already}
+    def undo(
+        self, positions: Sequence[int], selection: Selection, apply: bool, by: str, most: int | None = None
+    ) -> Json:
+        """Conflicts come first, and then what went back in part. It lists `most` of the events, and counts them all."""
+        search, chosen = choose(self._store, self._cursor, positions, selection, MAX_UNDO_EVENTS)
+        account = operations.Account()
+        if not apply:
+            operations.preview(search.trail, chosen, account)
+        else:
+            try:
+                uvloop.run(operations.apply(search.trail, chosen, account, by))
+            except FAILURES as error:
+                raise BadInput(
+                    f"the undo was cut short: {first_line(error)}; {account.if_cut_short()}"
+                ) from None
+        verdicts = sorted(
+            account.verdicts, key=lambda v: (not v.conflict, not v.is_partial, -v.event.position)
+        )
+        conflicts = sum(bool(verdict.conflict) for verdict in verdicts)
+        return {
+            "applied": apply,
+            "results": [
+                {**verdict.record(), "summary": headline(verdict.event)} for verdict in verdicts[:most]
+            ],
+            "already_undone": account.already_undone,
+            "operation": account.operation,
+            "undone": len(verdicts) - conflicts,
+            "in_part": sum(verdict.is_partial for verdict in verdicts),
+            "conflicts": conflicts,
+            **_scope(search),
+        }
+
+    def _trail(self, at: str | None = None) -> Trail:
+        return Trail(self._store, self._cursor, None if at is None else Calendar(self._store).at(at).position)
 
     def _at(self, when: str | None) -> tuple[State, Json]:
         calendar = Calendar(self._store)
@@ -159,15 +238,43 @@ class Queries:
         return {"position": position, "tick": tick, "date": date_of(tick), "time": when, "head": head}
 
 
-def _record(event: Event) -> Json:
-    record = audit_record(event._replace(changes=event.changes[:MAX_PAGE_ROWS]))
+def _scope(search: Search) -> Json:
+    """Given as `since` and `until`, these find the same events at any later time."""
+    return {"since": search.after, "until": search.upto, "notes": search.notes}
+
+
+def _records(trail: Trail, found: Sequence[Event]) -> Iterator[Json]:
+    undone = {event.cause for event in found if (event.origin, event.verb) == (INPUT, UNDO) and event.cause}
+    deeds = {event.position: headline(event) for event in events_at(trail.log, undone)}
+    for event, undone_by in trail.with_undoers(found):
+        yield {
+            **_record(event, undone_by),
+            "undoes": deeds.get(event.cause or 0) if event.verb == UNDO else None,
+        }
+
+
+def _record(event: Event, undone_by: int | None = None) -> Json:
+    record = audit_record(event._replace(changes=event.changes[:MAX_PAGE_ROWS]), undone_by)
     return {
         **record,
         "changes_omitted": max(0, len(event.changes) - MAX_PAGE_ROWS),
         "date": date_of(event.tick),
         "summary": change_lines(event.changes, _SUMMARY_LINES),
-        "can_be_undone": can_be_undone(event),
+        "headline": headline(event),
+        "can_be_undone": can_be_undone(event) and undone_by is None,
+        "is_erased": event.origin == COMMAND and event.line is None,
+        "undoes": None,
     }
+
+
+def _report(event: Event) -> Json:
+    record = {
+        key: value
+        for key, value in audit_record(event).items()
+        if key in ("position", "tick", "time", "place")
+    }
+    reason = None if event.line is None else " ".join(event.line.split()[2:])
+    return {**record, "reporter": event.actor, "reported": event.args[REPORTED], "reason": reason}
 
 
 def _page(records: Iterable[Json], limit: int) -> tuple[list[Json], bool]:

@@ -1,6 +1,7 @@
 """Events and their changes, as JSON records and in words, for the command line and the API alike."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from oldgrowth.log import events
@@ -11,11 +12,12 @@ from service.history.when import time_of
 from service.text import to_json
 
 _MAX_VALUE_CHARS = 120
+_MAX_POSITIONS_SHOWN = 8
 
 Json = Mapping[str, Any]
 
 
-def audit_record(event: Event) -> dict[str, Any]:
+def audit_record(event: Event, undone_by: int | None = None) -> dict[str, Any]:
     return {
         "position": event.position,
         "tick": event.tick,
@@ -29,6 +31,7 @@ def audit_record(event: Event) -> dict[str, Any]:
         "cause": event.cause,
         "args": event.args,
         "traceback": event.traceback,
+        "undone_by": undone_by,
     }
 
 
@@ -36,13 +39,18 @@ def headline(event: Event) -> str:
     if event.origin == events.COMMAND:
         what = f"{event.actor}: {event.line or f'{event.verb} (words erased)'}"
     elif event.origin == events.INPUT and event.verb == events.UNDO:
-        what = f"{event.actor} (undo of {', '.join(map(str, event.args['events']))})"
+        what = f"{event.actor} (undo of {some_of(event.args['events'])})"
     else:
         what = f"{event.actor} ({event.verb}{f', because of {event.cause}' if event.cause else ''})"
     outcome = {events.DONE: "", events.REFUSED: "  [refused]"}.get(
         event.outcome, f"  [error: {event.reason}]"
     )
     return what + outcome + (f"  at {event.place}" if event.place else "")
+
+
+def some_of(positions: Sequence[int]) -> str:
+    rest = len(positions) - _MAX_POSITIONS_SHOWN
+    return ", ".join(map(str, positions[:_MAX_POSITIONS_SHOWN])) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def change_records(made: Sequence[Change]) -> list[dict[str, Any]]:
@@ -95,3 +103,29 @@ def _coats(stroke: Json) -> str:
 def abridged(value: object) -> str:
     text = to_json(value)
     return text if len(text) <= _MAX_VALUE_CHARS else text[: _MAX_VALUE_CHARS - 3] + "..."
+
+
+def shown_time(time: str) -> str:
+    """From a record's time. It can be given back as a WHEN."""
+    return datetime.fromisoformat(time).isoformat(sep=" ", timespec="seconds")
+
+
+def custody_lines(record: Json) -> str:
+    def line(each: Json, what: str) -> str:
+        return f"{each['position']:>6}  {shown_time(each['time'])}  {what}  ({each['actor']}: {each['verb']})"
+
+    outer = [line(each, f"  {each['name']} -> {each['place'] or '(gone)'}") for each in record["within"]]
+    return "\n".join([line(record, record["place"] or record["holder"] or "(gone)"), *outer])
+
+
+def operation_line(record: Json) -> str:
+    count, taken_back = record["events"], record["taken_back"]
+    others = f", and {count - 1:,} more" if count > 1 else ""
+    fate = "  [taken back]" if taken_back == count else f"  [{taken_back:,} taken back]" if taken_back else ""
+    what = f"{record['actor']} undid {record['summary']}{others}{fate}"
+    return f"{record['operation']:>6}  {shown_time(record['time'])}  {what}"
+
+
+def tally_line(is_applied: bool, undone: int, in_part: int, conflicts: int, already: int) -> str:
+    done = f"{undone} {'undone' if is_applied else 'would be undone'}{f' ({in_part} in part)' if in_part else ''}"
+    return f"{done}, {conflicts} in conflict{f', {already} undone already' if already else ''}."

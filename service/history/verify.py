@@ -7,22 +7,23 @@ from hashlib import sha256
 from itertools import pairwise
 
 import orjson
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from eventstore.checkpoints import Checkpoint
 from eventstore.database import driver
 from eventstore.errors import DamagedCheckpoint, DamagedLog
-from oldgrowth.log.codec import decode
 from oldgrowth.state import snapshot
 from oldgrowth.state.state import State
 from oldgrowth.state.values import same
 from projections import audit, chronicle
 from projections.catalogue import catch_up_all
+from projections.holders import Holders, holders_in
 from projections.sql import Stuck, cursor_of
 from projections.things import THINGS, Thing, things
 from projections.world import fold_to, load_checkpoint
 from service.children import Children
 from service.errors import BadInput
+from service.history.reading import event_of
 from service.history.rerun import Rerun, Tally
 from service.store import Store, Target, open_store
 
@@ -121,6 +122,7 @@ def check_stretch(store: Store, after: int, upto: int, projected: int) -> Report
     report = Report()
     try:
         state = store.state_at(after)
+        held = holders_in(state)
         fold_to(state, store.log, upto)
         for checkpoint in store.checkpoints.all():
             if checkpoint.position == upto and checkpoint.format == snapshot.FORMAT:
@@ -140,7 +142,7 @@ def check_stretch(store: Store, after: int, upto: int, projected: int) -> Report
                 Fault(position, f"re-running does not give event {position}; see `oldgrowth replay`")
             )
         if projected > after:
-            report.faults += _check_audit(store, after, min(upto, projected))
+            report.faults += _check_audit(store, held, after, min(upto, projected))
             if wrong := chronicle.first_wrong(store.log, after, min(upto, projected)):
                 mend = "run `oldgrowth rebuild chronicle`"
                 report.faults.append(Fault(wrong, f"the chronicle's row of event {wrong} is wrong; {mend}"))
@@ -159,22 +161,25 @@ def _fault_of_checkpoint(store: Store, checkpoint: Checkpoint, folded: State) ->
     return None if loaded is None or loaded.manifest == expected else "it is not the state that the log gives"
 
 
-def _check_audit(store: Store, after: int, upto: int) -> list[Fault]:
-    table, segments = audit.audit, store.timeline.segments
+def _check_audit(store: Store, held: Holders, after: int, upto: int) -> list[Fault]:
+    table, undone, timeline = audit.audit, audit.undone, store.timeline
+    columns = [*list(table.c)[:-1], func.tsvector_to_array(table.c.words)]
     for chunk in filter(None, store.log.chunks(after, upto)):
-        query = select(table).where(
-            store.timeline.rows_of(table), table.c.position.between(chunk[0][0], chunk[-1][0])
-        )
+        span = chunk[0][0], chunk[-1][0]
         with store.database.engine.connect() as connection:
+            query = select(*columns).where(timeline.rows_of(table), table.c.position.between(*span))
             stored = {row.position: tuple(row) for row in connection.execute(query)}
-        for position, _, body, _, _ in chunk:
-            owner = next(segment.id for segment in segments if position <= segment.upto)
-            if stored.get(position) != audit.row_of(owner, decode(body)):
-                return [
-                    Fault(
-                        position, f"the audit row of event {position} is wrong; run `oldgrowth rebuild audit`"
-                    )
-                ]
+            query = select(undone).where(timeline.rows_of(undone), undone.c.position.between(*span))
+            undos: dict[int, set[tuple[int, ...]]] = {}
+            for row in connection.execute(query):
+                undos.setdefault(row.position, set()).add(tuple(row))
+        for event in map(event_of, chunk):
+            position = event.position
+            owner = next(segment.id for segment in timeline.segments if position <= segment.upto)
+            is_sound = stored.get(position) == audit.row_of(owner, event, held)
+            if not is_sound or undos.get(position, set()) != set(audit.undone_rows(owner, event)):
+                mend = "run `oldgrowth rebuild audit`"
+                return [Fault(position, f"the audit row of event {position} is wrong; {mend}")]
     return []
 
 

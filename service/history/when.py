@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from oldgrowth.calendar import SEASON_DAYS, SEASONS, date_of, days, hours, minute_of_day, years
+from oldgrowth.language.durations import seconds_in
 from oldgrowth.language.english import suggestion
 from oldgrowth.log.codec import decode
 from oldgrowth.log.events import Event
@@ -14,17 +16,13 @@ from service.errors import BadInput
 from service.store import Store
 
 _FORMS = (
-    "a position (1234), tick:500, checkpoint:NAME, start, now, 2026-12-24T21:00, 2h ago or yesterday 21:00"
+    "a position (1234), tick:500, day 2 of spring, checkpoint:NAME, start, now, 2026-12-24T21:00, 2h ago "
+    "or yesterday 21:00"
 )
-_UNITS = {
-    "seconds": ("s", "sec", "secs", "second", "seconds"),
-    "minutes": ("m", "min", "mins", "minute", "minutes"),
-    "hours": ("h", "hr", "hrs", "hour", "hours"),
-    "days": ("d", "day", "days"),
-    "weeks": ("w", "week", "weeks"),
-}
-_UNIT_OF = {word: unit for unit, words in _UNITS.items() for word in words}
-_SPAN = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,6})?) ?([a-z]+) ?")
+_COUNT = r"([0-9]{1,18}|[0-9]{1,3}(?:,[0-9]{3}){1,5})"
+_GAME_DATE = re.compile(
+    r"(?:([0-9]{1,2}):([0-9]{2}),? )?day ([0-9]{1,4}) of ([a-z]+)(?:,? (?:of )?year ([0-9,]{1,12}))?\.?"
+)
 _DAY_AND_TIME = re.compile(r"(today|yesterday)? ?(?:at )?(?:([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?)?")
 _LOCAL_DATE = re.compile(r"([0-9]{1,2})[/.-]([0-9]{1,2})[/.-]([0-9]{4}|[0-9]{2})\b.*")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -33,6 +31,18 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 @dataclass(frozen=True)
 class Tick:
     number: int
+
+
+@dataclass(frozen=True)
+class GameDate:
+    """With no year, it is the last such date that has come."""
+
+    tick: int  # in the first year, whose first morning is below 0
+    year: int | None
+
+    def tick_by(self, now: int) -> int:
+        passed = max(0, (now - self.tick) // years(1)) if self.year is None else self.year - 1
+        return self.tick + years(passed)
 
 
 @dataclass(frozen=True)
@@ -50,31 +60,44 @@ def time_of(time_us: int) -> datetime:
     return (_EPOCH + timedelta(microseconds=time_us)).astimezone()
 
 
-def parse_when(text: str, now: datetime) -> int | Tick | Named | datetime | None:
+def parse_when(text: str, now: datetime) -> int | Tick | GameDate | Named | datetime | None:
     """None is the head, whatever that is."""
     spaced = " ".join(text.split())
     lower = spaced.lower()
     if lower in ("now", "start"):
         return None if lower == "now" else 1
-    if re.fullmatch(r"[0-9]{1,18}", lower):
-        return int(lower)
-    if tick := re.fullmatch(r"tick: ?([0-9]{1,18})", lower):
-        return Tick(int(tick[1]))
+    if position := re.fullmatch(rf"(?:event )?#?{_COUNT}", lower):
+        return int(position[1].replace(",", ""))
+    if tick := re.fullmatch(rf"tick(?:: ?| ){_COUNT}", lower):
+        return Tick(int(tick[1].replace(",", "")))
+    if game_date := _GAME_DATE.fullmatch(lower):
+        return _parse_game_date(game_date)
     if lower.startswith("checkpoint:"):
         return Named(spaced.partition(":")[2].strip())
     if date := _LOCAL_DATE.fullmatch(lower):
         raise BadInput(_ambiguous(text, *map(int, date.groups())))
     try:
         return _parse_time(lower, now)
-    except (ValueError, OverflowError, KeyError, OSError):
+    except (ValueError, OverflowError, OSError):
         raise BadInput(f"{text!r} is not a WHEN; write {_FORMS}") from None
 
 
+def _parse_game_date(found: re.Match[str]) -> GameDate:
+    hour, minute, day = (int(part or 0) for part in found.groups()[:3])
+    season, year = found[4], None if found[5] is None else int(found[5].replace(",", "") or 0)
+    if season not in SEASONS:
+        raise BadInput(f"there is no season {season!r}.{suggestion(season, SEASONS)}")
+    if not (1 <= day <= SEASON_DAYS and hour < 24 and minute < 60 and year != 0):
+        raise BadInput(
+            f"{found[0]!r} is not in the world's calendar, where a season has {SEASON_DAYS} days, and years start at 1"
+        )
+    midnight = days(SEASONS.index(season) * SEASON_DAYS + day - 1) - minute_of_day(0)
+    return GameDate(midnight + hours(hour) + minute, year)
+
+
 def _parse_time(text: str, now: datetime) -> datetime:
-    span = text.removesuffix(" ago")
-    if span and not _SPAN.sub("", span):
-        parts = [timedelta(**{_UNIT_OF[unit]: float(count)}) for count, unit in _SPAN.findall(span)]
-        return now - sum(parts, timedelta())
+    if (seconds := seconds_in(text.removesuffix(" ago"))) is not None:
+        return now - timedelta(seconds=seconds)
     if text and (match := _DAY_AND_TIME.fullmatch(text)):
         day = now.astimezone().date() - timedelta(days=match[1] == "yesterday")
         hour, minute, second = (int(part or 0) for part in match.groups()[1:])
@@ -117,6 +140,30 @@ class Calendar:
                 raise BadInput(f"the range is reversed: {since!r} comes after {until!r}; swap them")
         return after, upto
 
+    def widest(self, sinces: Sequence[str], untils: Sequence[str]) -> tuple[str | None, str | None]:
+        """The earliest of the one, and the latest of the other."""
+        return (
+            min(sinces, key=lambda text: self._resolve(text).position, default=None),
+            max(untils, key=lambda text: self._resolve(text, may_be_future=True).position, default=None),
+        )
+
+    def why_empty(self, since: str | None, until: str | None) -> str:
+        """For a range that holds no event."""
+        first, last = (text and parse_when(text, self._now) for text in (since, until))
+        start, end = f"after {since!r}" if since else "", f"up to {until!r}" if until else ""
+        said = f"The range is empty: no event comes {' and '.join(filter(None, (start, end)))}."
+        if first != last:
+            return said
+        if isinstance(first, datetime) and first.time() == datetime.min.time():
+            day, next_day = first.date(), first.date() + timedelta(days=1)
+            return f"{said} A date is its first moment; for that whole day, ask since {day} and until {next_day}."
+        if isinstance(first, GameDate):
+            next_date = date_of(first.tick_by(self._last_tick()) + days(1))
+            return f"{said} A date is one moment; for a whole day, ask until {next_date!r}."
+        if isinstance(first, int) and first:
+            return f"{said} For that one event, ask since {first - 1}."
+        return f"{said} The two are the same moment."
+
     def _resolve(self, text: str, may_be_future: bool = False) -> Moment:
         match parse_when(text, self._now):
             case int(position):
@@ -127,6 +174,13 @@ class Calendar:
                 if tick > (last := self._last_tick()):
                     raise BadInput(f"tick {tick} is beyond the head; the log has reached tick {last}")
                 return Moment(self._last_with(lambda event: event.tick, tick), tick)
+            case GameDate() as date:
+                tick = date.tick_by(last := self._last_tick())
+                if tick > last and not may_be_future:
+                    raise BadInput(f"{text!r} has not come yet; the log has reached {date_of(last)}")
+                if tick < 0:  # the world's first day began before the world did
+                    return Moment(1, 0)
+                return Moment(self._last_with(lambda event: event.tick, tick), min(tick, last))
             case Named(name):
                 positions = {
                     checkpoint.name: checkpoint.position for checkpoint in self._store.checkpoints.all()

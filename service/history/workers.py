@@ -16,7 +16,7 @@ from projections.sql import Stuck
 from service.children import BACKGROUND, Children
 from service.errors import BadInput
 from service.history.queries import Queries
-from service.limits import MAX_QUERY_S, MAX_WAITING_QUERIES
+from service.limits import MAX_QUERY_S, MAX_WAITING_QUERIES, TRAIL_WORKERS
 from service.store import Target, open_store
 
 log = logging.getLogger("oldgrowth")
@@ -44,8 +44,9 @@ class Failed(BadInput):
 class Workers:
     """Each starts when it is first needed. One that dies, or takes too long, is replaced and costs no other's work."""
 
-    def __init__(self, target: Target, count: int) -> None:
-        self._target = target
+    def __init__(self, target: Target, count: int, is_patient: bool = False) -> None:
+        """One that `is_patient` gives each question as long as it takes."""
+        self._target, self._is_patient = target, is_patient
         self._free = asyncio.Semaphore(count)
         self._idle: list[Children] = []
         self._asked: set[asyncio.Task[bytes]] = set()
@@ -83,13 +84,14 @@ class Workers:
             is_sound = False
             try:
                 answer = asyncio.wrap_future(worker.submit(_answer, self._target, *question))
-                result = await asyncio.wait_for(answer, MAX_QUERY_S)
+                result = await asyncio.wait_for(answer, None if self._is_patient else MAX_QUERY_S)
                 is_sound = True
             except TimeoutError:
                 advice = "narrow it, or use the command line"
                 raise OutOfReach(f"that took over {MAX_QUERY_S} s, and was stopped; {advice}") from None
             except (BrokenExecutor, OSError):
-                raise OutOfReach("history is out of reach just now; try again in a moment") from None
+                fate = "; the list of undos shows what was done" if self._is_patient else ""
+                raise OutOfReach(f"history is out of reach just now{fate}; try again in a moment") from None
             finally:
                 if is_sound:
                     self._idle.append(worker)
@@ -98,6 +100,19 @@ class Workers:
         if isinstance(result, BadInput):
             raise result
         return result
+
+
+class Pools:
+    """Each sort of work has processes of its own, so that none waits for another."""
+
+    def __init__(self, target: Target) -> None:
+        self.states = Workers(target, 1)  # its copy of the world follows the console's time slider
+        self.trails = Workers(target, TRAIL_WORKERS)
+        self.streams = Workers(target, 1)
+        self.undos = Workers(target, 1, is_patient=True)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(pool.close() for pool in (self.states, self.trails, self.streams, self.undos)))
 
 
 @cache

@@ -13,8 +13,8 @@ from service.doors.web import shapes
 from service.doors.web.receipts import Receipts
 from service.doors.web.sign_ins import RememberedSignIns, SignIns, StoredSignIns
 from service.errors import BadInput, Paused
-from service.history.workers import Workers
-from service.limits import SIGN_IN_DAYS, TRAIL_WORKERS
+from service.history.workers import Pools
+from service.limits import SIGN_IN_DAYS
 from service.store import Store
 
 # Another site's page cannot send a header of its own without asking first, and no site is told that it may.
@@ -36,8 +36,7 @@ class Site:
 
     def __init__(self, store: Store, world: CommittedWorld, admission: Admission, hub: Hub | None) -> None:
         self.store, self.world, self.admission, self.hub = store, world, admission, hub
-        self.states = Workers(store.target, 1)  # it keeps a copy of the world, which the time slider moves
-        self.trails = Workers(store.target, TRAIL_WORKERS)
+        self.workers = Pools(store.target) if hub is None else hub.workers
         self.sign_ins: SignIns = RememberedSignIns(admission) if hub is None else StoredSignIns(admission)
         self.receipts = None if hub is None else Receipts(hub)
         self.streams = 0

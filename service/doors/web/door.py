@@ -13,14 +13,14 @@ import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
-from service.accounts.admission import Admission
+from service.accounts.admission import BANNED_ADDRESS, Admission
 from service.doors.hub import Hub
 from service.doors.web.access import Site
 from service.doors.web.app import make_app
 from service.doors.web.guard import Guard
 from service.limits import BACKLOG, KEEP_ALIVE_S, MAX_CONNECTIONS, MAX_REQUEST_BYTES, REQUEST_TIMEOUT_S
 
-_REFUSAL = b"HTTP/1.1 429 Too Many Requests\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%b"
+_REFUSAL = b"HTTP/1.1 %b\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%b"
 
 
 class _Connection(H11Protocol):
@@ -41,7 +41,8 @@ class _Connection(H11Protocol):
         )
         if refusal := self._admission.admit(transport, MAX_CONNECTIONS if is_proxy else None):
             body = orjson.dumps({"detail": refusal})
-            transport.write(_REFUSAL % (len(body), body))
+            status = b"403 Forbidden" if refusal == BANNED_ADDRESS else b"429 Too Many Requests"
+            transport.write(_REFUSAL % (status, len(body), body))
             transport.close()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -105,4 +106,4 @@ async def showing(
             if isinstance(connection, _Connection):
                 connection.transport.close()
         logging.getLogger("uvicorn").setLevel(logging.CRITICAL)  # of requests that are cut short by this
-        await asyncio.gather(site.states.close(), site.trails.close())
+        await site.workers.close()

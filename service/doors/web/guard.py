@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from service.accounts.admission import TooOften, address_of
+from service.accounts.admission import BANNED_ADDRESS, TooOften, address_of
 from service.doors.web.access import ReadOnly, Site
 from service.doors.web.playing import WebClient
 from service.limits import MAX_REQUEST_BYTES
@@ -33,7 +33,7 @@ class Guard:
         refusal = self._refusal(Headers(scope=scope), scope.get("method") in ("GET", "HEAD"))
         if scope["type"] == "http":
             await self._request(scope, receive, send, refusal)
-        elif answer := self._too_often(scope):
+        elif answer := self._shut_out(scope):
             await answer(scope, receive, send)
         elif (hub := self._site.hub) is None:
             await JSONResponse({"detail": str(ReadOnly())}, 403)(scope, receive, send)
@@ -42,10 +42,13 @@ class Guard:
         else:
             await WebClient(hub, scope, send).run(receive)
 
-    def _too_often(self, scope: Scope) -> JSONResponse | None:
-        """Counts the request."""
+    def _shut_out(self, scope: Scope) -> JSONResponse | None:
+        """Counts the request. Behind a proxy, only here is the client's own address known."""
+        address = address_of(scope["client"][0])
+        if self._site.admission.is_banned(address):
+            return JSONResponse({"detail": BANNED_ADDRESS}, 403)
         try:
-            self._site.admission.count_request(address_of(scope["client"][0]))
+            self._site.admission.count_request(address)
         except TooOften as error:
             return JSONResponse({"detail": str(error)}, 429, {"Retry-After": str(error.wait_s)})
         return None
@@ -90,7 +93,7 @@ class Guard:
             app = JSONResponse({"detail": refusal}, 403)
         elif len(body) > MAX_REQUEST_BYTES:
             app = JSONResponse({"detail": f"a request may have {MAX_REQUEST_BYTES:,} bytes at most"}, 413)
-        await (self._too_often(scope) or app)(scope, receive_again, send_safely)
+        await (self._shut_out(scope) or app)(scope, receive_again, send_safely)
 
 
 def _is_local(host: str) -> bool:

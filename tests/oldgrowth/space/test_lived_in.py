@@ -1,5 +1,7 @@
 """Sleepers, heaps and old marks hide nothing, and stay where they are."""
 
+import re
+
 import pytest
 
 from oldgrowth.limits import MAX_NEARBY_TOUCHED
@@ -20,6 +22,7 @@ def test_a_dozen_sleepers_are_one_phrase_and_hide_neither_the_gate_nor_a_friend(
     view = world.do("newcomer", "look").text
     assert all(words in view for words in ("town gate", "Friend", "rees", "A dozen sleepers lie close by."))
     assert "Sleeper" not in view
+    assert "such as Sleeper0, Sleeper1" in world.do("newcomer", "examine sleepers").text
     assert "fast asleep" in world.do("newcomer", "examine sleeper11").text
     assert "asleep" not in world.do("newcomer", "examine friend").text
 
@@ -90,3 +93,15 @@ def test_holes_by_the_hundred_stay_and_hide_neither_the_trees_nor_a_log():
         assert "holes" in view and "log" in view and "birches" in view, view
     assert world.do("ann", "get log").outcome == "done"
     assert len(world.all("hole")) == 900
+
+
+def test_a_look_counts_heaps_on_open_ground_and_puts_what_is_underfoot_before_the_distance():
+    world = Simulation("woodland")
+    world.do("ann", "look")
+    for kind in ["hole", "stump", "log"] * 60:
+        world.do("admin", f"@spawn {kind} at forest#5000,4994")
+    world.wait(30)
+    world.do("ann", "drop axe")
+    text = world.do("ann", "look").text
+    assert re.findall(r"(\w+ \w+) (?:holes|stumps|logs)", text) in (["dozens of"] * 2, ["dozens of"] * 3), text
+    assert "an axe" in text.partition("You can also make out")[0], text

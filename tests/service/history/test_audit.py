@@ -41,6 +41,13 @@ def story(grove, shared):
         ("--actor alice --verb give", []),
         ("--actor bubba --limit 2", [2, 4]),
         ("--since 8", [9, 10]),
+        ("--since 8 --since 7 --until 8 --until 9", [8, 9]),
+        ("--actor bubba --actor admin --since 3", [4, 5, 7, 10]),
+        ("--verb fell --verb drop", [4, 8, 9]),
+        ("--entity oak --entity elm --since 1", [4, 6, 8]),
+        ("--near elm --near oak --radius 0", [4, 6, 8]),
+        ("--not-actor alice --not-actor admin --not-verb join --not-verb give", [4, 10]),
+        ("--changed --actor alice --since 3", [8, 9]),
     ],
 )
 def test_filters_combine(story, filters, positions):
@@ -183,7 +190,133 @@ def test_a_worlds_own_verb_is_told_from_the_builders_of_the_same_name(grove, edi
     assert grove.column("verb", "audit", "--verb", "@move") == ["@move"]
 
 
-def test_an_undo_takes_a_verb_exactly_as_it_is_named(grove):
+@pytest.mark.parametrize("verb", ["move", "Move", "@move"])
+def test_an_undo_takes_a_verb_as_a_listing_does(grove, verb):
     grove.play("admin: @move oak field#5,5")
-    head, outcome = grove.head(), grove("undo", "--verb", "move", "--apply")
-    assert ("Did you mean '@move'" in outcome.err, grove.head()) == (True, head)
+    assert (
+        grove.column("position", "undo", "--verb", verb)
+        == grove.column("position", "audit", "--verb", verb)
+        == [4]
+    )
+
+
+def test_an_unknown_verb_is_named_and_an_undo_does_not_go_ahead_without_its_exception(story):
+    assert "Did you mean 'fell'?" in story("audit", "--verb", "fel").err
+    assert "Did you mean 'fell'?" in story.complaint(
+        "undo", "--actor", "bubba", "--not-verb", "fel", "--apply"
+    )
+
+
+def test_a_range_that_can_hold_nothing_says_how_to_ask_for_the_day(story):
+    day = story.last("audit")["time"][:10]
+    outcome = story("audit", "--since", day, "--until", day)
+    assert (outcome.out, "range is empty" in outcome.err, "whole day" in outcome.err) == ("", True, True)
+
+
+@pytest.mark.parametrize(
+    "command", ["state --kind tree --kind axe", "audit --limit 1 --limit 2", "status --at 1 --at 2"]
+)
+def test_an_option_that_takes_one_value_drops_none_in_silence(story, command):
+    assert "was given twice" in story.complaint(*command.split())
+
+
+def test_a_setting_that_is_overruled_says_so(story):
+    outcome = story("--timeline", "other", "status", "--timeline", "main")
+    assert (outcome.status, "--timeline was given twice" in outcome.err) == (0, True)
+
+
+def test_what_was_typed_is_searched_by_its_words(grove):
+    lines = [
+        "say Burn the COMMONS!",
+        "shout burning 100% of it",
+        "say Straße café 森を焼く",
+        "emote isn't a\\b",
+        "dig",
+    ]
+    grove.play("\n".join(f"bubba: {line}" for line in lines))
+    for words, found in {
+        "commons burn": [0],
+        "burn*": [0, 1],
+        "100%": [1],
+        "STRASSE cafe\u0301": [2],
+        "焼く": [2],
+        "isn't a\\b": [3],
+        "dig": [4],
+        "x' | 'burn": [],
+    }.items():
+        assert grove.column("command", "audit", "--text", words) == [lines[index] for index in found], words
+    assert grove.column("command", "audit", "--text", "dig", "--text", "café") == [lines[2], lines[4]]
+    assert grove.column("command", "audit", "--speech") == lines[:4]
+    assert "no word" in grove.complaint("audit", "--text", "?!")
+    grove.play("alice: say burn")
+    assert grove.column("actor", "redact", "--actor", "Bubba", "--actor", "alice", "--apply") == [
+        "bubba",
+        "alice",
+    ]
+    assert grove.rows("audit", "--text", "burn*") == []
+    assert grove.last("verify")["ok"]
+
+
+def test_events_are_counted_and_each_key_is_a_filter(story):
+    assert story.rows("audit", "--count-by", "actor", "--since", 3) == [
+        {"key": key, "count": count} for key, count in (("alice", 3), ("bubba", 3), ("admin", 1))
+    ]
+    assert story.rows("audit", "--count-by", "verb", "--limit", 1) == [{"key": "fell", "count": 2}]
+    assert (
+        story.last("audit", "--count-by", "place", "--actor", "alice", "--verb", "fell")["key"]
+        == "field#1150,1050"
+    )
+    hours = story.rows("audit", "--count-by", "hour")
+    assert sum(hour["count"] for hour in hours) == 10
+    assert len(story.rows("audit", "--since", min(hour["key"] for hour in hours))) == 10
+
+
+def test_an_event_involves_whatever_holds_its_things_however_deep_and_custody_follows_the_bag(grove):
+    grove.play("""
+        admin: @spawn bag as sack at bubba
+        admin: @spawn bag as purse at sack
+        admin: @move blade purse
+        admin: @set blade colour=red
+        bubba: give sack to alice
+    """)
+    grove.rows("fork", "other")
+    for timeline in ("main", "other"):
+        on = "--timeline", timeline
+        grove.play("admin: @set blade colour=blue\nadmin: @destroy blade", *on)
+        assert grove.column("position", "audit", "--entity", "bubba", "--since", 3, *on) == [4, 5, 6, 7, 8]
+        assert grove.column("position", "audit", "--entity", "alice", "--since", 3, *on) == [8, 9, 10]
+        assert grove.last("verify", *on)["ok"]
+    holders = grove.rows("custody", "Blade")
+    assert [(row["position"], row["actor"], row["holder"]) for row in holders] == [
+        (1, "admin", "field"),
+        (6, "admin", "purse"),
+        (10, "admin", None),
+    ]
+    assert [(row["name"], row["holder"]) for row in holders[1]["within"]] == [
+        ("purse", "sack"),
+        ("sack", "bubba"),
+        ("sack", "alice"),
+    ]
+
+
+def test_names_and_times_are_taken_as_the_product_shows_them(cli):
+    cli.play(
+        "alice: fell tree\nwait 1500\nadmin: @move alice square\nalice: say hello\nadmin: @destroy gudrun",
+        "woodland",
+    )
+    for shown, plain in (
+        (["--actor", "Alice", "--verb", "Say"], ["--actor", "alice", "--verb", "say"]),
+        (["--actor", "Gudrun Pike"], ["--actor", "gudrun"]),
+        (["--near", "market square"], ["--near", "square"]),
+        (["--near", "Crossroads", "--radius", 60], ["--near", "forest#5000,4952", "--radius", 60]),
+        (["--near", "4995,4994"], ["--near", "forest#4995,4994"]),
+        (["--near", "the commons", "--actor", "alice"], ["--actor", "alice", "--until", "tick:0"]),
+        (["--since", "#130", "--until", "tick:1,440"], ["--since", 130, "--until", "tick:1440"]),
+        (["--since", "day 2 of spring"], ["--since", "tick 960"]),
+        (["--until", "08:00, day 2 of spring, year 1"], ["--until", "tick:1440"]),
+    ):
+        found = [row for row in cli.column("position", "audit", *shown) if row > 1]
+        assert found == [row for row in cli.column("position", "audit", *plain) if row > 1] != [], shown
+    assert cli.last("state", "Market Square")["name"] == "square"
+    assert cli.last("audit", "--count-by", "place", "--verb", "fell", "--people")["key"] == "the Commons"
+    assert "Did you mean 'crossroads'?" in cli.complaint("audit", "--near", "crosroads")

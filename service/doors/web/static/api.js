@@ -3,19 +3,26 @@ export class Refused extends Error {
     super(detail);
     this.status = status;
   }
+
+  /** Whether it is about what was asked, and not about the server or the sign-in. */
+  get isAboutTheQuestion() {
+    return [400, 404, 409, 422].includes(this.status);
+  }
 }
 
 export async function call(method, path, values = {}) {
   const given = Object.entries(values).filter(([, value]) => value || value === 0);
   const isRead = method === "GET";
-  const response = await fetch(`api/v1/${path}${isRead ? `?${new URLSearchParams(given)}` : ""}`, {
+  const query = new URLSearchParams(given.flatMap(([key, value]) => [value].flat().map((each) => [key, each])));
+  const response = await fetch(`api/v1/${path}${isRead ? `?${query}` : ""}`, {
     method,
     headers: { "Content-Type": "application/json", "X-Requested-With": "console" },
     body: isRead ? null : JSON.stringify(Object.fromEntries(given)),
-  });
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Refused(response.status, answer.detail ?? response.statusText);
-  return answer;
+  }).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (response?.ok && (answer || response.status === 204)) return answer;
+  // An answer that is not ours is a proxy's, for a server that it cannot reach.
+  throw answer?.detail ? new Refused(response.status, answer.detail) : new Refused(0, "The server is out of reach.");
 }
 
 export const get = (path, values) => call("GET", path, values);

@@ -1,9 +1,14 @@
-// Signing in, the header, and the time slider.
+// Signing in, the header, the tabs, and the time slider.
 import { about, call, coalesced, get } from "./api.js";
+import "./casework.js";
 import { byId, fill, make } from "./dom.js";
+import "./gazette.js";
+import { reveal } from "./links.js";
 import { goTo, setPath, setZone } from "./map.js";
-import { reveal, startPanels } from "./panels.js";
-import { change, moment, urlOf, view, watch } from "./view.js";
+import "./thing.js";
+import { shownTime, withZone } from "./times.js";
+import { pinnedSpan, showFilters } from "./trail.js";
+import { change, moment, step, urlOf, view, watch, when } from "./view.js";
 
 const POLL_MS = 1500, FRAME_MS = 120, FRAMES = 150;
 const slider = byId("slider");
@@ -15,9 +20,12 @@ function notify(text) {
   hiding = setTimeout(() => (byId("notice").hidden = true), 5000);
 }
 
+/** When a sign-in ends the page starts afresh, so that whoever comes next finds nothing of it. */
 function complain(error) {
-  if (error?.status === 401 || error?.status === 403) askToSignIn(error.status === 403 ? error.message : "");
-  else notify(error?.status ? error.message : "The server is out of reach.");
+  const isShutOut = error?.status === 401 || error?.status === 403;
+  if (isShutOut && view.person) location.reload();
+  else if (!view.person) askToSignIn(error?.status === 401 ? "" : error?.message);
+  else notify(error?.status === 0 ? `${error.message} Trying again…` : error?.message);
 }
 
 addEventListener("error", ({ error }) => error && complain(error));
@@ -50,12 +58,14 @@ async function start() {
   [byId("sign-in").hidden, byId("console").hidden] = [true, false];
   byId("world").textContent = outline.world + (person.read_only ? " (read-only)" : "");
   byId("sign-out").textContent = `Sign out ${person.name}`;
-  change({ seen: outline.head, at: view.at && Math.max(1, Math.min(Math.round(view.at), outline.head)) });
+  change({ person, world: outline.world, seen: outline.head });
   if (!outline.zones.some(({ name }) => name === view.zone) && outline.zones.length) {
     enter(outline.players.find(({ zone }) => zone)?.zone ?? outline.zones[0].name);
   }
   showOutline();
-  startPanels(person, outline.world);
+  showTab();
+  showFilters();
+  loadOutline();
   loadPath();
 }
 
@@ -79,9 +89,9 @@ function showOutline() {
   offer("follow", view.follow, [["", "Follow nobody"], ...[...names].map((name) => [name, `Follow ${name}`])]);
   setZone(outline.zones.find(({ name }) => name === view.zone));
   byId("date").textContent = slider.ariaValueText = outline.date;
-  const time = new Date(outline.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  if (view.at > view.seen) notify(`This console has reached only event ${view.seen}. It will go on to ${view.at} when it has that.`);
   byId("position").textContent =
-    `event ${outline.position.toLocaleString()} of ${view.seen.toLocaleString()} · tick ${outline.tick.toLocaleString()} · ${time}`;
+    `event ${outline.position.toLocaleString("en")} of ${view.seen.toLocaleString("en")} · tick ${outline.tick.toLocaleString("en")} · ${shownTime(outline.time)}`;
   showSlider();
 }
 
@@ -95,7 +105,7 @@ let followed = view.follow && view.x !== null ? null : "";
 
 const loadOutline = coalesced(async () => {
   if (byId("console").hidden) return;
-  outline = await get("outline", { at: view.at });
+  outline = await get("outline", { at: when() });
   change({ seen: outline.head });
   showOutline();
   const player = outline.players.find(({ name }) => name === view.follow), key = JSON.stringify(player);
@@ -103,36 +113,36 @@ const loadOutline = coalesced(async () => {
   followed = key ?? "";
 }, 60);
 
-const loadPath = coalesced(async () => setPath(view.follow ? (await about("path", view.follow)).steps : []), POLL_MS / 3);
+const loadPath = coalesced(async () => setPath(view.follow && view.seen ? (await about("path", view.follow)).steps : []), POLL_MS / 3);
 
 const slideTo = (position) => change({ at: position >= view.seen ? null : Math.max(1, position) });
 
-function play(isOn) {
+function showPlaying() {
   clearInterval(playing);
-  playing = null;
-  byId("play").textContent = isOn ? "Pause" : "Play";
-  if (!isOn) return;
+  byId("play").textContent = view.isPlaying ? "Pause" : "Play";
+  if (!view.isPlaying) return;
   if (!view.at) slideTo(1);
   const stride = Math.ceil((view.seen - moment()) / FRAMES);
-  playing = setInterval(() => (view.at ? slideTo(view.at + stride) : play(false)), FRAME_MS);
+  playing = setInterval(() => (view.at ? slideTo(view.at + stride) : change({ isPlaying: false })), FRAME_MS);
 }
 
 slider.oninput = () => {
-  play(false);
+  change({ isPlaying: false });
   slideTo(+slider.value);
 };
 byId("back").onclick = () => slideTo(moment() - 1);
 byId("on").onclick = () => slideTo(moment() + 1);
-byId("live").onclick = () => change({ at: null });
-byId("play").onclick = () => play(!playing);
+byId("live").onclick = () => change({ at: null, isPlaying: false });
+byId("play").onclick = () => change({ isPlaying: !view.isPlaying });
 byId("zone").onchange = ({ target }) => enter(target.value);
-byId("follow").onchange = ({ target }) => change({ follow: target.value || null, actor: target.value || null });
+byId("follow").onchange = ({ target }) => step({ follow: target.value || null, actor: target.value || null });
 
 byId("jump").onsubmit = async (event) => {
   event.preventDefault();
-  const { position, head } = await get("outline", { at: event.target.when.value });
+  const typed = event.target.when.value, { position, tick, head } = await get("outline", { at: withZone(typed, true) });
+  const isByTick = /^\s*tick|day \d/i.test(typed);
   change({ seen: head });
-  slideTo(position);
+  step({ at: position < head || isByTick ? position : null, tick: isByTick ? tick : null, isPlaying: false });
 };
 
 byId("find").onsubmit = async (event) => {
@@ -141,12 +151,12 @@ byId("find").onsubmit = async (event) => {
   const [, zone, x, y] = /^(?:(.+)#)?(\d+), ?(\d+)$/.exec(name) ?? [];
   if (x) return goTo({ zone: zone ?? view.zone, point: [+x, +y] });
   if (!name) return;
-  change({ thing: name, tab: "thing" });
-  await reveal(name);
+  const found = await reveal(name);
+  if (found.name) step({ thing: found.name, tab: "thing" });
 };
 
 byId("share").onclick = async () => {
-  change({ at: moment() });
+  change({ at: moment(), tick: view.tick, ...pinnedSpan() });
   try {
     await navigator.clipboard.writeText(urlOf(view));
     notify("Copied a link to this moment.");
@@ -155,8 +165,19 @@ byId("share").onclick = async () => {
   }
 };
 
+function showTab() {
+  for (const tab of byId("tabs").children) {
+    const isShown = tab.value === (view.tab ?? "trail");
+    tab.ariaPressed = isShown;
+    byId(tab.value).hidden = !isShown;
+  }
+}
+
+for (const tab of byId("tabs").children) tab.onclick = () => step({ tab: tab.value });
+watch(["tab"], showTab);
+watch(["isPlaying"], showPlaying);
 watch(["at"], showSlider);
-watch(["at", "follow"], loadOutline);
+watch(["at", "tick", "follow", "undos"], loadOutline);
 watch(["zone"], () => outline && showOutline());
 watch(["follow", "seen"], loadPath);
 setInterval(() => document.hidden || loadOutline(), POLL_MS);

@@ -12,3 +12,5 @@ export function fill(element, ...children) {
 }
 
 export const button = (label, onclick, className = "") => make("button", { type: "button", className, onclick }, label);
+export const dim = (...text) => make("p", { className: "dim" }, text);
+export const alarm = (text) => make("p", { className: "alarm" }, text);

@@ -2,8 +2,9 @@
 import { about, coalesced } from "./api.js";
 import { button, byId, fill, make } from "./dom.js";
 import { swatch } from "./glyphs.js";
+import { drawLayer, layerLoader } from "./layer.js";
 import { areaOf, drawGround, drawRooms, drawThings, isBlock, label, radiusOf, sceneryOf } from "./scenery.js";
-import { change, moment, pointOf, view, watch } from "./view.js";
+import { FILTERS, change, moment, pointOf, step, view, watch } from "./view.js";
 
 const WORLD_M = 2 ** 20, MIN_SCALE = 0.0005, MAX_SCALE = 64, MARGIN = 1.3;
 const canvas = byId("map"), pen = canvas.getContext("2d");
@@ -44,13 +45,19 @@ function findRoom() {
   if (isWanted) change({ x: middle("x"), y: middle("y") });
 }
 
-const load = coalesced(async () => {
-  if (!zone || zone.name !== view.zone || !moment()) return;
+function areaInView() {
   const [wide, high] = [canvas.clientWidth, canvas.clientHeight].map((pixels) => (pixels * MARGIN) / 2 / scale() + 6);
   const [west, south, east, north] = [view.x - wide, view.y - high, view.x + wide, view.y + high]
     .map((metres) => clamp(Math.round(metres), 0, WORLD_M - 1));
+  return { west, south, east, north };
+}
+
+const loadLayer = layerLoader(areaInView, redraw);
+
+const load = coalesced(async () => {
+  if (!zone || zone.name !== view.zone || !view.seen) return;
   try {
-    scenery = sceneryOf(await about("map", zone.name, { at: moment(), west, south, east, north }));
+    scenery = sceneryOf(await about("map", zone.name, { at: moment(), ...areaInView() }));
     findRoom();
   } catch (error) {
     if (error.status !== 404) throw error;
@@ -80,6 +87,7 @@ function draw() {
   if (scenery.ground) drawGround(pen, scenery, zone.size, place);
   drawRooms(pen, scenery.rooms, place, across);
   drawThings(pen, shown.filter(({ glyph }) => glyph.layer < 3), place, across);
+  drawLayer(pen, scenery, place);
   drawPath();
   drawThings(pen, shown.filter(({ glyph }) => glyph.layer >= 3), place, across);
   drawNames(shown);
@@ -156,7 +164,7 @@ function pickNext(kind) {
 }
 
 function choose(thing) {
-  if (thing) change({ thing: thing.name, tab: "thing" });
+  if (thing) step({ thing: thing.name, tab: "thing" });
 }
 
 /** What is under a pixel, topmost first. */
@@ -240,3 +248,5 @@ new ResizeObserver(refresh).observe(canvas);
 watch(["zone", "x", "y", "scale", "at"], refresh);
 watch(["seen"], () => view.at || load());
 watch(["thing"], redraw);
+watch(["layer", "zone", "x", "y", "scale", "seen", ...FILTERS], loadLayer);
+byId("key").open = matchMedia("(min-width: 861px)").matches;

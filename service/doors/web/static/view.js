@@ -1,9 +1,9 @@
 // What the console is showing. All of it is in the URL, so any view can be shared.
-export const FILTERS = ["actor", "verb", "entity", "since", "until", "near", "everyone", "refused"];
-const NUMBERS = ["at", "x", "y", "scale"];
-const KEYS = ["zone", ...NUMBERS, "thing", "follow", "tab", ...FILTERS];
+export const FILTERS = ["text", "actor", "verb", "entity", "since", "until", "near", "everyone", "speech", "refused"];
+const NUMBERS = ["at", "tick", "x", "y", "scale"];
+const KEYS = ["zone", ...NUMBERS, "thing", "follow", "tab", "by", "layer", ...FILTERS];
 
-/** With no `at`, it follows the present. `scale` is in pixels to the metre. */
+/** With no `at`, it follows the present. `tick` may be later than that event's. `scale` is in pixels to the metre. */
 export const view = {};
 const listeners = [];
 let saving;
@@ -20,22 +20,39 @@ export function urlOf(shown) {
   return new URL(`#${new URLSearchParams(pairs)}`, location.href).href;
 }
 
-export function change(values) {
+function save() {
+  clearTimeout(saving);
+  saving = null;
+  history.replaceState(null, "", urlOf(view));
+}
+
+export function change(given) {
+  const values = "at" in given ? { tick: null, ...given } : given;
   const changed = Object.keys(values).filter((key) => view[key] !== values[key]);
   Object.assign(view, values);
-  saving ??= setTimeout(() => {
-    saving = null;
-    history.replaceState(null, "", urlOf(view));
-  }, 350);
+  saving ??= setTimeout(save, 350);
   for (const [keys, listener] of listeners) if (keys.some((key) => changed.includes(key))) listener();
 }
 
-/** Besides the keys of the URL, there is `seen`: the position of the latest event that is known. */
+/** A change that the browser's Back button undoes. With no values, it only gives Back something to do. */
+export function step(values = {}) {
+  const keys = Object.keys(values);
+  if (keys.length && keys.every((key) => view[key] === values[key])) return;
+  save();
+  history.pushState(null, "", location.href);
+  change(values);
+}
+
+/** Besides the keys of the URL, there are `seen` (the latest event that is known), `undos` (the last made here), `isPlaying`, `person` and `world`. */
 export function watch(keys, listener) {
   listeners.push([keys, listener]);
 }
 
-export const moment = () => view.at ?? view.seen;
+/** A link may be to an event that a replica does not have yet. */
+export const moment = () => Math.max(1, Math.min(Math.round(view.at ?? view.seen), view.seen));
+
+/** The moment as a WHEN, for what turns with the ticks though no event does. */
+export const when = () => (!view.at || view.at > view.seen ? null : view.tick === null ? moment() : `tick:${view.tick}`);
 
 export function pointOf(place) {
   const [, zone, x, y] = /^(.*)#(\d+),(\d+)/.exec(place ?? "") ?? [];
@@ -43,4 +60,4 @@ export function pointOf(place) {
 }
 
 Object.assign(view, fromUrl());
-addEventListener("hashchange", () => change(fromUrl()));
+addEventListener("popstate", () => change({ ...fromUrl(), isPlaying: false }));
