@@ -20,7 +20,7 @@ SMALL, LARGE = 100_000, 1_000_000
 PLAYERS = 50
 
 
-def _set_up() -> str:
+def set_up() -> str:
     lines = []
     for i in range(PLAYERS):
         spot = f"field#{1000 + 1000 * i},5000"
@@ -34,7 +34,7 @@ def _set_up() -> str:
     return "\n".join(lines + ["rare: drop sword", "rare: get sword"] * 50)
 
 
-def _play(events: int) -> str:
+def play(events: int) -> str:
     """Things are moved, made and destroyed, and people talk."""
     day = [
         "get ball",
@@ -94,10 +94,10 @@ def _peaks(database: Database) -> dict[str, float]:
 
 def measure() -> Iterator[Figure]:
     with scratch_database() as database:
-        oldgrowth(database, "run", "sandbox", "--script", "-", script=f"{_set_up()}\n{_play(SMALL)}")
+        oldgrowth(database, "run", "sandbox", "--script", "-", script=f"{set_up()}\n{play(SMALL)}")
         with open_store(Target(database.address)) as store:
             small_costs, small_peaks = _costs(store), _peaks(database)
-            oldgrowth(database, "run", "--script", "-", script=_play(LARGE - SMALL))
+            oldgrowth(database, "run", "--script", "-", script=play(LARGE - SMALL))
             head = store.log.head().position
             works = lambda: fold_to(State(), store.log, head), partial(read_and_parse, store, 0, head)
             ours, floor = best_seconds(*works, rounds=3)

@@ -11,11 +11,11 @@ import pytest
 
 from tests.support import PATIENCE_S
 
-_PACKAGES = {"tt++": "tintin++", "ssh": "openssh-client"}
+_PACKAGES = {"tt++": "tintin++", "ssh": "openssh-client", "nginx": "nginx-light"}
 
 
 def program(name):
-    return shutil.which(name) or shutil.which(name, path="/usr/games")
+    return shutil.which(name) or shutil.which(name, path="/usr/games:/usr/sbin")
 
 
 def needs(*names):

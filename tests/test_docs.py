@@ -2,6 +2,7 @@
 
 A `console` block is a transcript: each `$ ` line is run, in one folder for the whole page. A block that
 follows `<!-- file: NAME -->` is written to that file, and one that follows `<!-- append: NAME -->` added to it.
+After `<!-- a new database -->`, the page starts with no world again.
 """
 
 import os
@@ -20,7 +21,8 @@ from service.cli import build_commands
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(?:<!-- (file|append): (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
+NEW_DATABASE = "<!-- a new database -->"
+BLOCK = re.compile(rf"(?:<!-- (file|append): (\S+) -->\n)?```(\w+)\n(.*?)```|{NEW_DATABASE}", re.DOTALL)
 # What differs from run to run: the wall clock, and hashes over it or over source files.
 VARYING = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+\+00:00|\b[0-9a-f]{64}\b|<world \w+>| in \d+\.\d+s")
 
@@ -34,6 +36,8 @@ def test_each_transcript_is_what_really_happens(page, tmp_path, new_url):
 
     def perform(block):
         action, file, language, text = block.groups()
+        if block[0] == NEW_DATABASE:
+            env["OLDGROWTH_DATABASE_URL"] = new_url()
         if action:
             with (tmp_path / file).open("w" if action == "file" else "a") as out:
                 out.write(text)

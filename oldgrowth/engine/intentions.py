@@ -112,8 +112,9 @@ class Firing(Intention):
         self.may_change = NOTHING if rule.decides else ANYTHING
 
     def validate(self, act: "Act") -> None:
-        if not self.timer.every:  # it is spent, whatever comes of it
+        if self.is_offered or not self.timer.every:  # its owner may be gone by the end, as a burnt tree is
             act._place = act.actor.place
+        if not self.timer.every:  # it is spent, whatever comes of it
             act._scope.journal.drop_timer(self.timer)
 
     def apply(self, act: "Act") -> None:

@@ -20,8 +20,8 @@ By = Literal["actor", "verb", "place", "hour"]
 WAYS: tuple[By, ...] = get_args(By)
 _SQUARE_M = 100
 _QUARTER_US = 900_000_000  # every time zone is a whole number of these from UTC
-_MAP_CELLS = 64
-_LEAST_CELL_M = 4
+_MAP_CELLS = 48
+_LEAST_CELL_M = 8
 
 
 def counts(search: Search, by: By) -> list[tuple[str | None, int]]:

@@ -208,7 +208,10 @@ async def events(
         raise BadInput(f"event {start} is beyond the head; the last event is {head}")
     if site.streams >= MAX_STREAMS:
         raise HTTPException(429, f"there are {MAX_STREAMS} streams open already; close one first")
-    return StreamingResponse(_stream(site, credential, start, None if follow else head), media_type=_STREAM)
+    stream = _stream(site, credential, start, None if follow else head)
+    return StreamingResponse(
+        stream, headers={"X-Accel-Buffering": "no"}, media_type=_STREAM
+    )  # or nginx holds it
 
 
 async def _stream(

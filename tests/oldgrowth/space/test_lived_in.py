@@ -103,5 +103,7 @@ def test_a_look_counts_heaps_on_open_ground_and_puts_what_is_underfoot_before_th
     world.wait(30)
     world.do("ann", "drop axe")
     text = world.do("ann", "look").text
-    assert re.findall(r"(\w+ \w+) (?:holes|stumps|logs)", text) in (["dozens of"] * 2, ["dozens of"] * 3), text
+    assert re.findall(r"(\w+ \w+) (?:holes|stumps|logs)", text) in (["dozens of"] * 2, ["dozens of"] * 3), (
+        text
+    )
     assert "an axe" in text.partition("You can also make out")[0], text

@@ -1,5 +1,8 @@
 import pytest
 
+from service.control.requests import UndoEach
+from service.history.undo import operations
+
 
 def results(cli, *args):
     return [(row["position"], row["result"]) for row in cli.rows("undo", *args)]
@@ -177,3 +180,20 @@ def test_painting_mowing_and_a_walk_are_undone(cli):
     assert set(cli.column("result", "undo", "--since", "3", "--apply")) == {"undone"}
     assert cli.digest() == before
     assert cli.last("verify")["ok"]
+
+
+def test_an_undo_that_is_cut_short_says_what_it_did_and_can_be_finished(grove, monkeypatch):
+    grove.play("bubba: dig\n" * 3)
+    perform = UndoEach.perform
+
+    async def once(request, live):
+        if request.operation:
+            raise KeyboardInterrupt
+        return await perform(request, live)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(operations, "_UNDOS_PER_REQUEST", 2)
+        patch.setattr(UndoEach, "perform", once)
+        outcome = grove("undo", "--verb", "dig", "--apply")
+    assert (outcome.status, "operation 7 had undone at least 2 events" in outcome.err) == (130, True)
+    assert results(grove, "--verb", "dig", "--apply") == [(4, "undone")]

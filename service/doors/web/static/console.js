@@ -1,13 +1,14 @@
 // Signing in, the header, the tabs, and the time slider.
-import { about, call, coalesced, get } from "./api.js";
+import { Refused, about, call, coalesced, get } from "./api.js";
 import "./casework.js";
 import { byId, fill, make } from "./dom.js";
+import { pinnedSpan } from "./filters.js";
 import "./gazette.js";
 import { reveal } from "./links.js";
 import { goTo, setPath, setZone } from "./map.js";
 import "./thing.js";
 import { shownTime, withZone } from "./times.js";
-import { pinnedSpan, showFilters } from "./trail.js";
+import { showFilters } from "./trail.js";
 import { change, moment, step, urlOf, view, watch, when } from "./view.js";
 
 const POLL_MS = 1500, FRAME_MS = 120, FRAMES = 150;
@@ -28,8 +29,13 @@ function complain(error) {
   else notify(error?.status === 0 ? `${error.message} Trying again…` : error?.message);
 }
 
-addEventListener("error", ({ error }) => error && complain(error));
-addEventListener("unhandledrejection", ({ reason }) => complain(reason));
+for (const type of ["error", "unhandledrejection"]) {
+  addEventListener(type, (event) => {
+    const error = event.error ?? event.reason;
+    if (error instanceof Refused) event.preventDefault(); // it is no fault of the page's
+    if (error) complain(error);
+  });
+}
 
 function askToSignIn(reason) {
   [byId("sign-in").hidden, byId("console").hidden] = [false, true];
@@ -105,8 +111,10 @@ let followed = view.follow && view.x !== null ? null : "";
 
 const loadOutline = coalesced(async () => {
   if (byId("console").hidden) return;
-  outline = await get("outline", { at: when() });
+  const asked = when();
+  outline = await get("outline", { at: asked });
   change({ seen: outline.head });
+  if (asked !== when()) loadOutline();
   showOutline();
   const player = outline.players.find(({ name }) => name === view.follow), key = JSON.stringify(player);
   if (player && followed !== null && key !== followed) goTo(player);
@@ -156,7 +164,7 @@ byId("find").onsubmit = async (event) => {
 };
 
 byId("share").onclick = async () => {
-  change({ at: moment(), tick: view.tick, ...pinnedSpan() });
+  change({ at: moment(), tick: view.tick, ...(await pinnedSpan()) });
   try {
     await navigator.clipboard.writeText(urlOf(view));
     notify("Copied a link to this moment.");

@@ -1,4 +1,5 @@
 // The trail's filters, as the API takes them. The list, the counts, the map's layer and an undo all ask by these.
+import { get } from "./api.js";
 import { withZone } from "./times.js";
 import { FILTERS, view } from "./view.js";
 
@@ -24,4 +25,11 @@ export function wanted() {
 export function picksSomething() {
   const { actor, verb, entity, near, text, since, until, speech } = wanted();
   return [actor, verb, entity, near, text, since, until, speech].flat().some(Boolean);
+}
+
+/** Since and Until as positions, which mean the same on any day and in any time zone. */
+export async function pinnedSpan() {
+  if (!view.since && !view.until) return {};
+  const { since, until } = wanted(), span = await get("audit", { since, until, limit: 1 });
+  return { since: view.since && String(span.since), until: view.until && String(span.until) };
 }

@@ -19,7 +19,7 @@ const load = coalesced(async () => {
   if (key === shownKey) return;
   shownKey = key;
   const turn = (label, days, disabled) => Object.assign(button(label, () => turnTo(tick + days * DAY_TICKS)), { disabled });
-  fill(byId("gazette"), make("nav", {}, turn("‹ Previous day", -1, tick === 0), turn("Next day ›", 1, !view.at)), make("article", {},
+  fill(byId("gazette"), make("nav", {}, turn("Previous day", -1, tick === 0), turn("Next day", 1, !view.at)), make("article", {},
     make("h2", {}, `The ${view.world} Gazette`),
     make("p", { className: "dateline" }, date),
     stories.length === 0 && make("p", {}, "There is no news."),

@@ -39,7 +39,7 @@ export function drawLayer(pen, scenery, place) {
   for (const [[west, south, east, north], count] of areas) {
     const [[left, low], [right, high]] = [place(west, south), place(east, north)];
     const [wide, tall] = [right - left, high - low].map((pixels) => Math.max(Math.abs(pixels), LEAST_PIXELS));
-    pen.fillStyle = `rgb(255 70 50 / ${0.3 + (0.5 * Math.log(count)) / Math.log(most)})`;
+    pen.fillStyle = `rgb(255 70 50 / ${0.4 + (0.4 * Math.log(count)) / Math.log(most)})`;
     pen.fillRect((left + right - wide) / 2, (low + high - tall) / 2, wide, tall);
   }
 }

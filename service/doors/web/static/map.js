@@ -246,7 +246,7 @@ function refresh() {
 
 new ResizeObserver(refresh).observe(canvas);
 watch(["zone", "x", "y", "scale", "at"], refresh);
-watch(["seen"], () => view.at || load());
+watch(["seen"], () => scenery?.position === moment() || load());
 watch(["thing"], redraw);
 watch(["layer", "zone", "x", "y", "scale", "seen", ...FILTERS], loadLayer);
 byId("key").open = matchMedia("(min-width: 861px)").matches;

@@ -10,7 +10,7 @@ import { shownTime } from "./times.js";
 import { moment, step, view, watch } from "./view.js";
 
 const MOST_HOLDERS = 50;
-let shownKey;
+let shownKey, shownAt;
 
 export const loadThing = coalesced(async () => {
   const name = view.thing, at = moment();
@@ -23,7 +23,7 @@ export const loadThing = coalesced(async () => {
   const parts = await Promise.all(["state", "why", "custody"].map((route) => about(route, name, { at }).catch(unlessAbsent)));
   const key = JSON.stringify([name, parts]);
   if (key !== shownKey) fill(byId("thing"), thingPage(name, ...parts));
-  shownKey = key;
+  [shownKey, shownAt] = [key, at];
   markMoment();
 }, 100);
 
@@ -60,5 +60,5 @@ function thingPage(name, thing, why, custody) {
   ];
 }
 
-watch(["tab", "thing", "at"], loadThing);
-watch(["seen"], () => (view.at && shownKey !== undefined) || loadThing());
+watch(["tab", "thing", "at", "undos"], loadThing);
+watch(["seen"], () => shownAt === moment() || loadThing());

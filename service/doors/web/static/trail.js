@@ -17,11 +17,6 @@ const asked = () => ({ ...wanted(), refused: view.refused });
 const page = (order, cursor, limit = PAGE) => get("audit", { ...asked(), order, cursor, limit });
 const keyNow = () => JSON.stringify([filtersKey(), view.undos]);
 
-/** The positions that `Since` and `Until` stood for when the list was made. */
-export function pinnedSpan() {
-  return trail.since === undefined ? {} : { since: view.since && String(trail.since), until: view.until && String(trail.until) };
-}
-
 function showTrail() {
   const scrolled = list.parentElement.scrollTop;
   fill(list, trail.events.length ? trail.events.map(eventItem) : dim("No event matches."));

@@ -1,7 +1,15 @@
+from contextlib import ExitStack, closing
+from functools import cache
+
 import httpx
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from service.accounts import accounts, credentials
+from tests.support import PATIENCE_S
+from tests.terminals import program
+
+expect.set_options(timeout=PATIENCE_S * 1000)
 
 
 @pytest.fixture
@@ -21,3 +29,36 @@ def person(cli, store):
     yield make
     for client in clients:
         client.close()
+
+
+@pytest.fixture
+def new_page():
+    """No page may raise an error, open a dialog, or ask any other host for anything.
+
+    The browser starts with the first page. From then on, a command that writes needs a process of its own.
+    """
+    faults = []
+
+    @cache
+    def browser():
+        started = stack.enter_context(sync_playwright()).chromium.launch(executable_path=program("chromium"))
+        return stack.enter_context(closing(started))
+
+    def make(url, **options):
+        page = browser().new_context(**options).new_page()
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
+        page.on("request", lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked.url))
+        page.goto(url)
+        return page
+
+    with ExitStack() as stack:
+        yield make
+    assert faults == []
+
+
+def sign_in(page, name):
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill("hunter2")
+    page.get_by_role("button", name="Sign in").click()

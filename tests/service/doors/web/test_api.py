@@ -214,6 +214,20 @@ def test_an_undo_is_previewed_and_then_applied_in_its_admins_name(cli, server, p
     assert got(eve, "state/oak")["kind"] == "tree"
     assert cli.column("actor", "audit", "--verb", "undo") == ["eve"]
     assert cli.last("replay")["diverged_at"] is None
+    (operation,) = got(eve, "undos")["operations"]
+    assert (operation, got(eve, "custody/oak")["holders"]) == (cli.last("undos"), cli.rows("custody", "oak"))
+    both = {"actor": ["bubba", "alice"], "not_verb": "join"}
+    assert got(eve, "counts", **both)["counts"] == [
+        {"key": "bubba", "count": 2},
+        {"key": "alice", "count": 1},
+    ]
+    assert [e["undone_by"] for e in got(eve, "audit", **both)["events"]] == [
+        None,
+        None,
+        operation["operation"],
+    ]
+    assert eve.post("undo", json={"operation": operation["operation"], "apply": True}).json()["undone"] == 1
+    assert "only in a session" in eve.post("commands", json={"command": "@ban 10.0.0.1"}).text
 
 
 def test_health_and_metrics(cli, serve, person):

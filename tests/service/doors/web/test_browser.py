@@ -3,35 +3,12 @@
 import json
 import re
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import PATIENCE_S
+from tests.service.doors.web.conftest import sign_in
 from tests.terminals import Terminal, needs, program, ssh_command
 
 pytestmark = needs("chromium")
-expect.set_options(timeout=PATIENCE_S * 1000)
-
-
-@pytest.fixture
-def new_page():
-    """No page may raise an error, open a dialog, or ask any other host for anything."""
-    faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
-
-        def make(url, **options):
-            page = browser.new_context(**options).new_page()
-            page.on("pageerror", faults.append)
-            page.on("dialog", faults.append)
-            page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-            page.on("request", lambda asked: "//127.0.0.1:" in asked.url or faults.append(asked.url))
-            page.goto(url)
-            return page
-
-        yield make
-        browser.close()
-    assert faults == []
 
 
 def enter(page, line, expecting):
@@ -46,12 +23,6 @@ def join(page, name):
     expect(page.get_by_label("Password")).to_have_attribute("type", "password")
     enter(page, "hunter2", "Password:")
     expect(page.get_by_role("status")).to_have_text(f"Playing as {name}")
-
-
-def sign_in(page, name):
-    page.get_by_label("Name").fill(name)
-    page.get_by_label("Password").fill("hunter2")
-    page.get_by_role("button", name="Sign in").click()
 
 
 @needs("tt++", "ssh")
@@ -104,7 +75,7 @@ def test_a_player_fells_a_tree_and_an_admin_finds_the_stump_and_slides_back_to_t
     cli.process("account", "grant", "bubba", "admin")
     sign_in(page, "bubba")
     expect(page.locator("#events")).to_contain_text("say <b>timber</b>")
-    page.get_by_label("Verb").fill("fell")
+    page.get_by_label("Verb", exact=True).fill("fell")
     page.keyboard.press("Enter")
     expect(page.locator("#events > li")).to_have_count(1)
     page.get_by_role("button", name="bubba fell tree").click()
