@@ -35,6 +35,7 @@ def _stored_bytes(database: Database) -> int:
 
 
 def measure(citizens: int = 1_000, ticks: int = 120) -> Iterator[Figure]:
+    old = release_1()
     # The machine's speed drifts, so the short run is timed on both sides of the long one.
     runs = [_tick_seconds(OURS, size * citizens, ticks) for size in (1, 1, 10, 1, 1)]
     many, few = runs.pop(2), mean(runs)
@@ -44,7 +45,7 @@ def measure(citizens: int = 1_000, ticks: int = 120) -> Iterator[Figure]:
     yield Figure(
         f"the same with {10 * citizens:,}", millis(many), f"{millis(few)} with {citizens:,}", many / few, 12
     )
-    theirs = _tick_seconds(release_1(), 10 * citizens, ticks)
+    theirs = _tick_seconds(old, 10 * citizens, ticks)
     yield Figure("the same", millis(many), f"{millis(theirs)}, release 1", many / theirs, 0.5)
 
     slow, quick = best_seconds(_deciding(100 * citizens), _deciding(citizens // 10), calls=50)

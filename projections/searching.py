@@ -21,6 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 
+from eventstore.database import driver
 from eventstore.log import Log
 from oldgrowth.log.events import CLOCK, DONE, JOIN
 from oldgrowth.state.positions import ADMIN, Area, Point
@@ -56,8 +57,8 @@ class Region(NamedTuple):
 
 
 def numbers(values: Collection[int]) -> ColumnElement[Any]:
-    """One parameter, however many they are."""
-    return cast(literal(f"{{{','.join(map(str, values))}}}"), ARRAY(BigInteger))
+    """One parameter, however many they are. Postgres makes a hash table of it."""
+    return literal(list(values), ARRAY(BigInteger))
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,8 @@ class Filter:
 
 def rows(log: Log, query: Select[Any]) -> Sequence[Any]:
     with log.database.engine.connect() as connection:
+        # A plan that was made without the values could compare each row with each of them.
+        driver(connection).execute("SET LOCAL plan_cache_mode = force_custom_plan")
         return connection.execute(query).all()
 
 
@@ -160,7 +163,7 @@ def changing(log: Log, cells: Collection[int], after: int, upto: int) -> list[in
     if upto - after < _ROWS_PER_PROBE * len(cells):
         cell = _EACH_CELL.c.cell
         query = within(log, Filter(), after, upto, audit.c.position).select_from(_BY_CELL)
-        query = query.where(cell.in_(select(func.unnest(numbers(cells)))))
+        query = query.where(cell == any_(numbers(cells)))
         return sorted({position for (position,) in rows(log, query)})
     every = list(cells)
     groups = (every[start : start + _CELLS_PER_QUERY] for start in range(0, len(every), _CELLS_PER_QUERY))

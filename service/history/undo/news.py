@@ -13,6 +13,9 @@ from service.history.undo.planning import Planned
 
 def revise_news(trail: Trail, plans: Sequence[Planned]) -> None:
     """The state remembers only the newest stories of a topic, so for each that goes an older one is recalled."""
+    undos = (event for planned in plans for event in planned.events if event.origin == INPUT)
+    tellings = events_at(trail.log, [position for undo in undos for position in undo.args.get(RETRACTED, ())])
+    stories = {story.position: list(story) for event in tellings if (story := event.story())}
     for planned in plans:
         retracted, reinstated = [], []
         for event in planned.events:
@@ -21,7 +24,7 @@ def revise_news(trail: Trail, plans: Sequence[Planned]) -> None:
                 reinstated += event.args.get(RETRACTED, ())
             elif event.story():
                 retracted.append(event.position)
-        recalled = [list(story) for event in events_at(trail.log, reinstated) if (story := event.story())]
+        recalled = [stories[position] for position in reinstated]
         news = {RETRACTED: retracted, REINSTATED: reinstated, RECALLED: recalled}
         planned.news = {key: value for key, value in news.items() if value}
     topics = remembered_positions(trail.world())
