@@ -23,7 +23,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 
 from eventstore.database import driver
 from eventstore.log import Log
-from oldgrowth.log.events import CLOCK, DONE, JOIN
+from oldgrowth.log.events import CLOCK, DONE, JOIN, UNDO
 from oldgrowth.state.positions import ADMIN, Area, Point
 from projections.audit import audit, undone
 
@@ -77,6 +77,7 @@ class Filter:
     operations: Sequence[int] = ()
     failed: bool = False
     changed: bool = False
+    uncaused: bool = False  # and not the legs of a walk, say, which follow from a command
     by_people: bool = False  # and not by citizens, animals, timers or the clock
 
     def conditions(self, log: Log) -> list[ColumnElement[bool]]:
@@ -107,6 +108,8 @@ class Filter:
             found.append(c.outcome != text(f"'{DONE}'"))
         if self.changed:
             found.append(c.changed == true())
+        if self.uncaused:
+            found.append(or_(c.cause.is_(None), c.verb == UNDO))
         if self.by_people:
             joined = audit.alias()
             players = select(joined.c.actor).where(joined.c.verb == JOIN)

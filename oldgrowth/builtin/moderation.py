@@ -18,8 +18,9 @@ system = System("moderation")
 BANNED, MUTED = "banned", "muted"
 # The admin zone's key: for each mark that is to lapse, the event that made it and its seconds of real time.
 _TERMS = "moderation_terms"
-system.reserve(BANNED, MUTED, FROZEN, _TERMS)
+system.reserve(BANNED, MUTED)
 REPORT, REPORTED = "report", "reported"
+SANCTIONS = ("@ban", "@unban", "@mute", "@unmute", "@freeze", "@unfreeze", "@grant", "@revoke")
 _WORD_FOR = {BANNED: "banned", MUTED: "muted", FROZEN: "frozen"}
 _RELIEF = {MUTED: "You may speak again.", FROZEN: "You can move again."}
 _TIMERS_OF_MOVING = ("walk", "queued_steps", "keep_up")
@@ -49,7 +50,7 @@ def ban(act: Act, who: str, reason: str = "") -> None:
     player, (seconds, reason) = _other(act, who), split_term(reason)
     term = _mark(act, player, BANNED, seconds)
     _dismiss(act, player, f"You have been banned{term}.", reason)
-    act.tell("You ban {player}{term}.", term=term)
+    _confirm(act, "ban", term)
 
 
 @system.verb("@unban {who}", who=Word(), name="@unban", role="admin")
@@ -68,7 +69,7 @@ def mute(act: Act, who: str, reason: str = "") -> None:
     player, (seconds, reason) = _other(act, who), split_term(reason)
     term = _mark(act, player, MUTED, seconds)
     act.tell("An admin has muted you{term}.{why}", to=player, term=term, why=reason and f" Reason: {reason}")
-    act.tell("You mute {player}{term}.", term=term)
+    _confirm(act, "mute", term)
 
 
 @system.verb("@unmute {who}", who=Word(), name="@unmute", role="admin")
@@ -91,7 +92,7 @@ def freeze(act: Act, who: str, reason: str = "") -> None:
     for timer in _TIMERS_OF_MOVING:
         act.cancel(timer, player)
     act.tell("An admin has frozen you{term}.{why}", to=player, term=term, why=reason and f" Reason: {reason}")
-    act.tell("You freeze {player}{term}.", term=term)
+    _confirm(act, "freeze", term)
 
 
 @system.verb("@unfreeze|@thaw {who}", who=Word(), name="@unfreeze", role="admin")
@@ -183,6 +184,12 @@ def _mark(act: Act, player: Entity, key: str, seconds: int | None) -> str:
     setattr(player, key, True)
     _set_term(act, entry, seconds)
     return "" if seconds is None else f" for {duration_text(seconds)}"
+
+
+def _confirm(act: Act, verb: str, term: str) -> None:
+    """A term that was not understood is part of the reason, so it says when there is none."""
+    endless = "" if term else f" It lasts until @un{verb}; to set a term, start the reason like 'for 3 days'."
+    act.tell(f"You {verb} {{player}}{{term}}.{{endless}}", term=term, endless=endless)
 
 
 def _unmark(act: Act, player: Entity, key: str) -> None:

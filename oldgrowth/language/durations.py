@@ -3,6 +3,8 @@
 import re
 
 _UNITS = {
+    31_536_000: ("year", "years", "y"),
+    2_592_000: ("month", "months"),
     604_800: ("week", "weeks", "w"),
     86_400: ("day", "days", "d"),
     3_600: ("hour", "hours", "h", "hr", "hrs"),
@@ -26,8 +28,12 @@ def split_term(text: str) -> tuple[int | None, str]:
     """The seconds that `for 3 days` or `3d` at the start of a text stands for, and the rest of it."""
     words = text.split()
     start = int(words[:1] == ["for"])
-    for end in range(min(len(words), _MOST_WORDS if start else 1), start, -1):
-        if (seconds := seconds_in(" ".join(words[start:end]).rstrip(",:"))) is not None:
+    for end in range(min(len(words), _MOST_WORDS), start, -1):
+        term = words[start:end]
+        if start and term[0].lower() in ("a", "an", "one"):
+            term[0] = "1"
+        is_plain = start or all(word[0].isdigit() for word in term)  # or `3 days of spam` would be a term
+        if is_plain and (seconds := seconds_in(" ".join(term).rstrip(",:"))) is not None:
             return max(1, round(seconds)), " ".join(words[end:])
     return None, text
 

@@ -47,7 +47,8 @@ def take_back(journal: Journal, repairs: Sequence[Repair]) -> None:
         if gone := {name for name in destroyed if not state.find(name)}:
             for number, extra in sorted(state.extras.items()):
                 for name in gone.intersection(references(extra.own)):
-                    if KEY_OF_THE_LIVING not in state.kind_of(number).defaults:  # they can lose track of it
+                    # The living can lose track of a thing, and the admin zone only remembers that it was declared.
+                    if number != ADMIN_NUMBER and KEY_OF_THE_LIVING not in state.kind_of(number).defaults:
                         index = destroyed[name]
                         raise Conflict(f"{extra.name} now refers to {name}", extra.name)
     except (Conflict, StateError) as error:

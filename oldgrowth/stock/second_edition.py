@@ -10,6 +10,7 @@ from oldgrowth.systems.healing import Healing
 system = System("second edition")
 system.use(socials.system, healing.system)
 
+system.reserve("frozen_by_admin", "moderation_terms")
 system.amend("player", Healing)
 
 system.kind(

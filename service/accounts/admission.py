@@ -12,9 +12,11 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from eventstore.database import Database
+from oldgrowth.builtin.moderation import BANNED, terms_of
 from oldgrowth.engine.inputs import check_new_name
 from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import StateError
+from oldgrowth.language.durations import duration_text
 from oldgrowth.language.plain import plain_line
 from oldgrowth.state.state import State
 from service import limits
@@ -94,8 +96,11 @@ def peer_of(transport: asyncio.BaseTransport) -> str:
 
 def roles_unless_banned(state: State, name: str) -> tuple[str, ...]:
     values = state.values_of(number) if (number := state.find(name)) else {}
-    if values.get("banned"):
-        raise Banned(f"{name} has been banned from this world")
+    if values.get(BANNED):
+        term = terms_of(state).get(f"{name} {BANNED}")
+        raise Banned(
+            f"{name} has been banned from this world{f' for {duration_text(term[1])}' if term else ''}"
+        )
     return tuple(values.get("roles", ()))
 
 

@@ -45,4 +45,5 @@ def selection_of(args: Namespace) -> Selection:
     given: dict[str, Any] = {
         field.name: value for field in fields(Selection) if (value := getattr(args, field.name, None))
     }
-    return Selection(**given | {"radius": max(args.radius or (), default=None)})
+    given["radius"] = max(args.radius or (), default=None)
+    return Selection(**given)

@@ -2,7 +2,8 @@
 
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import orjson
@@ -10,11 +11,13 @@ import orjson
 from oldgrowth.builtin.inquiries import Inquiry
 from oldgrowth.language.english import listed
 from oldgrowth.language.plain import plain_text
+from oldgrowth.state.changes import ENTITY, POSITION
 from service.doors.hub import Hub
 from service.doors.inquiry_options import FILTERS, read_options, whole_number
 from service.doors.login import Answer, sentence
 from service.errors import BadInput
 from service.history.counting import WAYS
+from service.history.entities import place_called
 from service.history.queries import Queries
 from service.history.records import custody_lines, operation_line, shown_time, tally_line
 from service.history.selection import Selection
@@ -31,6 +34,12 @@ _OPTIONS = {
 }
 
 
+class Preview(NamedTuple):
+    positions: list[int]
+    asked: Selection
+    pinned: Selection  # to the range that it had
+
+
 class Inquiries:
     """One session's. The engine has checked the role for each line before it comes here."""
 
@@ -38,7 +47,7 @@ class Inquiries:
         self._hub, self._name = hub, name
         self._rows: Rows | None = None
         self._next_row: str | None = None
-        self._previewed: tuple[list[int], Selection] | None = None
+        self._previewed: Preview | None = None
         self._heading: list[str] = []
         self._footing = ""
 
@@ -87,13 +96,18 @@ class Inquiries:
             return self._paged(Queries.undos, "operations", operation_line)
         if not subject:
             raise BadInput(f"say what of: {verb} here, or {verb} and a thing or a player")
-        if inquiry.is_here:
-            return self._events(_selection(inquiry, {"changed": True}))
+        is_place = inquiry.is_here or place_called(self._hub.writer.state, subject)
         if verb == "@why":
+            if is_place:
+                return self._events(_selection(inquiry, {"changed": True}))
             return self._listed(Queries.why, (subject, options.get("key"), None), "events", _event_lines)
-        if inquiry.is_player:
-            return self._events(Selection(entity=[subject], changed=True, people=True))
-        return self._listed(Queries.custody, (subject, None), "holders", custody_lines)
+        if not (is_place or inquiry.is_player):
+            return self._listed(Queries.custody, (subject, None), "holders", custody_lines)
+        player = subject if inquiry.is_player else None
+        selection = (
+            Selection(entity=[subject], changed=True) if player else _selection(inquiry, {"changed": True})
+        )
+        return self._paged(Queries.audit, "events", partial(_handover_lines, player), selection, True)
 
     async def _ask(self, query: Callable[..., object], *args: object, pool: Workers | None = None) -> Json:
         answer: Json = orjson.loads(await (pool or self._hub.workers.trails).ask(self._name, query, *args))
@@ -105,8 +119,8 @@ class Inquiries:
         page = await self._ask(query, *args, None, 2 * INQUIRY_PAGE_ROWS)
         self._heading = page.get("notes", [])
         while True:
-            for record in page[key]:
-                yield lines(record)
+            for row in filter(None, map(lines, page[key])):
+                yield row
             if page["next"] is None:
                 return
             page = await self._ask(query, *args, page["next"], 2 * INQUIRY_PAGE_ROWS)
@@ -132,28 +146,31 @@ class Inquiries:
         for each in answer["counts"]:
             yield f"{each['count']:>8,}  {each['key'] or '(nowhere)'}"
 
-    async def _undo(
-        self, inquiry: Inquiry, options: Json, previewed: tuple[list[int], Selection] | None
-    ) -> Rows:
-        apply, positions = options.pop("apply", False), options.pop("event", [])
+    async def _undo(self, inquiry: Inquiry, options: Json, previewed: Preview | None) -> Rows:
+        """`--apply` applies the last preview. With other filters than that had, it is a new preview."""
+        wants_to_apply, positions = options.pop("apply", False), options.pop("event", [])
         if _is_position(inquiry):
             positions.append(whole_number("event", inquiry.subject))
             inquiry = replace(inquiry, subject="")
-        if apply and not (inquiry.subject or options or positions):
-            if previewed is None:
-                raise BadInput("there is no preview to apply; type @undo and what to take back")
-            positions, selection = previewed
+        is_bare = not (inquiry.subject or options or positions)
+        selection = asked = _selection(inquiry, {"everyone": True, **options} if positions else options)
+        if wants_to_apply and previewed and (is_bare or previewed[:2] == (positions, asked)):
+            apply, positions, selection = True, previewed.positions, previewed.pinned
+        elif wants_to_apply and is_bare:
+            raise BadInput("there is no preview to apply; type @undo and what to take back")
         else:
-            selection = _selection(inquiry, {"everyone": True, **options} if positions else options)
+            apply = wants_to_apply and not previewed and bool(positions or asked.actor or asked.operation)
         args = positions, selection, apply, self._name, MAX_PAGE_ROWS
         answer = await self._ask(Queries.undo, *args, pool=self._hub.workers.undos)
         counts = (answer[key] for key in ("undone", "in_part", "conflicts", "already_undone"))
         self._heading, self._footing = answer["notes"], tally_line(apply, *counts)
+        if wants_to_apply and not apply:
+            self._heading = ["That has not been previewed, so nothing was changed.", *self._heading]
         if answer["operation"]:
             self._footing += f" To take this back: @undo --operation {answer['operation']}"
         elif answer["undone"] and not apply:
             pinned = selection if positions else selection.pinned(answer["since"], answer["until"])
-            self._previewed = positions, pinned
+            self._previewed = Preview(positions, asked, pinned)
             self._footing += " Type @undo --apply to do it."
         for result in answer["results"]:
             yield _verdict_lines(result)
@@ -186,13 +203,34 @@ def _selection(inquiry: Inquiry, options: Json) -> Selection:
         given[key] = [inquiry.subject, *given.get(key, ())]
     if radius is not None and not given.keys() & {"near", "about"}:
         raise BadInput("--radius needs a centre; add here, or --near PLACE")
-    return Selection(**given, radius=radius, people=not (everyone or "actor" in given))
+    names_others = "actor" in options  # such as a citizen, all of whose events have a cause
+    is_people, is_uncaused = not (everyone or names_others), not (everyone or names_others or "verb" in given)
+    return Selection(**given, radius=radius, people=is_people, uncaused=is_uncaused)
 
 
 def _event_lines(event: Json) -> str:
     mark = f"  [undone by {event['undone_by']}]" if event["undone_by"] else ""
     undoes = f"\n{'':8}which was {event['undoes']}" if event["undoes"] else ""
     return f"{event['position']:>6}  {shown_time(event['time'])}  {event['headline']}{mark}{undoes}"
+
+
+def _handover_lines(player: str | None, event: Json) -> str:
+    """Each thing that changed hands in it, or that a player gained or lost. Empty, if none did."""
+    lines = []
+    for change in event["changes"]:
+        name, key, *ends = (change[part] for part in ("name", "key", "before", "after"))
+        if key == ENTITY:
+            ends = [end and end["position"] for end in ends]
+        elif key != POSITION:
+            continue
+        first, last = (end and end.partition("#")[0] for end in ends)
+        if (
+            first != last
+            and name != event["actor"]
+            and (player in (first, last) if player else key == POSITION)
+        ):
+            lines.append(f"{'':8}{name}: {ends[0] or '(new)'} to {ends[1] or '(gone)'}")
+    return "\n".join([_event_lines(event), *lines]) if lines else ""
 
 
 def _verdict_lines(result: Json) -> str:

@@ -53,6 +53,7 @@ class Selection:
     changed: bool = False
     refused: bool = False
     people: bool = False
+    uncaused: bool = False
 
     @property
     def says_what(self) -> bool:
@@ -102,6 +103,7 @@ class Selection:
             failed=self.refused,
             changed=self.changed,
             by_people=self.people,
+            uncaused=self.uncaused,
         )
         return Search(trail, wanted, after, upto, notes, any(verb in unknown for verb in not_verbs))
 
@@ -134,7 +136,7 @@ def _words(typed: str) -> str:
 
 def _operation(trail: Trail, number: int) -> int:
     if not any(matching(trail.log, Filter(operations=[number]), 0, trail.head)):
-        raise NotFound(f"there is no operation {number}; `oldgrowth undos` lists them")
+        raise NotFound(f"there is no operation {number}; the list of undos has their numbers")
     return number
 
 

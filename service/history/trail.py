@@ -83,6 +83,8 @@ class Trail:
         given = [(c.name, each) for event in namings for c in event.changes for each in names_given(c)]
         if called := [name for name, each in given if folded(each) == folded(typed)]:
             return entities.only_one(typed, called)
+        if entities.place_called(self.world(), typed):
+            raise NotFound(f"{typed!r} is a place, and no {what}; ask for what happened near it")
         known = [*entities.names_in(self.world()), *self._distinct("actor")][:_MAX_SUGGESTIONS_TRIED]
         raise NotFound(f"there is no {what} {typed!r} in this history.{suggestion(typed, known)}")
 

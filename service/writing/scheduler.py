@@ -95,6 +95,11 @@ class Scheduler:
         """No tick runs after this is called. Chores that have begun are given time to end."""
         self._is_stopped = True
         self._next_rearming.cancel()
+        self._scheduler.pause()
+        for _ in range(
+            2
+        ):  # a job that was just started, and then its callback; a shutdown would log it as an error
+            await asyncio.sleep(0)
         self._scheduler.shutdown(wait=False)
         await asyncio.gather(asyncio.sleep(0), *self._chores, return_exceptions=True)
 

@@ -246,7 +246,10 @@ class Operations(BaseModel):
     next: str | None
 
 
-class Found(Spot):
+class Found(BaseModel):
+    zone: str | None
+    room: str | None
+    point: list[int] | None
     name: str | None = Field(description="Null for a named place.")
 
 

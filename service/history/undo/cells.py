@@ -132,6 +132,11 @@ class Cells:
         steps = self._steps[cell[0]].get(cell[1])
         return steps is not None and bool(steps) and steps[-1].position >= since
 
+    def replace(self, cell: Cell, step: Step) -> None:
+        """In place of the first step at its position."""
+        steps = self._steps[cell[0]][cell[1]]
+        steps[bisect_left(steps, (step.position,))] = step
+
     def drop(self, cell: Cell, position: int) -> None:
         steps = self._steps[cell[0]].get(cell[1], [])
         del steps[bisect_left(steps, (position,)) :]

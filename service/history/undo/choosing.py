@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from oldgrowth.builtin.moderation import SANCTIONS
 from oldgrowth.log import events
 from oldgrowth.log.events import Event
 from oldgrowth.state import changes
@@ -42,16 +43,21 @@ def choose(
         raise BadInput(f"{' '.join(search.notes)} It would leave nothing out, so nothing was undone.")
     # An undo is itself undone only when it is asked for, or else undoing twice would redo.
     takes_undos = bool(selection.operation) or events.UNDO in (search.wanted.verbs or ())
-    chosen, passed_over = [], 0
+    # Clearing up a place must not lift the vandal's ban.
+    takes_sanctions = bool(selection.actor or selection.verb)
+    chosen, passed_over = [], dict[str, None]()
     for event in search.events():
         if event.verb == events.UNDO and not takes_undos:
-            passed_over += 1
+            passed_over["Earlier undos are passed over; name an operation to take one back."] = None
+        elif event.verb in SANCTIONS and not takes_sanctions:
+            passed_over[
+                "Bans, mutes, freezes and roles are passed over unless you name their actor or verb."
+            ] = None
         elif can_be_undone(event) or _is_undo(event):
             chosen.append(event)
             if most is not None and len(chosen) > most:
                 raise BadInput(f"that is over {most:,} events; narrow it, or use `oldgrowth undo`")
-    if passed_over:
-        search.notes.append("Earlier undos are passed over; name an operation to take one back.")
+    search.notes.extend(passed_over)
     return search, chosen
 
 
@@ -81,6 +87,11 @@ class Bundle:
     @property
     def root(self) -> Event:
         return self.events[0]
+
+    @property
+    def is_resumed(self) -> bool:
+        """Whether it is the rest of one that was undone in part."""
+        return self.root is not self.chosen[0]
 
 
 def bundles_of(trail: Trail, natures: Natures, chosen: Sequence[Event]) -> tuple[list[Bundle], int]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import any_, func, select
 
 from oldgrowth.log.events import Event
 from oldgrowth.state.positions import ADMIN
-from projections.audit import undone
-from projections.searching import rows
+from projections.audit import audit, undone
+from projections.searching import numbers, rows
 from service.control.remote import Ask, reach_writer
 from service.control.requests import UndoEach
 from service.garbage import pausing_garbage_collection
@@ -45,14 +45,15 @@ def _plan(trail: Trail, chosen: Sequence[Event], account: Account) -> list[Plann
     with pausing_garbage_collection():
         plans, already = plan(trail, chosen)
     account.already_undone += already
-    if account.operation is None and not any(planned.repairs or _is_redo(planned) for planned in plans):
+    if account.operation is None and not any(planned.repairs or _only_marks(planned) for planned in plans):
         for planned in plans:  # an undo that would change nothing at all is not said to have been done
             planned.events = []
     return plans
 
 
-def _is_redo(planned: Planned) -> bool:
-    return not planned.bundle.root.changes
+def _only_marks(planned: Planned) -> bool:
+    """Some undos have nothing left to repair, but settle whether an event counts as undone."""
+    return planned.bundle.is_resumed or not planned.bundle.root.changes
 
 
 def preview(trail: Trail, chosen: Sequence[Event], account: Account) -> None:
@@ -111,7 +112,11 @@ def operations(trail: Trail, before: int | None = None) -> Iterator[dict[str, An
     while number := rows(trail.log, select(func.max(c.operation)).where(*ours, c.operation <= upto))[0][0]:
         query = select(c.position, func.min(c.event)).where(*ours, c.operation == number).group_by(c.position)
         deeds = dict(rows(trail.log, query))
-        first, deed = events_at(trail.log, [number, deeds[number]])
+        weightiest = select(audit.c.position).where(
+            trail.log.timeline.rows_of(audit), audit.c.position == any_(numbers(deeds.values()))
+        )
+        weightiest = weightiest.order_by(audit.c.changed.desc(), audit.c.position.desc()).limit(1)
+        first, deed = events_at(trail.log, [number, rows(trail.log, weightiest)[0][0]])
         yield {
             "operation": number,
             "time": time_of(first.time_us).isoformat(timespec="microseconds"),

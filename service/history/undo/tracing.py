@@ -7,11 +7,13 @@ another, what they made goes too. What another player has done holds the strand 
 from collections.abc import Sequence
 from itertools import groupby
 
+from oldgrowth.log.events import UNDO
 from oldgrowth.state.changes import ENTITY, KIND, POSITION
 from oldgrowth.state.state import State
 from service.history.natures import Natures
+from service.history.reading import events_at
 from service.history.trail import Trail
-from service.history.undo.cells import Cell, Cells, Key, Step, is_same, lasting, value_now
+from service.history.undo.cells import Cell, Cells, Key, Step, is_same, lasting
 from service.history.undo.strands import Strand, transformed_together
 from service.history.undo.verdicts import Held, Left
 
@@ -37,9 +39,10 @@ class Tracer:
     def trace(self, strand: Strand, own: set[int], left: list[Left]) -> dict[Cell, int]:
         """The position from which each cell's steps are to be taken back. `own` has its bundle's. Raises Held."""
         wanted: dict[Cell, int] = {}
-        queue = list(strand.cells.items())
-        for number, position in strand.remade.items():
-            queue += self._all_of(number, position)
+        starts = [
+            entry for number, position in strand.remade.items() for entry in self._all_of(number, position)
+        ]
+        queue = list(dict.fromkeys([*strand.cells.items(), *starts]))
         doomed = {number for number in strand.remade if self._was_made(number, strand)}
         only_makes = not strand.strokes and all(number in doomed for number, _ in strand.cells)
         while queue:
@@ -55,35 +58,31 @@ class Tracer:
             is_living = self._natures.is_living(self._cells.names[number])
             is_bystander = is_living and (number, ENTITY) not in strand.cells and number not in strand.remade
             is_making = key == ENTITY and steps[0].before is None  # its being used up does not cancel that
-            if others := _lasting_of_others(key, steps[is_making:], own):
-                if (
-                    cell in strand.cells
-                    and number not in strand.remade
-                    and (mended := self._mending(cell, steps, own))
-                ):
+            others = _lasting_of_others(key, steps[is_making:], own)
+            if others and cell in strand.cells and number not in strand.remade:
+                if key != ENTITY and (exists or (number, ENTITY) in strand.cells) and _is_back(key, steps):
+                    left += [] if others[-1].event.verb == UNDO else [self._put_right(number, others[-1])]
+                    others = []
+                elif mended := self._mending(cell, steps, own):
                     left.append(mended)
                     continue
-                people = [step for step in others if self._is_in_the_way(step)]
-                if people and key == ENTITY and not exists and only_makes and not _makes_anything(people[-1]):
-                    name = self._cells.names[number]
-                    left.append(
-                        Left.because_of(name, f"{name} has been removed already", [people[-1].event], False)
-                    )
-                    continue
-                if people and not (is_living and number in doomed and key != ENTITY):
-                    raise self._held_by(cell, people)
-                if is_bystander and cell in strand.cells:
-                    continue
-                for step in others if key in (ENTITY, KIND) else ():
-                    queue += self._partners(number, step, doomed)
+            people = [step for step in others if self._is_in_the_way(step)]
+            if people and key == ENTITY and not exists and only_makes and not _makes_anything(people[-1]):
+                left.append(self._put_right(number, people[-1]))
+                continue
+            if people and not (is_living and number in doomed and key != ENTITY):
+                raise self._held_by(cell, people)
+            if is_bystander and cell in strand.cells and (others or not exists):
+                continue
+            for step in others if key in (ENTITY, KIND) else ():
+                queue += self._partners(number, step, doomed)
             if not exists and key != ENTITY:
-                if is_bystander and cell in strand.cells:
-                    continue
                 queue.append(((number, ENTITY), self._end_of(number)))
             wanted[cell] = since
-            if key == POSITION or (key == ENTITY and not exists and steps[0].before):
-                was = steps[0].before if key == POSITION else steps[0].before["position"]
-                queue += self._lost_holder(was, own)
+            if key == POSITION:
+                queue += self._lost_holder(self._past_undone_holder(cell, steps[0]), own)
+            elif key == ENTITY and not exists and steps[0].before:
+                queue += self._lost_holder(steps[0].before["position"], own)
         return wanted
 
     def _was_made(self, number: int, strand: Strand) -> bool:
@@ -98,22 +97,32 @@ class Tracer:
 
     def _mending(self, cell: Cell, steps: Sequence[Step], own: set[int]) -> Left | None:
         """Somebody has put it right already, as a victim does who takes back what was theirs."""
-        (number, key), name = cell, self._cells.names[cell[0]]
-        if cell in self._mended or key == ENTITY or isinstance(key, int):
-            return self._mended.get(cell)
-        first = next(step for step in self._cells.of(number)[key] if step.position in self._members)
-        last_own = max(step.position for step in steps if step.position in own)
-        for step in steps:
-            if step.position > last_own and is_same(key, step.after, first.before):
-                self._mended[cell] = Left.because_of(
-                    name, f"{name} has been put right already", [step.event], False
-                )
-                return self._mended[cell]
-        if self._state.table.kind(number) and is_same(
-            key, value_now(self._state, number, key), steps[0].before
-        ):
-            return Left.because_of(name, f"{name} has been put right already", [steps[-1].event], False)
-        return None
+        number, key = cell
+        if cell not in self._mended and key != ENTITY and not isinstance(key, int):
+            first = next(step for step in self._cells.of(number)[key] if step.position in self._members)
+            last_own = max(step.position for step in steps if step.position in own)
+            for step in steps:
+                if step.position > last_own and is_same(key, step.after, first.before):
+                    return self._mended.setdefault(cell, self._put_right(number, step))
+        return self._mended.get(cell)
+
+    def _put_right(self, number: int, step: Step) -> Left:
+        name = self._cells.names[number]
+        return Left.because_of(name, f"{name} has been put right already", [step.event], conflict=False)
+
+    def _past_undone_holder(self, cell: Cell, step: Step) -> str | None:
+        """What was taken from a body whose death has since been undone goes back to whoever had died."""
+        was: str | None = step.before
+        if was is None or self._state.find(holder := was.partition("#")[0]):
+            return was
+        end, _ = next(self._trail.makings_of(holder), (None, None))
+        if end is not None and end.verb == UNDO and self._cells.names[cell[0]] in end.args.get("held", ()):
+            for event in events_at(self._trail.log, end.args["events"]):
+                for change in event.changes:
+                    if (change.number, change.key, change.after) == (*cell, was):
+                        self._cells.replace(cell, step._replace(before=change.before))
+                        return str(change.before)
+        return was
 
     def _held_by(self, cell: Cell, people: Sequence[Step]) -> Held:
         (number, key), name = cell, self._cells.names[cell[0]]
@@ -161,6 +170,10 @@ def _lasting_of_others(key: Key, steps: Sequence[Step], own: set[int]) -> list[S
         return [step for step in steps if step.position not in own]
     runs = groupby(steps, lambda step: step.position in own)
     return [step for is_own, run in runs if not is_own for step in lasting(key, list(run))]
+
+
+def _is_back(key: Key, steps: Sequence[Step]) -> bool:
+    return is_same(key, steps[0].before, steps[-1].after)
 
 
 def _makes_anything(step: Step) -> bool:

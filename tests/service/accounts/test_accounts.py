@@ -57,7 +57,13 @@ def test_an_admin_mutes_boots_bans_and_announces_and_each_is_on_record(cli, serv
     alice.ask("@ban bubba for good")
     assert "You have been banned. Reason: for good" in bubba.rest()
     assert "has been banned" in server.player("bubba", "connect").arrival
-    assert cli.rows("account", "list")[1] == {"name": "bubba", "roles": [], "banned": True, "muted": False}
+    assert cli.rows("account", "list")[1] == {
+        "name": "bubba",
+        "roles": [],
+        "banned": True,
+        "muted": False,
+        "frozen": False,
+    }
     alice.ask("@unban bubba")
     alice.ask("@grant bubba admin")
     assert "Only the operator" in server.player("bubba", "connect").ask("@ban alice")

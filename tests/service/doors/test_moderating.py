@@ -40,7 +40,8 @@ def test_a_moderator_finds_who_wrecked_the_commons_and_undoes_it_from_inside_the
     assert "pat has reported mal: the trees are all down" in mod.ask("time")
     assert f"{server.url}/console#at=" in ann.ask("@reports")
 
-    assert mod.ask("@audit the Commons --since 1h ago --changed --count-by actor").split()[1] == "mal"
+    busiest = mod.ask("@audit the Commons --since 1h ago --changed --count-by actor")
+    assert re.search(r" \d+  (\w+)", busiest)[1] == "mal"
     assert "mal: say watch this" in mod.ask("@audit Mal --speech")
     assert "mal: say watch this" in mod.ask('@audit text="WATCH this"')
     first = mod.ask("@audit here --actor mal --radius 90")
@@ -58,6 +59,10 @@ def test_a_moderator_finds_who_wrecked_the_commons_and_undoes_it_from_inside_the
     ):
         assert complaint in mod.ask(line), line
 
+    assert "mal: dig" in mod.ask("@why the Commons")
+    assert "toy: mal to forest#" in mod.ask("@custody mal")
+    mod.ask("@undo mal --verb dig")
+    assert "nothing was changed" in mod.ask("@undo --apply --since 1h")
     preview = mod.ask("@undo mal")
     assert (
         preview.index("by admin at event")
@@ -92,6 +97,8 @@ def test_a_frozen_player_stops_and_can_only_look_and_talk(field):
     [
         ("for 3 days spam", 259_200, "spam"),
         ("for 1h 30m: cool off", 5_400, "cool off"),
+        ("1h 30m spam", 5_400, "spam"),
+        ("for a month", 2_592_000, ""),
         ("2w", 1_209_600, ""),
         ("for spamming", None, "for spamming"),
         ("3 days of spam", None, "3 days of spam"),

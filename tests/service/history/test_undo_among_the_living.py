@@ -118,6 +118,32 @@ def test_the_killed_and_looted_get_back_all_that_no_other_player_has_taken(grove
     assert [thing(grove, name)["position"] for name in ("blade", axe, shovel)] == ["alice", "alice", "carol"]
     assert (thing(grove, "alice")["position"], grove.rows("state", "--kind", "body")) == (walked_to, [])
 
+    taking = grove.last("audit", "--actor", "carol", "--verb", "get")["position"]
+    assert (results(undo(grove, "--event", taking)), thing(grove, shovel)["position"]) == (
+        ["undone"],
+        "alice",
+    )
+    assert (results(undo(grove, "--actor", "bubba")), undo(grove, "--actor", "bubba")) == (["undone"], [])
+
+
+def test_an_undo_that_was_taken_back_is_done_again_just_as_before(grove):
+    grove.play(
+        BLAZE
+        + "    wait 60\n    admin: @spawn deer as hart at field#1000,1000\n    bubba: hit hart\n    bubba: hit hart"
+    )
+    first = undo(grove, "--actor", "bubba")
+    repaired = grove.digest()
+    undo(grove, "--operation", first[0]["operation"])
+    again = undo(grove, "--actor", "bubba")
+    assert [row["left"] for row in again] == [row["left"] for row in first]
+    assert (grove.digest(), thing(grove, "hart")["state"]["health"]) == (repaired, 30)
+
+
+def test_clearing_up_a_place_lifts_no_ban(grove):
+    grove.play("bubba: dig\nadmin: @ban bubba")
+    assert [row["position"] for row in undo(grove, "--near", "oak")] == [4]
+    assert [row["position"] for row in undo(grove, "--verb", "ban")] == [5]
+
 
 def test_what_a_victim_took_back_for_themselves_is_no_conflict(grove):
     kill(grove, "alice")

@@ -122,7 +122,7 @@ def test_undoing_anyone_leaves_a_world_that_verifies_and_undoing_everyone_leaves
 
     for actor in ("bubba", "admin"):
         preview = cli.rows("undo", "--actor", actor)
-        assert cli.rows("undo", "--actor", actor, "--apply") == preview
+        assert [row | {"operation": None} for row in cli.rows("undo", "--actor", actor, "--apply")] == preview
     cli.script("wait 500000\nalice: fell tree")
     everything = cli.rows("state")
     names = {row["name"] for row in everything}
