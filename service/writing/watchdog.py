@@ -5,6 +5,7 @@ intention, not the time on a clock. So a process that was frozen, or one long ca
 a scatter, costs a rule one look and no more.
 """
 
+import gc
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -26,11 +27,17 @@ class _Watchdog:
         self._engine = engine
         self._watched: Intention | None = None
         self._looks = 0
-        self._is_insisting = False
+        self._is_insisting = self._is_collecting = False
         # The verbs that have overrun, and under which rules. Each try would stop the world as long again.
         self._offenders: dict[str, Rulebook] = {}
 
+    def note_collection(self, phase: str, _: object) -> None:
+        self._is_collecting = phase == "start"
+
     def look(self, _: int, frame: FrameType | None) -> None:
+        # The garbage collector's time is not the rule's, and an exception in a finaliser would be lost.
+        if self._is_collecting or (frame is not None and frame.f_code is _Watchdog.note_collection.__code__):
+            return
         engine = self._engine()
         running = engine.running
         if running is not self._watched or running is None:
@@ -68,10 +75,13 @@ def watching(engine: Callable[[], Engine]) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    handler = signal.signal(signal.SIGALRM, _Watchdog(engine).look)
+    watchdog = _Watchdog(engine)
+    gc.callbacks.append(watchdog.note_collection)
+    handler = signal.signal(signal.SIGALRM, watchdog.look)
     timer = signal.setitimer(signal.ITIMER_REAL, _LOOK_S, _LOOK_S)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler)
+        gc.callbacks.remove(watchdog.note_collection)

@@ -6,7 +6,7 @@ from service.writing import watchdog
 from tests.support import write_world
 
 RULES = """
-    import os, re, time
+    import gc, os, re, time
 
     class Mill(Trait):
         turns: int = 0
@@ -47,6 +47,17 @@ RULES = """
             hang(int)
         elif mill.name == "third":
             mill.turns += 1
+
+    class Litter:
+        def __del__(self):
+            time.sleep(0.8)
+
+    @world.verb("sweep")
+    def sweep(act):
+        litter = Litter()
+        litter.itself = litter
+        del litter
+        gc.collect()
 
     @world.verb("clap")
     def clap(act):
@@ -107,3 +118,7 @@ def test_a_migration_that_never_returns_leaves_the_old_rules(cli, world, tmp_pat
     write_world(tmp_path / "world", RULES + '\n    world.once("for ever")(lambda act: hang(int))')
     assert "ran too long" in cli.complaint("reload")
     assert cli.digest() == before
+
+
+def test_the_garbage_collectors_time_is_not_held_against_a_rule(cli, world):
+    assert [result["outcome"] for result in cli.script("bubba: sweep", world)] == ["done"]
