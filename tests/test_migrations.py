@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 import migrations
 from eventstore.database import Address, Database
 from eventstore.schema import metadata
-from service.accounts.accounts import accounts
+from service.accounts.address_bans import address_bans
 
 
 def test_the_revisions_named_in_code_are_the_ones_on_disk():
@@ -18,7 +18,9 @@ def test_the_revisions_named_in_code_are_the_ones_on_disk():
 
 def test_the_migrations_build_the_tables_that_queries_expect(store):
     with store.database.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), [metadata, accounts.metadata]) == []
+        assert (
+            compare_metadata(MigrationContext.configure(connection), [metadata, address_bans.metadata]) == []
+        )
 
 
 def test_a_database_from_a_newer_release_is_refused_and_left_alone(cli):
