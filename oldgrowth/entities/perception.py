@@ -84,3 +84,11 @@ def where(viewer: Idea, thing: Idea | Position) -> str | None:
     """`12 m to the north`, if both are on the same open ground."""
     away = offset(viewer, thing)
     return away and whereabouts(ORIGIN, away)
+
+
+def is_away(entity: Entity) -> bool:
+    """Not for rules, since it depends on who is reading."""
+    scope = entity._scope
+    return scope.table.is_person(entity.number) and not (
+        entity.name in scope.state.readers or entity.get("connected")
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.perception import first_block, glance_of, sight_of, veil_over, where
+from oldgrowth.entities.perception import first_block, glance_of, is_away, sight_of, veil_over, where
 from oldgrowth.entities.selection import WAS_CUT
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea, Path
@@ -253,7 +253,7 @@ def _people_near(actor: Entity, are_away: bool) -> list[str]:
         if isinstance(person := path.target, Entity)
         and person != actor
         and scope.table.is_person(person.number)
-        if are_away != (person.name in scope.state.readers or bool(person.get("connected")))
+        if is_away(person) == are_away
     }
     return list(labels)[:_MAX_CHOICES]
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 
 from oldgrowth.engine.act import Act
 from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.perception import is_away
 from oldgrowth.graph.ideas import Path
 from oldgrowth.language.compass import ORIGIN, bearing, roughly
 from oldgrowth.language.english import capitalise, counted, listed
@@ -55,14 +56,6 @@ def _where(gathering: Gathering, in_a_room: str, close_by: str, farther: str) ->
         return in_a_room
     east, north, _ = gathering.away
     return close_by if east**2 + north**2 <= _AROUND_M**2 else f"{farther} {roughly(gathering.away)}"
-
-
-def is_away(entity: Entity) -> bool:
-    """Not for rules, since it depends on who is reading."""
-    scope = entity._scope
-    return scope.table.is_person(entity.number) and not (
-        entity.name in scope.state.readers or entity.get("connected")
-    )
 
 
 def tell_if_away(act: Act, other: Entity) -> None:

@@ -61,15 +61,9 @@ def undo(context: Context, args: Namespace) -> None:
                     console.note(f"The undo was cut short: {account.if_cut_short()}.")
                 raise
     _report(console, account.verdicts)
-    conflicts = sum(bool(verdict.conflict) for verdict in account.verdicts)
-    counts = (
-        len(account.verdicts) - conflicts,
-        sum(verdict.is_partial for verdict in account.verdicts),
-        conflicts,
-    )
     if account.operation is not None:
         console.say(f"`oldgrowth undo --operation {account.operation}` takes this back.")
-    tally = tally_line(args.apply, *counts, account.already_undone)
+    tally = tally_line(args.apply, *account.counts(), account.already_undone)
     console.say(tally if args.apply else f"{tally} Add --apply to do it.")
 
 

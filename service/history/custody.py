@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from oldgrowth.log.events import Event
 from oldgrowth.state import changes
-from projections.audit import cell_of
-from projections.searching import Filter
 from service.history.natures import Natures
 from service.history.trail import Trail
 from service.history.when import time_of
@@ -55,8 +53,7 @@ def custody(trail: Trail, typed: str) -> Iterator[dict[str, Any]]:
 
 def _handovers(trail: Trail, name: str, upto: int) -> Iterator[Handover]:
     """The newest first. A move across one holder's ground is none."""
-    cells = [cell_of(name, changes.POSITION), cell_of(name, changes.ENTITY)]
-    for event in trail.events(Filter(cells=cells), 0, upto, newest_first=True):
+    for event in trail.moves_of(name, 0, upto):
         for _, changed, key, before, after, _ in reversed(event.changes):
             if (changed, key) == (name, changes.ENTITY):
                 yield Handover(event, name, after and after["position"])

@@ -17,7 +17,6 @@ from oldgrowth.log.events import COMMAND, DONE, INPUT, UNDO, Event
 from oldgrowth.state import changes
 from oldgrowth.state.positions import Area
 from oldgrowth.state.state import State
-from projections.audit import cell_of
 from projections.searching import Filter
 from service.accounts import accounts
 from service.errors import BadInput, NotFound
@@ -169,9 +168,8 @@ class Queries:
         after, upto = Calendar(self._store).span(since, until)
         trail = self._trail()
         name = trail.name_of(typed)
-        moves = Filter(cells=[cell_of(name, changes.POSITION), cell_of(name, changes.ENTITY)])
-        steps, events = [], trail.events(moves, after, upto, newest_first=True)
-        for event in events:
+        steps = []
+        for event in trail.moves_of(name, after, upto):
             for change in reversed(event.changes):
                 is_made = change.key == changes.ENTITY and change.after
                 if change.name == name and (is_made or change.key == changes.POSITION):
@@ -209,7 +207,7 @@ class Queries:
         verdicts = sorted(
             account.verdicts, key=lambda v: (not v.conflict, not v.is_partial, -v.event.position)
         )
-        conflicts = sum(bool(verdict.conflict) for verdict in verdicts)
+        undone, in_part, conflicts = account.counts()
         return {
             "applied": apply,
             "results": [
@@ -217,8 +215,8 @@ class Queries:
             ],
             "already_undone": account.already_undone,
             "operation": account.operation,
-            "undone": len(verdicts) - conflicts,
-            "in_part": sum(verdict.is_partial for verdict in verdicts),
+            "undone": undone,
+            "in_part": in_part,
             "conflicts": conflicts,
             **_scope(search),
         }

@@ -98,6 +98,11 @@ class Trail:
                 if (change.name, change.key) == (name, changes.ENTITY):
                     yield event, change
 
+    def moves_of(self, name: str, after: int, upto: int) -> Iterator[Event]:
+        """The events that made, moved or destroyed it, the newest first."""
+        cells = [cell_of(name, changes.POSITION), cell_of(name, changes.ENTITY)]
+        return self.events(Filter(cells=cells), after, upto, newest_first=True)
+
     def scatter_of(self, name: str) -> tuple[Event, changes.Change] | None:
         """The scatter that placed an entity, if one did."""
         kind, _, digits = name.partition(":")

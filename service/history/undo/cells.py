@@ -146,7 +146,7 @@ class Cells:
         steps = self._steps[number]
         if key == ENTITY and after and ENTITY in steps and (last := steps[ENTITY][-1].before):
             # An undo brought it back, and perhaps not as it last was.
-            was, now = _values_in(last), _values_in(after)
+            was, now = values_in(last), values_in(after)
             for each in was.keys() | now.keys():
                 values = was.get(each, INHERITED), now.get(each, INHERITED)
                 if not is_same(each, *values):
@@ -157,5 +157,5 @@ class Cells:
         steps.setdefault(key_of(change), []).append(new_tuple(Step, (event.position, before, after, event)))
 
 
-def _values_in(snapshot: Any) -> dict[str, Any]:
+def values_in(snapshot: Any) -> dict[str, Any]:
     return {**snapshot["state"], KIND: snapshot["kind"], POSITION: snapshot["position"]}

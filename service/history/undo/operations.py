@@ -34,10 +34,15 @@ class Account:
     already_undone: int = 0
     operation: int | None = None
 
+    def counts(self) -> tuple[int, int, int]:
+        """How many events are undone, how many of those only in part, and how many are in conflict."""
+        conflicts = sum(bool(verdict.conflict) for verdict in self.verdicts)
+        return len(self.verdicts) - conflicts, sum(verdict.is_partial for verdict in self.verdicts), conflicts
+
     def if_cut_short(self) -> str:
         if self.operation is None:
             return "`oldgrowth undos` shows whether any of it was done; run it again to finish"
-        count = sum(not verdict.conflict for verdict in self.verdicts)
+        count, _, _ = self.counts()
         return f"operation {self.operation} had undone at least {count:,} events; run it again to finish"
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from oldgrowth.log.events import Event
-from oldgrowth.state.changes import ENTITY, POSITION, Change
+from oldgrowth.state.changes import POSITION, Change
 from oldgrowth.state.journal import ANYTHING, Journal
 from oldgrowth.state.undo import Conflict, Repair, take_back
 from projections.audit import ANY_KEY, cell_of
@@ -90,8 +90,7 @@ class _Planner:
         wanted = set()
         for strand in (strand for each in self.sorted for strand in each.strands):
             for number, key in strand.cells:
-                is_in_part = self._natures.is_living(names[number]) and (number, ENTITY) not in strand.cells
-                is_in_part = is_in_part and number not in strand.remade
+                is_in_part = self._natures.is_living(names[number]) and not strand.transforms(number)
                 wanted.add(cell_of(names[number], str(key) if is_in_part else ANY_KEY))
         bodies = {number for each in self.sorted for number in each.bodily}
         things = {number for each in self.sorted for strand in each.strands for number, _ in strand.cells}

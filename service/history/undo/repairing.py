@@ -1,6 +1,7 @@
 """From cells that are to go back, to the changes that bring that about, in an order that works."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -8,11 +9,18 @@ from oldgrowth.limits import MAX_NAME_CHARS
 from oldgrowth.state import changes
 from oldgrowth.state.changes import ENTITY, KIND, POSITION, Change
 from oldgrowth.state.journal import snapshot_of
-from oldgrowth.state.state import State
 from oldgrowth.state.undo import Repair, references
-from service.history.natures import Natures
-from service.history.trail import Trail
-from service.history.undo.cells import INHERITED, Cell, Cells, Key, change_to, is_same, lasting, value_now
+from service.history.undo.cells import (
+    INHERITED,
+    Cell,
+    Key,
+    change_to,
+    is_same,
+    lasting,
+    value_now,
+    values_in,
+)
+from service.history.undo.evidence import Evidence
 from service.history.undo.strands import Strand
 from service.history.undo.verdicts import Left
 
@@ -24,15 +32,9 @@ class InTheWay(Exception):
         self.strand, self.left = strand, left
 
 
-class Repairer:
-    def __init__(self, trail: Trail, state: State, natures: Natures, cells: Cells, members: set[int]) -> None:
-        self._trail, self._state, self._natures, self._cells, self._members = (
-            trail,
-            state,
-            natures,
-            cells,
-            members,
-        )
+@dataclass
+class Repairer(Evidence):
+    def __post_init__(self) -> None:
         self._bearers = cache(self._find_bearers)
 
     def repairs(self, traced: Mapping[Strand, Mapping[Cell, int]]) -> list[Owned]:
@@ -96,7 +98,7 @@ class Repairer:
 
     def _return_of(self, number: int, values: Mapping[Key, tuple[int, Any, Strand]]) -> Repair:
         last = self._cells.of(number)[ENTITY][-1].before
-        wanted = {**last["state"], KIND: last["kind"], POSITION: last["position"]}
+        wanted = values_in(last)
         wanted |= {
             key: value for key, (_, value, _) in values.items() if isinstance(key, str) and key != ENTITY
         }
@@ -132,10 +134,7 @@ class Repairer:
         self._cells.track(number, name)
         steps = self._cells.of(number)
         arrival = (lasting(POSITION, steps.get(POSITION, ())) or steps.get(ENTITY, []))[-1:]
-        is_built_on = any(
-            s.position not in self._members and natures.is_by_a_person(s.event) for s in arrival
-        )
-        if has_nowhere or is_built_on:
+        if has_nowhere or any(map(self._is_in_the_way, arrival)):
             what = f"{name} has been put in {holder} since"
             raise InTheWay(strand, Left.because_of(holder, what, [step.event for step in arrival]))
 

@@ -26,6 +26,10 @@ class Strand:
     positions: set[int] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
 
+    def transforms(self, number: int) -> bool:
+        """Whether it makes the entity, destroys it, or makes it another kind."""
+        return (number, ENTITY) in self.cells or number in self.remade
+
     def add(self, position: int, change: Change) -> None:
         self.positions.add(position)
         self.names.add(change.name)

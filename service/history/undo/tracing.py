@@ -5,30 +5,23 @@ another, what they made goes too. What another player has done holds the strand 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 from oldgrowth.log.events import UNDO
 from oldgrowth.state.changes import ENTITY, KIND, POSITION
-from oldgrowth.state.state import State
-from service.history.natures import Natures
 from service.history.reading import events_at
-from service.history.trail import Trail
-from service.history.undo.cells import Cell, Cells, Key, Step, is_same, lasting
+from service.history.undo.cells import Cell, Key, Step, is_same, lasting
+from service.history.undo.evidence import Evidence
 from service.history.undo.strands import Strand, transformed_together
 from service.history.undo.verdicts import Held, Left
 
 
-class Tracer:
-    """It is given strands newest first. `members` are the positions of all that the operation is to take back."""
+@dataclass
+class Tracer(Evidence):
+    """It is given strands newest first."""
 
-    def __init__(self, trail: Trail, state: State, natures: Natures, cells: Cells, members: set[int]) -> None:
-        self._trail, self._state, self._natures, self._cells, self._members = (
-            trail,
-            state,
-            natures,
-            cells,
-            members,
-        )
+    def __post_init__(self) -> None:
         self._holds: dict[Cell, Left] = {}
         self._mended: dict[Cell, Left] = {}
 
@@ -56,7 +49,7 @@ class Tracer:
             if cell in self._holds:
                 raise Held(self._holds[cell])
             is_living = self._natures.is_living(self._cells.names[number])
-            is_bystander = is_living and (number, ENTITY) not in strand.cells and number not in strand.remade
+            is_bystander = is_living and not strand.transforms(number)
             is_making = key == ENTITY and steps[0].before is None  # its being used up does not cancel that
             others = _lasting_of_others(key, steps[is_making:], own)
             if others and cell in strand.cells and number not in strand.remade:
@@ -91,9 +84,6 @@ class Tracer:
 
     def _all_of(self, number: int, position: int) -> list[tuple[Cell, int]]:
         return [((number, key), position) for key in self._cells.of(number)]
-
-    def _is_in_the_way(self, step: Step) -> bool:
-        return step.position not in self._members and self._natures.is_by_a_person(step.event)
 
     def _mending(self, cell: Cell, steps: Sequence[Step], own: set[int]) -> Left | None:
         """Somebody has put it right already, as a victim does who takes back what was theirs."""
