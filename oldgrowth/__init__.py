@@ -5,7 +5,7 @@ from oldgrowth.engine.act import Act
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.slots import carried, in_sight, within_reach
 from oldgrowth.entities.view import WorldView
-from oldgrowth.errors import Refusal, StateError, WorldError
+from oldgrowth.errors import NotMeant, Refusal, StateError, WorldError
 from oldgrowth.graph.ideas import Idea, Link, Path
 from oldgrowth.graph.retrievers import Retriever, can_hear, can_reach, can_see, named, provides
 from oldgrowth.graph.senses import (
@@ -55,6 +55,7 @@ __all__ = [
     "Link",
     "Living",
     "Move",
+    "NotMeant",
     "Notification",
     "Number",
     "OneOf",

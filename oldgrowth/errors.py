@@ -10,12 +10,17 @@ class Refusal(Exception):
 
     # When several verbs fit a line and all refuse it, the player reads the refusal that got furthest.
     closeness = 0
+    progress = (0, 0)  # among the splits of one pattern: the slots filled, and how little was left to blame
 
     def __init__(self, template: str, /, *, seen: str | None = None, **values: object) -> None:
         super().__init__(template)
         self.template = template
         self.seen = seen
         self.values = values
+
+
+class NotMeant(Refusal):
+    """Raised by a verb's `validate`: the line may mean something else, and is refused thus only if it does not."""
 
 
 class StateError(Exception):

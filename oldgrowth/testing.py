@@ -10,6 +10,7 @@ from typing import Any
 from oldgrowth.debugging.invariants import Breach, EngineMonitor, Monitor
 from oldgrowth.debugging.moments import resumed, state_from
 from oldgrowth.engine.adoption import Adopt
+from oldgrowth.engine.commands import Shorthand
 from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Command, Connect, Disconnect, Input, Join, check_new_player, welcome_in
 from oldgrowth.engine.merging.plan import Plan, wishes_for
@@ -161,6 +162,9 @@ class Simulation:
 
     def _submit(self, input: Command | Input, welcome: str = "") -> Result:
         output = self._engine.submit(input)
+        if isinstance(shorthand := output.request, Shorthand) and isinstance(input, Command):
+            line = revealer(self._kept)(shorthand.line)
+            output = self._engine.submit(Command(input.actor, line, is_reworded=True))
         if isinstance(input, Connect):
             output.take_reply(input.name)
         output.text = "\n".join(filter(None, [welcome, output.text]))

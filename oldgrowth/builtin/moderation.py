@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.confinement import CONFINED
-from oldgrowth.engine.inputs import ROLES, Input, player_named, set_role
+from oldgrowth.engine.inputs import ROLES, Input, player_meant, player_named, set_role
 from oldgrowth.engine.intentions import FROZEN
 from oldgrowth.entities.entity import Entity
 from oldgrowth.errors import Refusal
@@ -108,7 +108,7 @@ def unfreeze(act: Act, who: str) -> None:
 @system.verb("report {who}", "report {who} {reason}", who=Word(), reason=Text(), name=REPORT)
 def report(act: Act, who: str, reason: str = "") -> None:
     """Ask the moderators to look at what a player is doing. The player is not told."""
-    player, state = player_named(act._scope, who.rstrip(",:")), act._scope.state
+    player, state = player_meant(act._scope, who), act._scope.state
     if player is None or player == act.actor:
         raise Refusal("There is no other player named '{who}'.")
     act.involve(**{REPORTED: player})

@@ -1,24 +1,23 @@
 """Verbs about the session rather than the world. Every world has them, and none is ever an event."""
 
-import inspect
-
-from oldgrowth.builtin import inquiries, moderation
+from oldgrowth.builtin import guidance, inquiries, moderation
 from oldgrowth.calendar import date_of
-from oldgrowth.engine.act import Act
+from oldgrowth.engine.act import DESTRUCTION, DISPLACEMENT, Act
 from oldgrowth.engine.confinement import places_of
 from oldgrowth.engine.inputs import RECONNECT
-from oldgrowth.engine.intentions import may_use
 from oldgrowth.errors import Refusal
-from oldgrowth.language.english import capitalise, listed, suggestion
+from oldgrowth.language.english import capitalise, listed
 from oldgrowth.language.grammar import Text
 from oldgrowth.rules.system import System
 from oldgrowth.state.positions import ADMIN
 
 system = System("session")
 system.small_deeds("join", "connect", "disconnect")
-system.use(moderation.system, inquiries.system)
+system.use(guidance.system, moderation.system, inquiries.system)
 system.reserve("connected")
 system.happening(RECONNECT)
+system.happening(DESTRUCTION, "thing")
+system.happening(DISPLACEMENT, "thing")
 QUIT, RELOAD, UNDO_OWN = "quit", "reload", "undo own"
 _MAX_LISTED = 200
 
@@ -38,32 +37,6 @@ def who(act: Act) -> None:
 def time(act: Act) -> None:
     """Tell the time of day, and the date."""
     act.tell("It is {date}.", date=date_of(act.tick))
-
-
-@system.verb("help|?", "help|? {topic}", topic=Text(), name="help")
-def help_(act: Act, topic: str | None = None) -> None:
-    """List the commands, or explain one."""
-    rulebook = act._scope.rulebook
-    verbs = [verb for verb in rulebook.verbs.values() if verb.patterns and may_use(act.actor, verb)]
-    if topic is None:
-        lines = [
-            f"  {v.patterns[0].usage:<26} {(inspect.getdoc(v.apply) or '').partition(chr(10))[0]}"
-            for v in verbs
-        ]
-        act.tell("{lines}\nType help and a command for more.", lines="\n".join(["Commands:", *sorted(lines)]))
-        return
-    word = topic.split()[0].lower()
-    found = [
-        v for v in verbs if v.name in (word, f"@{word}") or any(word in p.first_words for p in v.patterns)
-    ]
-    for verb in found:
-        usages = "\n".join(dict.fromkeys(f"  {pattern.usage}" for pattern in verb.patterns))
-        doc = inspect.getdoc(verb.apply) or verb.name
-        has_own_usage = doc.rpartition("\n")[2].startswith(f"  {verb.name}")
-        act.tell("{doc}" if has_own_usage else "{doc}\n{usages}", doc=doc, usages=usages)
-    if not found:
-        typed = {first for verb in verbs for pattern in verb.patterns for first in pattern.first_words}
-        act.tell("There is no such command.{hint}", hint=suggestion(word, sorted(typed)))
 
 
 @system.verb("quit", name="quit")

@@ -1,6 +1,5 @@
 """An account of how an intention resolved, and of each that followed from it."""
 
-import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from typing import Any
 from oldgrowth.debugging.places import holds_rules, place_in, place_of
 from oldgrowth.debugging.tracing import Step, Trace, entries_of, name_of, some_of
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.commands import Typed, arguments_for
+from oldgrowth.engine.commands import Typed
 from oldgrowth.engine.engine import Engine, Overrun
 from oldgrowth.engine.intentions import Firing, Intention
 from oldgrowth.engine.output import Output
@@ -18,7 +17,6 @@ from oldgrowth.errors import Refusal
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_INTENTIONS_EXPLAINED
 from oldgrowth.log.events import Event
-from oldgrowth.rules.system import Verb
 
 
 @dataclass(eq=False)
@@ -78,8 +76,8 @@ class Explainer:
         account = self._last = Account(act, intention, trace, parent)
         self.accounts.append(account)
         try:
+            _note_origin(trace, act, intention)
             with trace.running():
-                _note_origin(trace, act, intention)
                 yield
             if parent is not None and not (
                 act._scope.journal.changes or act._messages or act._notifications or act._follow_ups
@@ -104,25 +102,17 @@ def _note_origin(trace: Trace, act: Act, intention: Intention) -> None:
         given = f", with {', '.join(map(repr, timer.args))}" if timer.args else ""
         trace.add("due", f"the timer {timer.name} {how}{given}, since event {timer.cause}", None)
     elif isinstance(intention, Typed):
-        with suppress(Exception):  # it will come again, and be told then
-            for verb, match in intention.readings:
-                if _note_reading(trace, act, verb, match):
-                    break
-
-
-def _note_reading(trace: Trace, act: Act, verb: Verb, match: re.Match[str]) -> bool:
-    """Filling slots changes nothing, so it is done here once more than the engine needs."""
-    pattern = next(" ".join(each.tokens) for each in verb.patterns if each.expression is match.re)
-    where = act._scope.rulebook.places["verb", verb.name]
-    step = trace.add("parse", f"{match.string!r} fits {pattern!r}, of the verb {verb.name}", where)
-    try:
-        values = arguments_for(act.actor, verb, match)
-    except Refusal as refusal:
-        step.text += f", but: {_words(refusal, act)}"
-        return False
-    for name, value in values.items():
-        trace.add("slot", f"{name} is {name_of(value)}", None).depth = 1
-    return True
+        with suppress(Exception):  # validating changes nothing, and whatever it raises will come again
+            intention.validate(Act(act._scope, intention))
+        for (verb, pattern, line, _), result in intention.tried:
+            where = act._scope.rulebook.places["verb", verb.name]
+            fit = f"{line!r} fits {' '.join(pattern.tokens)!r}, of the verb {verb.name}"
+            if isinstance(result, Refusal):
+                trace.add("parse", f"{fit}, but: {_words(result, act)}", where)
+                continue
+            trace.add("parse", fit, where)
+            for name, value in result.items():
+                trace.add("slot", f"{name} is {name_of(value)}", None).depth = 1
 
 
 def _refusal_steps(refusal: Refusal, act: Act, trace: Trace) -> list[Step]:

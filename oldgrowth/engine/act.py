@@ -33,6 +33,9 @@ from oldgrowth.state.painting import CEILING, CEILINGS, GROUND, SURFACES
 from oldgrowth.state.positions import Position
 from oldgrowth.state.state import ADMIN_NUMBER
 
+DESTRUCTION = "destruction"  # a happening, just before its `thing` is destroyed
+DISPLACEMENT = "displacement"  # and one just after its `thing` has been moved, whatever it was about
+
 
 class Act(Telling):
     _outcome = DONE
@@ -188,6 +191,7 @@ class Act(Telling):
 
     def destroy(self, entity: Entity) -> None:
         """What it held is left where it was; a place must be emptied first. Its timers die with it."""
+        self.happen(DESTRUCTION, thing=entity)
         position = entity.position
         if position is not None and not self._scope.behaviour(entity.number).encloses:
             for held in entity.contents:
@@ -198,6 +202,8 @@ class Act(Telling):
 
     def inflict(self, harm: Harm, target: Entity) -> None:
         """Each of the target's traits makes of the harm what it will. A negative amount is relief."""
+        for withstand in self._scope.behaviour(target.number).withstanders:
+            harm = withstand(self, target, harm)
         for trait in self._scope.behaviour(target.number).traits:
             if target.exists and harm.amount:
                 trait.suffer(self, target, harm)
@@ -223,9 +229,13 @@ class Act(Telling):
             finally:
                 self.roles = own
 
+    def was_typed(self, words: str) -> bool:
+        """Whether they can be kept. Those that a rule put in a player's mouth cannot."""
+        return bool(words) and words in (self._line or "")
+
     def keep(self, words: str) -> str:
         """A reference to words of the typed line, to put in state. It reads as those words, until they are erased."""
-        if not words or words not in (self._line or ""):
+        if not self.was_typed(words):
             raise StateError("only words that were just typed can be kept, exactly as they were typed")
         if self.actor.get("muted"):
             raise Refusal("You have been muted, so you can leave no words.")

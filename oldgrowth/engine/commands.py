@@ -1,55 +1,63 @@
 """From a typed line to intentions."""
 
 import logging
-import re
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.conversation import Conversation, Question
+from oldgrowth.engine.addressing import addressed, with_whole_name
+from oldgrowth.engine.conversation import Conversation
+from oldgrowth.engine.inputs import Command
 from oldgrowth.engine.intentions import Intention, VerbIntention, may_use
 from oldgrowth.engine.questions import QUESTION, answer_in, pending, text_of
+from oldgrowth.engine.readings import (
+    NotUnderstood,
+    Reading,
+    by_synonyms,
+    deed_of,
+    first_word,
+    hint_for,
+    other_splits,
+    readings_of,
+)
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.slots import Ambiguous, Thing
+from oldgrowth.entities.slots import Ambiguous, Listener, OneAtATime, Thing, Unfit, Unreachable
 from oldgrowth.entities.stacks import Portion
-from oldgrowth.errors import Refusal
-from oldgrowth.language.english import indefinite, listed, suggestion
+from oldgrowth.errors import NotMeant, Refusal
+from oldgrowth.language.english import indefinite
 from oldgrowth.language.plain import plain_line
-from oldgrowth.limits import MAX_LINE_CHARS
+from oldgrowth.limits import MAX_LINE_CHARS, MAX_THINGS_FOR_ALL
 from oldgrowth.log.events import COMMAND
-from oldgrowth.log.kept import without_references
-from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Verb
+from oldgrowth.log.kept import OPENING, without_references
 
 log = logging.getLogger("oldgrowth")
 
 TOO_LONG = f"That line is too long; the limit is {MAX_LINE_CHARS:,} characters."
-_MAY_NEED_SPELLING_OUT = re.compile(r"\s(?:it|him|her|them|all|everything)\b", re.IGNORECASE).search
 _MAX_REWRITES = 4
 
-Readings = tuple[tuple[Verb, re.Match[str]], ...]
+
+class Shorthand(Exception):
+    """The line stands for another that has kept words in it, as a player's alias does. Reveal that, and submit it."""
+
+    def __init__(self, line: str) -> None:
+        self.line = line
 
 
-class NotUnderstood(Exception):
-    """A line that fits no verb. It may be a password, so it is neither stored nor repeated."""
-
-
-def parse_command(
-    actor: Entity, line: str, conversation: Conversation | None, is_no_answer: bool = False
-) -> list[Intention]:
+def parse_command(actor: Entity, command: Command, conversation: Conversation | None) -> list[Intention]:
     """One intention, or one for each of `all`. With no conversation, the line is taken literally."""
-    if conversation is not None and len(line) > MAX_LINE_CHARS:
+    if conversation is not None and len(command.line) > MAX_LINE_CHARS:
         raise NotUnderstood(TOO_LONG)
-    typed = plain_line(line).strip()
+    typed = plain_line(command.line).strip()
     meant = typed = typed if conversation is None else without_references(typed)
-    if conversation is not None and conversation.question is not None:
-        meant, conversation.question = conversation.answered(typed) or typed, None
-    question = not is_no_answer and actor.get(QUESTION) and pending(actor)
+    if conversation is not None:
+        meant = conversation.answered(typed) or typed
+    question = not command.is_no_answer and actor.get(QUESTION) and pending(actor)
     if question and (answering := answer_in(meant, actor, question)):
         return [answering]
     try:
         lines = [meant]
-        if conversation is not None and _MAY_NEED_SPELLING_OUT(meant):
-            lines = _spelt_out(actor, meant, conversation, _MAX_REWRITES)
+        if conversation is not None:
+            meant = meant if command.is_reworded else _reworded(actor, meant)
+            lines = _spelt_out(actor, meant, conversation, _MAX_REWRITES)[:MAX_THINGS_FOR_ALL]
         return [
             Typed(actor.number, readings_of(actor._scope.rulebook, each), typed, each, conversation)
             for each in lines
@@ -60,36 +68,34 @@ def parse_command(
         raise
 
 
+def _reworded(actor: Entity, line: str) -> str:
+    rulebook = actor._scope.rulebook
+    if not line or (word := first_word(line)) in rulebook.grammar:
+        return line
+    for reword in rulebook.rewordings:
+        try:
+            other = reword(actor, word, "".join(line.split(maxsplit=1)[1:]))
+        except Exception:
+            log.exception("a rule failed while a line was being reworded")
+            continue
+        if other and OPENING in other:
+            raise Shorthand(other)
+        if other:
+            return other.strip()
+    return line
+
+
 def _spelt_out(actor: Entity, line: str, conversation: Conversation, rewrites: int) -> list[str]:
-    verb, match = readings_of(actor._scope.rulebook, line)[0]
+    readings = readings_of(actor._scope.rulebook, line)
     try:
-        lines = conversation.spelt_out(actor, match, dict(verb.slots), verb.name) if rewrites else []
+        lines = conversation.spelt_out(actor, readings) if rewrites else []
+    except NotUnderstood:
+        raise
     except Exception:
         log.exception("a rule failed while a line was being understood")
         lines = []
-    return [plain for each in lines for plain in _spelt_out(actor, each, conversation, rewrites - 1)] or [
-        line
-    ]
-
-
-@lru_cache(maxsize=1024)
-def readings_of(rulebook: Rulebook, line: str) -> Readings:
-    if not line:
-        raise NotUnderstood("")
-    word = line.split(maxsplit=1)[0].lower()
-    candidates = rulebook.grammar.get(word)
-    if candidates is None:
-        known = [
-            known for known in rulebook.grammar if len(known) > 2 and (known[0] == "@") == (word[0] == "@")
-        ]
-        raise NotUnderstood(
-            f"I don't know that command.{suggestion(word, known) or ' Type help for a list.'}"
-        )
-    readings = tuple((verb, match) for pattern, verb in candidates if (match := pattern.match(line)))
-    if not readings:
-        usages = dict.fromkeys(f"'{pattern.usage}'" for pattern, _ in reversed(candidates))
-        raise NotUnderstood(f"Try {listed(list(usages), 'or')}.")
-    return readings
+    plain = [each for one in lines for each in _spelt_out(actor, one, conversation, rewrites - 1)]
+    return plain or [line]
 
 
 class Typed(VerbIntention):
@@ -98,53 +104,122 @@ class Typed(VerbIntention):
     origin = COMMAND
 
     def __init__(
-        self, actor: int, readings: Readings, typed: str, meant: str, conversation: Conversation | None
+        self,
+        actor: int,
+        readings: Sequence[Reading],
+        typed: str,
+        meant: str,
+        conversation: Conversation | None,
     ) -> None:
-        self.actor, self.verb, self.line = actor, readings[0][0].name, typed
+        self.actor, self.verb, self.line = actor, readings[0].verb.name, typed
         self.meant = None if meant == typed else meant
-        self.readings, self._conversation = readings, conversation
+        self._line, self._readings, self._conversation = meant, readings, conversation
+        # Each reading that was tried, with its refusal or its arguments.
+        self.tried: list[tuple[Reading, Refusal | dict[str, object]]] = []
 
     def validate(self, act: Act) -> None:
         """Takes the first reading whose slots can be filled, or else gives the refusal of the nearest."""
-        nearest: Refusal | None = None
-        conversation = self._conversation
-        for verb, match in self.readings:
+        refused: list[tuple[Reading, Refusal]] = []
+        self.tried = []
+        for reading in self._in_turn(act, refused):
             try:
-                self._rule, self._args = verb, arguments_for(act.actor, verb, match)
-            except Refusal as refusal:
-                if nearest is None or refusal.closeness > nearest.closeness:
-                    nearest, act.verb = refusal, verb.name
-                continue
-            if portions := {name: each for name, each in self._args.items() if type(each) is Portion}:
-                self.portions = {name: each.quantity for name, each in portions.items()}
-                self._args = {**self._args, **{name: each.stack for name, each in portions.items()}}
-            if conversation is not None:
-                things = (value.number for value in self._args.values() if type(value) is Entity)
-                conversation.it = next(things, conversation.it)
-            return VerbIntention.validate(self, act)
-        assert nearest is not None
-        if conversation is not None and isinstance(nearest, Ambiguous):
-            conversation.question = Question(match.string, nearest.span, nearest.choices, nearest.count)
-        raise nearest
+                return self._take(act, reading)
+            except _Declined as declined:
+                refused.append((reading, declined.refusal))
+                self.tried.append(refused[-1])
+        reading, refusal = _nearest(refused)
+        act.verb = reading.verb.name
+        if self._conversation is not None and isinstance(refusal, Ambiguous):
+            self._conversation.ask(refusal, reading)
+        if refusal.closeness < Unreachable.closeness and (hint := hint_for(act._scope.rulebook, self._line)):
+            raise Refusal("{hint}", hint=hint)
+        raise refusal
+
+    def _in_turn(self, act: Act, refused: list[tuple[Reading, Refusal]]) -> Iterator[Reading]:
+        """The line's own readings; and unless what it names is there but out of reach, those of its synonyms."""
+        yield from self._readings
+        yield from other_splits(self._readings)
+        if all(refusal.closeness < Unreachable.closeness for _, refusal in refused):
+            others = by_synonyms(act._scope.rulebook, self._line)
+            yield from (others := [each for each in others if each not in self._readings])
+            yield from other_splits(others)
+
+    def _take(self, act: Act, reading: Reading) -> None:
+        try:
+            args = arguments_for(act.actor, reading)
+        except Refusal as refusal:
+            raise _Declined(refusal) from None
+        portions = {name: each for name, each in args.items() if type(each) is Portion}
+        self.portions = {name: each.quantity for name, each in portions.items()} if portions else {}
+        self._rule, self._args = (
+            reading.verb,
+            {**args, **{name: each.stack for name, each in portions.items()}},
+        )
+        if (conversation := self._conversation) is not None:
+            things = (value.number for value in self._args.values() if type(value) is Entity)
+            conversation.it = next(things, conversation.it)
+        self.tried.append((reading, args))
+        try:
+            VerbIntention.validate(self, act)
+        except NotMeant as refusal:
+            refusal.values = {**act.roles, **refusal.values}
+            act.roles, act._args, act._place = {"actor": act.actor}, {}, None
+            self.tried.pop()
+            raise _Declined(refusal) from None
 
 
-def arguments_for(actor: Entity, verb: Verb, match: re.Match[str]) -> dict[str, object]:
+class _Declined(Exception):
+    """A reading that does not work, unlike a deed that is refused."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+
+def _nearest(refused: list[tuple[Reading, Refusal]]) -> tuple[Reading, Refusal]:
+    """`give axe to cora` is not refused for the axe being nobody to give a `to cora` to."""
+    best, nearest = refused[0]
+    for reading, refusal in refused[1:]:
+        is_same_verb = reading.verb is best.verb
+        if isinstance(nearest, NotMeant) and reading.line == best.line and not is_same_verb:
+            is_nearer = True
+        elif refusal.closeness == nearest.closeness:
+            is_nearer = reading.pattern is best.pattern and refusal.progress > nearest.progress
+        else:
+            is_misread = isinstance(refusal, Unfit) and (is_same_verb or reading.line != best.line)
+            is_nearer = refusal.closeness > nearest.closeness and not is_misread
+        if is_nearer:
+            best, nearest = reading, refusal
+    return best, nearest
+
+
+def arguments_for(actor: Entity, reading: Reading) -> dict[str, object]:
+    verb, spans = reading.verb, reading.spans
     if verb.role is not None and not may_use(actor, verb):
         raise Refusal("Only {role} can do that.", role=indefinite(verb.role))
-    typed = match.groupdict()
-    args: dict[str, object] = dict.fromkeys(typed)
+    if len(spans) > 1 and any(type(verb.slots[name]) is Listener for name in spans):
+        return addressed(actor, reading)
+    args: dict[str, object] = dict.fromkeys(spans)
     # A slot that looks inside another waits for that one.
-    for name in typed if len(typed) < 2 else sorted(typed, key=lambda name: verb.slots[name].inside in typed):
-        slot = verb.slots[name]
+    names = spans if len(spans) < 2 else sorted(spans, key=lambda name: verb.slots[name].inside in spans)
+    postponed, deed = None, deed_of(verb, reading.pattern)
+    for filled, name in enumerate(names):
+        slot, typed = verb.slots[name], reading.typed(name)
         try:
-            if isinstance(slot, Thing) and slot.inside in typed:
+            if isinstance(slot, Thing) and slot.inside is not None and slot.inside in spans:
                 holder = args[slot.inside]
-                args[name] = slot.resolve(
-                    actor, typed[name], verb.name, holder.stack if isinstance(holder, Portion) else holder
-                )
+                holder = holder.stack if isinstance(holder, Portion) else holder
+                args[name] = slot.resolve(actor, typed, deed, holder)
             else:
-                args[name] = slot.resolve(actor, typed[name], verb.name)
-        except Ambiguous as question:
-            question.span = match.span(name)
+                args[name] = slot.resolve(actor, typed, deed)
+        except OneAtATime as refusal:
+            postponed = refusal
+        except Refusal as refusal:
+            refusal.progress = filled, -len(typed) if filled else 0
+            if isinstance(refusal, Ambiguous):
+                refusal.slot = name
             raise
+        if len(spans) > 1 and type(args[name]) is Entity:
+            reading = with_whole_name(reading, name, args[name])
+    if postponed is not None:
+        raise postponed
     return args

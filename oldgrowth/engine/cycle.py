@@ -12,6 +12,7 @@ state but in `perform`, or for a supposition that is taken back.
 
 from typing import TYPE_CHECKING
 
+from oldgrowth.engine.conservation import check_deed
 from oldgrowth.engine.intentions import Intention
 from oldgrowth.engine.output import Output
 from oldgrowth.entities.entity import Entity
@@ -41,6 +42,8 @@ def perform(act: "Act", intention: Intention) -> None:
     intention.review(act)
     if stacks := scope.stacks_in(scope.journal.changes):
         settle_stacks(scope, stacks)
+    if scope.rulebook.deed_invariants and intention.origin != INPUT:
+        check_deed(scope, act.verb)
     scope.journal.writable = NOTHING
 
 

@@ -1,12 +1,12 @@
 """From a notification to the messages of those who are reading. Nothing here bears on any event.
 
-A message is worded once for each company of readers who perceive it alike. Two things are summed up for onlookers:
-one line that is done to many things, and the small deeds of strangers in a crowd. Neither is for a reader who has
-a part in the deed, and speech never is.
+A message is worded once for each company of readers who perceive it alike. Three things are summed up for
+onlookers: one line that is done to many things, the small deeds of strangers in a crowd, and refrains. The actor reads
+a line for each sort of thing. Speech is never summed up.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from oldgrowth.engine.output import Message
@@ -16,12 +16,16 @@ from oldgrowth.entities.notifications import readers, text_for
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import Notification
 from oldgrowth.language.english import counted, listed
+from oldgrowth.language.templates import render
 from oldgrowth.limits import CROWD
+from oldgrowth.state.positions import Position
 from oldgrowth.state.state import READER
 
 _BUSTLE = "The crowd bustles, with {count} more comings, goings and small deeds."
 _SQUARE_BITS = 5  # a ration of small deeds is for a room, or for a square of ground 32 m across
 _MAX_SORTS = 3
+
+_Things = dict[str, tuple[int, str, str]]  # by role: its number, and what one and many of it are called
 
 
 class _Repeats(NamedTuple):
@@ -36,7 +40,29 @@ class _Repeat(str):
     """In place of a message's text, until `sum_up` has seen them all."""
 
     repeats: _Repeats
-    things: dict[str, tuple[int, str, str]]  # by role: its number, and what one and many of it are called
+    things: _Things
+
+
+class _OneOfMany(str):
+    """What the actor reads of one of the things that a line is done to."""
+
+    template: str
+    roles: Mapping[str, object]
+    things: _Things
+
+
+def one_of_many(template: str, roles: Mapping[str, object], reader: Entity) -> str:
+    line = _OneOfMany(render(template, roles, reader))
+    line.template, line.roles, line.things = template, roles, _things_in(roles)
+    return line
+
+
+def _things_in(roles: Mapping[str, object]) -> _Things:
+    return {
+        name: (role.number, role.label if role.is_proper else counted(1, role.label, ""), role.plural_label)
+        for name, role in roles.items()
+        if type(role) is Entity and role.exists
+    }
 
 
 def note_dealings(actor: Entity, others: Iterable[object]) -> None:
@@ -51,6 +77,11 @@ def messages_of(
     sent: Notification, actor: Entity, source: Entity, unless: Sequence[Entity], is_typed: bool
 ) -> list[Message]:
     scope = source._scope
+    if not is_typed and (then := scope.rulebook.refrains.get(sent.sight or "")) is not None:
+        place = source.place or Position(source.name)
+        if not (sight := scope.refrains.wording(sent.sight or "", then, place, scope.state.tick)):
+            return []
+        sent = sent._replace(sight=sight)
     note_dealings(actor, sent.roles.values())
     involved = {role.number for role in sent.roles.values() if isinstance(role, Idea)}
     apart = involved.union([entity.number for entity in unless])
@@ -100,38 +131,57 @@ def _repeated(sent: Notification, source: Entity, unless: Sequence[Entity], apar
     if (repeats := known.get(key := (sent.sight, source.number, people))) is None:
         repeats = known[key] = _Repeats(source, list(readers(source, sent, unless, apart)), apart)
     repeat = _Repeat()
-    repeat.repeats = repeats
-    repeat.things = {
-        name: (role.number, role.label if role.is_proper else counted(1, role.label, ""), role.plural_label)
-        for name, role in sent.roles.items()
-        if type(role) is Entity and role.exists
-    }
+    repeat.repeats, repeat.things = repeats, _things_in(sent.roles)
     own = [found for found in repeats.perceptions if found.receiver.number in repeats.involved]
     told = [found._replace(arrived=found.arrived._replace(roles=sent.roles)) for found in own]
     return [*_worded(told, source), ("", repeat)]
 
 
 def sum_up(messages: list[Message]) -> list[Message]:
-    """Puts one message for each onlooker in the place of the first of each run of repeats."""
+    """Puts one message for each reader in the place of the first of each run of repeats."""
     runs: dict[int, list[_Repeat]] = {}
-    for _, text in messages:
+    alike: dict[tuple[object, str], list[_OneOfMany]] = {}
+    for reader, text in messages:
         if type(text) is _Repeat:
             runs.setdefault(id(text.repeats), []).append(text)
-    summed: list[Message] = []
+        elif type(text) is _OneOfMany:
+            alike.setdefault((reader, text), []).append(text)
+    summed, is_all = list[Message](), len(alike) == 1
     for reader, text in messages:
-        if type(text) is not _Repeat:
+        if type(text) is _OneOfMany:
+            summed += [(reader, line) for line in _as_one(alike.pop((reader, text), []), is_all)]
+        elif type(text) is not _Repeat:
             summed.append((reader, text))
         elif run := runs.pop(id(text.repeats), None):
             summed += _summed(run)
     return summed
 
 
-def _summed(run: list[_Repeat]) -> list[Message]:
-    source, perceptions, involved = run[0].repeats
+def _lists(run: Sequence[_Repeat | _OneOfMany]) -> dict[str, str]:
+    """For each role that was not always the same thing, all that it was."""
     varied = {name: [each.things[name] for each in run if name in each.things] for name in run[0].things}
-    lists = {
+    return {
         name: _listed(things) for name, things in varied.items() if len({thing[0] for thing in things}) > 1
     }
+
+
+def _as_one(lines: list[_OneOfMany], is_all: bool) -> list[str]:
+    """`You pick up three arrows.` A mere pair among others stays as it is, as do lines that cannot be put so."""
+    if len(lines) > (1 if is_all else 2) and (lists := _lists(lines)):
+        template, roles = lines[0].template, {**lines[0].roles, **lists}
+        reader = roles["actor"]
+        is_subject = ". " in template or any(f"{{{name.capitalize()}" in template for name in lists)
+        if (
+            isinstance(reader, Entity)
+            and not is_subject
+            and (text := render(template, roles, reader)) != lines[0]
+        ):
+            return [text]
+    return list(map(str, lines))
+
+
+def _summed(run: list[_Repeat]) -> list[Message]:
+    (source, perceptions, involved), lists = run[0].repeats, _lists(run)
     summed = []
     for found in perceptions:
         if found.receiver.number not in involved:

@@ -11,13 +11,14 @@ from typing import TypeVar
 from oldgrowth import limits
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import Adopt
-from oldgrowth.engine.commands import NotUnderstood, parse_command
+from oldgrowth.engine.commands import Shorthand, parse_command
 from oldgrowth.engine.conversation import Conversation
 from oldgrowth.engine.cycle import notify, perform
 from oldgrowth.engine.delivery import sum_up
 from oldgrowth.engine.inputs import Command, Input, Submitted
 from oldgrowth.engine.intentions import Firing, Intention
 from oldgrowth.engine.output import Output
+from oldgrowth.engine.readings import NotUnderstood
 from oldgrowth.engine.schedule import Schedule
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.scope import Scope
@@ -87,13 +88,13 @@ class Engine:
                 try:
                     # Spelling out `all` searches, and so runs rules.
                     self.running = Intention(actor, "")
-                    intentions = parse_command(
-                        Entity(self.scope, actor), input.line, conversation, input.is_no_answer
-                    )
+                    intentions = parse_command(Entity(self.scope, actor), input, conversation)
                 finally:
                     self.running = None
             except NotUnderstood as reason:
                 return Output(outcome=REFUSED, text=str(reason))
+            except Shorthand as shorthand:
+                return Output(request=shorthand)
             except Overrun:
                 return Output(
                     outcome=REFUSED, text="That took too long to understand; name the thing itself."
@@ -157,7 +158,7 @@ class Engine:
     def _answer(self, intentions: list[Intention], actor: str) -> Output:
         """A line that stands for several commands is done if any of them is."""
         output = Output(outcome=REFUSED)
-        if len(intentions) > limits.MAX_REPEATS_TOLD:
+        if len(intentions) > 1:
             self.scope.repeats = {}
         try:
             for intention in intentions:

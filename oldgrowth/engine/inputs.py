@@ -1,6 +1,6 @@
 """All that reaches a world from outside, besides time. Each input is logged, so that it can be re-run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -28,6 +28,7 @@ class Command:
     line: str
     literal: bool = False  # as in a re-run: nothing that was said before bears on it
     is_no_answer: bool = False  # it is given for the player, so it answers no question of theirs
+    is_reworded: bool = False  # it is what a `Shorthand` stood for
 
 
 @dataclass(frozen=True)
@@ -202,7 +203,17 @@ def players(scope: Scope) -> list[Entity]:
 
 def player_named(scope: Scope, name: str) -> Entity | None:
     """In any letter case."""
-    numbers = lexicon_of(scope.state).named(name)
-    return next(
-        (Entity(scope, number) for number in numbers if Player in scope.behaviour(number).classes), None
-    )
+    return next(_players_among(scope, lexicon_of(scope.state).named(name)), None)
+
+
+def player_meant(scope: Scope, typed: str) -> Entity | None:
+    """As a name is typed in a sentence: with a comma after it, say, or without its accents if that leaves no doubt."""
+    name = typed.strip("\"'@,:;.!?")
+    if player := player_named(scope, name):
+        return player
+    alike = list(_players_among(scope, lexicon_of(scope.state).spelt_like(name)))
+    return alike[0] if len(alike) == 1 else None
+
+
+def _players_among(scope: Scope, numbers: list[int]) -> Iterator[Entity]:
+    return (Entity(scope, number) for number in numbers if Player in scope.behaviour(number).classes)

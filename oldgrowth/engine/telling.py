@@ -1,10 +1,10 @@
 """The half of an act that speaks: messages for the actor and others, and notifications."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from oldgrowth.engine.delivery import messages_of, note_dealings
+from oldgrowth.engine.delivery import messages_of, note_dealings, one_of_many
 from oldgrowth.engine.intentions import Handling, Intention
 from oldgrowth.engine.output import Message
 from oldgrowth.entities import notifications
@@ -51,6 +51,18 @@ class Telling:
             self._notifications.append((template, None))
             note_dealings(self.actor, [to])
             self._write(to, to.name, template, {**self.roles, **values})
+
+    def broadcast(self, template: str, to: Callable[[Entity], object], /, **values: object) -> None:
+        """Tells the actor, and each who is playing that `to` approves, wherever they are."""
+        scope, roles = self._scope, {**self.roles, **values}
+        self._notifications.append((template, None))
+        self._write(self.actor, self._actor_name, template, roles)
+        try:
+            others = (self.actor.find(name) for name in scope.state.readers if name != self._actor_name)
+            if names := [reader.name for reader in others if reader is not None and to(reader)]:
+                self._messages.append((names, render(template, roles, None)))
+        except Exception:  # who is reading must not decide the intention
+            log.exception("a broadcast of %r could not be delivered", self.verb)
 
     def saw(self, entities: Sequence[Entity]) -> None:
         """Reports what a look perceived, for scripts and clients."""
@@ -125,7 +137,8 @@ class Telling:
 
     def _write(self, reader: Entity, name: str, template: str, roles: Mapping[str, object]) -> None:
         if self._is_answered and reader is self.actor:
-            self._messages.append((name, render(template, roles, reader)))
+            word = render if self._scope.repeats is None else one_of_many
+            self._messages.append((name, word(template, roles, reader)))
         elif name in self._scope.state.readers:
             try:
                 self._messages.append((name, render(template, roles, reader)))

@@ -12,6 +12,7 @@ from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.retrievers import GLANCE, can_see
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import EXIT, Concept
+from oldgrowth.graph.words import words_in
 from oldgrowth.language.english import with_s
 from oldgrowth.language.plain import in_words
 from oldgrowth.limits import APPROACH_M
@@ -33,15 +34,17 @@ class Detail(Concept):
 
 def detail_named(actor: Idea, phrase: str) -> Detail | None:
     """One whose name ends as the phrase does comes first: `table` is the stone table, and not the table leg."""
-    if not isinstance(actor, Entity) or not (words := phrase.split()) or veil_over(actor):
+    if not isinstance(actor, Entity) or not (words := words_in(phrase)) or veil_over(actor):
         return None
     found: list[tuple[bool, Detail]] = []
     for scenery in _scenery_about(actor):
         for names, description in scenery.items():
-            for name in (each.casefold().split() for each in names.split("|")):
+            for name in (words_in(each) for each in names.split("|")):
                 forms = {*name, *map(with_s, name[-1:])}
-                if isinstance(description, str) and all(
-                    word in forms or with_s(word) in forms for word in words
+                if (
+                    name
+                    and isinstance(description, str)
+                    and all(word in forms or with_s(word) in forms for word in words)
                 ):
                     is_noun = name[-1] in (words[-1], with_s(words[-1])) or words[-1] == with_s(name[-1])
                     found.append(

@@ -1,5 +1,6 @@
 """An index of what entities are called, beyond what their kinds are called."""
 
+from oldgrowth.graph.words import folded
 from oldgrowth.language.lookalikes import skeleton
 from oldgrowth.language.naming import name_words, prose_of
 from oldgrowth.limits import MAX_LEADS
@@ -30,7 +31,7 @@ class Lexicon:
             return
         keys: set[object] = {*prose_of("", extra.own).words - _OF_NOTHING}
         if ":" not in extra.name:
-            keys |= {*name_words(extra.name), ("name", extra.name.casefold())}
+            keys |= {*name_words(extra.name), ("name", extra.name.casefold()), ("plain", folded(extra.name))}
             if self._has_skeletons:
                 keys.add(("skeleton", skeleton(extra.name)))
         self._keys[number] = tuple(keys)
@@ -51,6 +52,10 @@ class Lexicon:
     def named(self, name: str) -> list[int]:
         """In any letter case."""
         return sorted(self._numbers.get(("name", name.casefold()), ()))
+
+    def spelt_like(self, name: str) -> list[int]:
+        """But for accents."""
+        return sorted(self._numbers.get(("plain", folded(name)), ()))
 
     def looking_like(self, name: str) -> list[int]:
         if not self._has_skeletons:

@@ -24,7 +24,7 @@ cdef class Scope:
     cdef object kinds_version
     cdef readonly bytes worn_sieve, leading_sieve, bending_sieve, partial_sieve
     cdef readonly frozenset kind_words, stack_kinds
-    cdef readonly object dealings
+    cdef readonly object dealings, refrains
     cdef public object bustle, repeats
     cdef public set reads
     cdef readonly double widest_m

@@ -2,6 +2,7 @@ from typing import Any
 
 from oldgrowth.entities.bustle import Bustle
 from oldgrowth.entities.dealings import Dealings
+from oldgrowth.entities.refrains import Refrains
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.retrievers import Retriever
 from oldgrowth.rules.behaviour import Behaviour
@@ -30,6 +31,7 @@ class Scope:
     kind_words: frozenset[str]  # all that any kind answers to
     stack_kinds: frozenset[str]
     dealings: Dealings
+    refrains: Refrains
     bustle: Bustle | None  # if small deeds in a crowd are to be summed up
     repeats: dict[Any, Any] | None  # while one line is being done to many things; see `engine/delivery.py`
     reads: set[int | str] | None  # if it is set: the entities, and the keys and members, that have been read

@@ -9,6 +9,7 @@ from oldgrowth.state.quadtree cimport Record
 from oldgrowth.state.state cimport Extra
 
 from oldgrowth.entities.dealings import Dealings
+from oldgrowth.entities.refrains import Refrains
 from oldgrowth.language.naming import prose_of
 from oldgrowth.limits import BULKY_M, MAX_SIZE_M
 from oldgrowth.state.changes import ENTITY, KIND, LEADS_TO
@@ -43,7 +44,7 @@ cdef class Specimen(Idea):
 cdef class Scope:
     def __init__(self, state, rulebook):
         self.state, self.table, self.extras = state, state.table, state.extras
-        self.journal, self.dealings = Journal(state), Dealings()
+        self.journal, self.dealings, self.refrains = Journal(state), Dealings(), Refrains()
         self.adopt(rulebook)
 
     def adopt(self, rulebook):

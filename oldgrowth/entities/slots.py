@@ -7,6 +7,7 @@ from typing import cast
 
 from oldgrowth.entities.details import detail_named
 from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.lexicon import lexicon_of
 from oldgrowth.entities.perception import first_block, glance_of, is_away, sight_of, veil_over, where
 from oldgrowth.entities.selection import WAS_CUT
 from oldgrowth.entities.stacks import Portion
@@ -15,7 +16,8 @@ from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import ALL, GLANCE, Retriever, named, numbered, provides
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import CONTENTS, HOLDER, REACH, SIGHT
-from oldgrowth.language.english import CARDINALS, ORDINALS, listed, suggestion
+from oldgrowth.graph.words import secret_alias, words_in
+from oldgrowth.language.english import ORDINALS, count_in, listed, near_guess
 from oldgrowth.language.grammar import Slot
 from oldgrowth.language.naming import prose_of
 from oldgrowth.limits import MAX_ALIKE, MAX_BYSTANDERS, REACH_M
@@ -23,7 +25,6 @@ from oldgrowth.state.state import TOUCHED
 
 _ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
 _NUMBERED = re.compile(r"([1-9][0-9]{0,3})(?:st|nd|rd|th)?")
-_COUNT = re.compile(r"-?(?:[0-9]{1,30}|[0-9]{1,3}(?:,[0-9]{3}){1,9})").fullmatch
 _SELF = frozenset({"me", "myself", "self"})
 _MAX_CHOICES = 8
 # What a look calls people whom it does not name, and whether those are the ones who are away.
@@ -31,12 +32,14 @@ _GATHERINGS = {"sleeper": True, "sleepers": True, "crowd": False}
 _ANYTHING = Retriever()
 
 Many = Callable[[Entity], bool]
+Prefer = Callable[[Entity, Entity], int]  # of the actor and a thing: the higher, the likelier
 
 
 class Ambiguous(Refusal):
     closeness = 3
-    span = (0, 0)
+    slot = ""
     count = ""  # as it is to stand before whichever is chosen
+    lines: Sequence[str] = ()  # what each choice stands for, if not the same line with that in the slot
 
     def __init__(self, choices: Sequence[Idea]) -> None:
         self.choices = choices
@@ -58,6 +61,10 @@ class Unfit(Refusal):
 
 class Unreachable(Refusal):
     closeness = 2
+
+
+class OneAtATime(Unreachable):
+    """A count that was not spelt out. If another slot cannot be filled, that is the real reason."""
 
 
 @lru_cache(maxsize=1024)
@@ -106,10 +113,16 @@ def _for_one(scope: Retriever, wanted: Retriever, number: int) -> Retriever:
 class Thing(Slot):
     """Something that the actor can see, and that has all of `traits`."""
 
+    is_repeatable = True  # a count or a list in it makes a command for each thing
+
     def __init__(
-        self, traits: tuple[type, ...], many: Many | bool = False, inside: str | None = None
+        self,
+        traits: tuple[type, ...],
+        many: Many | bool = False,
+        inside: str | None = None,
+        prefer: Prefer | None = None,
     ) -> None:
-        self.wanted = provides(*traits)
+        self.wanted, self._prefer = provides(*traits), prefer
         self.many = (lambda thing: True) if many is True else many or None
         self.inside = inside
 
@@ -118,21 +131,26 @@ class Thing(Slot):
         name, index = (numbered(actor.number), None) if phrase in _SELF else _asked_for(phrase)
         paths = self._found(actor, name, holder, index is not None)
         if index is not None:
+            if paths and count_in(phrase)[0] and is_plural_of(phrase, paths[0].target):
+                raise OneAtATime("You can do that to only one at a time.")
             ranked = sorted(paths, key=lambda path: (self._rank(path), path.distance_m))
             paths = ranked[index - 1 : index] or self._found(actor, named(phrase), holder)
             if ranked and not paths:
                 raise Unreachable("There are not so many as that.")
+        if not paths and (secret := _by_secret_alias(actor, phrase)):
+            paths = self._found(actor, name := secret, holder)
         if len(paths) == 1:
             return paths[0].target
         if paths:
-            return self._choose(paths, phrase)
+            is_own = typed[:3].lower() == "my "
+            return self._choose([path for path in paths if is_own and _is_own(path)] or paths, phrase)
         if holder is not None:
-            raise Unreachable("You find no '{phrase}' in {holder}.", phrase=phrase, holder=holder)
+            raise _not_inside(holder, phrase)
         refusal = self._why_not(actor, name, phrase, verb)
         if not refusal.closeness and (detail := detail_named(actor, phrase)):
             if type(self) is Thing and not self.wanted.tests:
                 return detail
-            raise Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=detail)
+            raise _unfit(verb, detail)
         raise refusal
 
     def validate(self, actor: Idea, value: object, verb: str) -> None:
@@ -140,7 +158,7 @@ class Thing(Slot):
         for path in search(actor, _for_one(self._scope(actor), self.wanted, number)):
             if path.target == value and self._admits(path):
                 return
-        raise Refusal("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=value)
+        raise _unfit(verb, value)
 
     def every(self, actor: Entity, phrase: str | None, holder: object) -> list[Idea]:
         """What `all` stands for: things lying about, or in `holder`, and not things inside other things."""
@@ -152,6 +170,16 @@ class Thing(Slot):
             if path.link and path.link.relation == CONTENTS and path.link.source == source
             if isinstance(path.target, Entity) and self.many(path.target)
         ]
+
+    def several(self, actor: Entity, phrase: str, holder: object) -> list[Idea]:
+        """All that a phrase may mean, the likeliest first; but not what is carried, if the like lies about."""
+        paths = self._found(actor, named(phrase), holder, wants_all=True)
+        paths = [path for path in _called(paths, phrase) or paths if type(path.target) is Entity]
+        paths = [path for path in paths if not self.many or self.many(cast(Entity, path.target))] or paths
+        if self.many and not self._prefer:
+            paths = [path for path in paths if not path.is_carried] or paths
+        paths.sort(key=lambda path: (self._likelihood(path), path.distance_m))
+        return [path.target for path in paths]
 
     def candidates(self, actor: Idea) -> list[Idea]:
         """Some of the things that could fill it just now, as the actor sees them."""
@@ -196,6 +224,13 @@ class Thing(Slot):
         """Lower is likelier. The actor, what encloses it and what is in another room are seldom meant."""
         return path.link is None or path.link.relation == HOLDER, path.damping_db > 0
 
+    def _likelihood(self, path: Path) -> tuple[int, ...]:
+        """As `_rank`, but with the verb's own say before the matter of who has it."""
+        rank, actor, thing = self._rank(path), path.start, path.target
+        if self._prefer is None or type(actor) is not Entity or type(thing) is not Entity:
+            return *rank[:2], 0, *rank[2:]
+        return *rank[:2], -self._prefer(actor, thing), *rank[2:]
+
     def _choose(self, paths: list[Path], phrase: str) -> Idea:
         exact = [
             path
@@ -207,10 +242,11 @@ class Thing(Slot):
         # All that is within reach counts as equally near; beyond it, the nearest wins.
         nearest_m = max(REACH_M, min(path.distance_m for path in paths))
         paths = exact or [path for path in paths if path.distance_m <= nearest_m]
-        best = min(map(self._rank, paths))
+        best = min(map(self._likelihood, paths))
         choices: dict[str, Path] = {}
-        for path in sorted(paths, key=lambda path: (path.distance_m, _is_stack(path.target) and path.length)):
-            if self._rank(path) == best:
+        for path in sorted(paths, key=lambda path: (path.distance_m, is_stack(path.target) and path.length)):
+            is_new = all(path.seen.label != other.seen.label for other in choices.values())
+            if self._likelihood(path) == best and is_new:
                 choices.setdefault(_sort_of(path), path)
         if len(choices) > 1:
             raise Ambiguous([path.seen for path in choices.values()][:_MAX_CHOICES])
@@ -229,28 +265,63 @@ class Thing(Slot):
         seen = _called(seen, phrase) or seen
         path = min(seen, key=lambda path: path.distance_m)
         if not fitting:
-            return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=path.seen)
+            return _unfit(verb, path.seen)
         if block := first_block(path, REACH):
             return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
         away = where(actor, path.target) or "too far away"
         return Unreachable("{Thing} {be} out of reach, {away}.", thing=path.seen, away=away)
 
 
+def _unfit(verb: str, thing: object) -> Unfit:
+    return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=thing)
+
+
+def _not_inside(holder: object, phrase: str) -> Refusal:
+    if isinstance(holder, Entity) and not holder.get("open", True) and not holder.get("transparent"):
+        return Unreachable("{Holder} {be} shut.", holder=holder)
+    if phrase in ("all", "everything"):
+        return Unreachable("There is nothing to take from {holder}.", holder=holder)
+    return Unreachable("You find no '{phrase}' in {holder}.", phrase=phrase, holder=holder)
+
+
+def _by_secret_alias(actor: Idea, phrase: str) -> Retriever | None:
+    if isinstance(actor, Entity):
+        alias = secret_alias(phrase)
+        if lexicon_of(actor._scope.state).going_by(frozenset([alias]), frozenset()):
+            return named(alias)
+    return None
+
+
+def _is_own(path: Path) -> bool:
+    thing, actor = path.target, path.start
+    return path.is_carried or (
+        type(thing) is Entity and type(actor) is Entity and thing.get("owner") == actor.name
+    )
+
+
+def is_plural_of(phrase: str, thing: Idea) -> bool:
+    """`arrows` and `pairs of gloves` are plurals, but `gloves` is not."""
+    if type(thing) is not Entity or thing.is_proper:
+        return False
+    plural = {*words_in(thing.plural_label)} - {*words_in(thing.label)}
+    return not plural.isdisjoint(words_in(phrase))
+
+
 def _called(paths: list[Path], phrase: str) -> list[Path]:
     """What a thing is called beats a part of the name that a builder gave it."""
-    words = frozenset(phrase.split())
+    words = frozenset(words_in(phrase))
     return [path for path in paths if type(path.target) is not Entity or _is_called(path.target, words)]
 
 
 def _is_called(thing: Entity, words: frozenset[str]) -> bool:
     prose = prose_of(thing.kind, thing._scope.state.values_of(thing.number))
-    return prose.label is None or words <= prose.words or " ".join(words) == thing.name.casefold()
+    return prose.label is None or words <= prose.words or words == {*words_in(thing.name)}
 
 
 def _sort_of(path: Path) -> str:
     """Nobody is asked to choose among things that merely grew together, such as a scattered oak and birch."""
     thing = path.target
-    if isinstance(thing, Entity) and _is_stack(thing):  # nor among heaps of the same
+    if isinstance(thing, Entity) and is_stack(thing):  # nor among heaps of the same
         return thing.plural_label
     is_wild = isinstance(thing, Entity) and thing.number not in thing._scope.state.extras
     return (isinstance(thing, Entity) and is_wild and thing.get("collective")) or path.seen.label
@@ -278,7 +349,7 @@ def _not_seen(actor: Idea, phrase: str) -> Refusal:
     ):  # a word for some kind of thing is no slip
         labels = {path.seen.label for path in search(actor, glance_of(actor))}
         words = {word for label in labels for word in label.split()[-1:]}
-        hint = suggestion(phrase, sorted(words - {phrase}), cutoff=0.75)
+        hint = near_guess(phrase, sorted(word.casefold() for word in words - {phrase}))
     return Refusal("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
 
 
@@ -295,7 +366,7 @@ def _people_near(actor: Entity, are_away: bool) -> list[str]:
     return list(labels)[:_MAX_CHOICES]
 
 
-def _is_stack(thing: Idea) -> bool:
+def is_stack(thing: Idea) -> bool:
     return isinstance(thing, Entity) and thing._scope.behaviour(thing.number).stacks
 
 
@@ -312,11 +383,10 @@ class _Loose(Thing):
 
     def resolve(self, actor: Idea, typed: str, verb: str, holder: object = None) -> object:
         """`30 coins` is part of a stack, and so is `coin`."""
-        first, _, rest = " ".join(typed.casefold().split()).removeprefix("the ").partition(" ")
-        count = int(first.replace(",", "")) if _COUNT(first) else CARDINALS.get(first)
-        if count is not None and rest and isinstance(actor, Entity) and actor._scope.stack_kinds:
+        count, rest = count_in(" ".join(typed.casefold().split()))
+        if count is not None and isinstance(actor, Entity) and actor._scope.stack_kinds:
             stacks = [
-                path for path in self._found(actor, _asked_for(rest)[0], holder) if _is_stack(path.target)
+                path for path in self._found(actor, _asked_for(rest)[0], holder) if is_stack(path.target)
             ]
             if stacks:
                 try:
@@ -325,7 +395,7 @@ class _Loose(Thing):
                     question.count = f"{count} "
                     raise
         found = super().resolve(actor, typed, verb, holder)
-        if isinstance(found, Entity) and _is_stack(found):
+        if isinstance(found, Entity) and is_stack(found):
             prose = prose_of(found.kind, found._scope.state.values_of(found.number))
             if (prose.label or "").split()[-1:] == bare(typed).split()[-1:] != prose.plural.split()[-1:]:
                 return _portion(found, 1)
@@ -342,6 +412,10 @@ class _Loose(Thing):
         return *super()._rank(path), path.is_carried
 
 
+class Listener(_Loose):
+    """Whom a message is for. `engine/addressing.py` finds where the name ends."""
+
+
 class _Held(_Loose):
     reach = Retriever(REACH | SIGHT, 0, inward=True)
 
@@ -356,28 +430,40 @@ class _Held(_Loose):
             if path.is_carried and (block := first_block(path, REACH)):
                 return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
             if path.is_carried:
-                return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=path.seen)
+                return _unfit(verb, path.seen)
         if phrase.startswith("#") or phrase in ("it", "him", "her", "them", "all", "everything"):
             return Refusal("You are not carrying anything like that.")
         return Refusal("You are not carrying any '{phrase}'.", phrase=phrase)
 
 
 def within_reach(
-    *traits: type, range_m: float = REACH_M, many: Many | bool = False, inside: str | None = None
+    *traits: type,
+    range_m: float = REACH_M,
+    many: Many | bool = False,
+    inside: str | None = None,
+    prefer: Prefer | None = None,
 ) -> Slot:
     """A thing that the actor could lay a hand on; for choice, not one that it already carries.
 
     With `many`, a player may say `all`, for every thing or for those that it approves. `inside` names
-    another slot, in which this thing must be whenever the pattern has both.
+    another slot, in which this thing must be whenever the pattern has both. Of several that fit, the one
+    that `prefer(actor, thing)` rates highest is meant.
     """
-    slot = _Loose(traits, many, inside)
+    slot = _Loose(traits, many, inside, prefer)
     slot.reach = Retriever(REACH | SIGHT, range_m)
     return slot
 
 
-def carried(*traits: type, many: Many | bool = False) -> Slot:
+def carried(*traits: type, many: Many | bool = False, prefer: Prefer | None = None) -> Slot:
     """A thing that the actor carries."""
-    return _Held(traits, many)
+    return _Held(traits, many, prefer=prefer)
+
+
+def listener(*traits: type, range_m: float = REACH_M) -> Slot:
+    """Whom the verb's one `Text` is for. Only someone who is plainly named is taken."""
+    slot = Listener(traits)
+    slot.reach = Retriever(REACH | SIGHT, range_m)
+    return slot
 
 
 def in_sight(*traits: type) -> Slot:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import REACH, SIGHT, SOUND
+from oldgrowth.graph.words import words_in
 from oldgrowth.limits import MAX_BYSTANDERS, MAX_ENTITY_NUMBER
 from oldgrowth.state.state import GIVEN_NAME, OWN_STATE, TOUCHED
 
@@ -87,10 +88,12 @@ def _having(trait: type) -> Callable[[Idea], bool]:
 @lru_cache(maxsize=1024)
 def named(phrase: str) -> Retriever:
     """Keeps the ideas that answer to every word of the phrase."""
-    words = frozenset(phrase.casefold().split())
-    wanted = Retriever(
-        tests=(lambda idea: idea.answers_to(words),), marks=OWN_STATE | GIVEN_NAME, words=words
-    )
+    words, as_typed = frozenset(words_in(phrase)), frozenset(phrase.casefold().split())
+
+    def answers(idea: Idea) -> bool:
+        return idea.answers_to(words) or (words != as_typed and idea.answers_to(as_typed))
+
+    wanted = Retriever(tests=(answers,), marks=OWN_STATE | GIVEN_NAME, words=words)
     # No kind answers to `tree:55`.
     exact = re.search(r":([0-9]{1,10})(?!\S)", phrase)
     return wanted & numbered(int(exact[1])) if exact else wanted

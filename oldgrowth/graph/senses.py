@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from oldgrowth.graph.ideas import Idea, Path
+from oldgrowth.graph.words import spellings
 
 # What may get along a link, as bits.
 REACH = 1  # a hand, or a blow
@@ -41,7 +42,7 @@ class Concept(Idea):
         return self._label
 
     def answers_to(self, words: frozenset[str]) -> bool:
-        return words.issubset(self._label.casefold().split())
+        return words <= spellings(self._label)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Concept) and (type(other), other._label) == (type(self), self._label)

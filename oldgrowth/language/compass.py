@@ -67,8 +67,11 @@ def whereabouts(start: Point, end: Point) -> str:
     metres, wind = distance_m(start, end), bearing(start, end)
     if metres <= 2:
         return "close by" if metres else "here"
-    if wind is None:
+    rise, along = abs(end[2] - start[2]), distance_m(start, (*end[:2], start[2]))
+    if wind is None or rise > 3 * along:
         return f"{metres:,} m {'above' if end[2] > start[2] else 'below'} you"
+    if rise > 10:
+        return f"{along:,} m to the {wind} and {rise:,} m {'up' if end[2] > start[2] else 'down'}"
     return f"{metres:,} m to the {wind}"
 
 

@@ -1,11 +1,15 @@
 """Grammar as a verb declares it: `get|take {thing}` is words, alternatives and slots."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from oldgrowth.errors import Refusal, WorldError
 from oldgrowth.graph.ideas import Idea
+
+Spans = Mapping[str, tuple[int, int]]  # where in a line each slot starts and ends
+_MAX_WORDS_RESPLIT = 60
+_MAX_WORDS_IN_A_NAME = 8
 
 
 class Slot:
@@ -86,7 +90,7 @@ class Pattern:
         pieces, usage = [], []
         self.first_words: list[str] = []
         self.fixed_words = 0
-        self.tokens = text.split()
+        self.tokens, self._slots = text.split(), slots
         for token in self.tokens:
             if name := re.fullmatch(r"\{(\w+)\}", token):
                 if name[1] not in slots:
@@ -105,6 +109,43 @@ class Pattern:
                 pieces.append(f"(?:{'|'.join(map(re.escape, words))})")
                 usage.append(words[0])
         # A separator takes a whole run of spaces and gives none back, so matching cannot blow up on them.
-        self.expression = re.compile(r"(?<!\s)\s++".join(pieces), re.IGNORECASE)
-        self.match = self.expression.fullmatch
+        self.match = re.compile(r"(?<!\s)\s++".join(pieces), re.IGNORECASE).fullmatch
         self.usage = " ".join(usage)
+        self._pieces = pieces
+
+    def splits(self, line: str) -> Iterator[Spans]:
+        """Every way in which a line fits, since a name may have several words, and a `to` or an `in` among them."""
+        words = [word.span() for word in re.finditer(r"\S+", line)]
+        return self._splits(line, words, 0) if len(words) <= _MAX_WORDS_RESPLIT else iter(())
+
+    def _splits(self, line: str, words: list[tuple[int, int]], index: int) -> Iterator[Spans]:
+        if index == len(self.tokens):
+            yield from () if words else [{}]
+            return
+        name = self.tokens[index][1:-1] if self.tokens[index].startswith("{") else None
+        most = 1 if name is None else len(words) if self._slots[name].is_writing else _MAX_WORDS_IN_A_NAME
+        for count, (_, end) in enumerate(words[:most], 1):
+            if re.fullmatch(self._pieces[index], line[words[0][0] : end], re.IGNORECASE):
+                for rest in self._splits(line, words[count:], index + 1):
+                    yield rest if name is None else {name: (words[0][0], end), **rest}
+
+
+class Phrase:
+    """A way of putting something, which is no verb's: `grab|snatch {thing}`, or `:{words}`. A slot takes anything."""
+
+    def __init__(self, text: str) -> None:
+        pieces, tokens = [], text.lower().split()
+        for token in tokens:
+            parts = re.split(r"\{(\w+)\}", token)
+            if len(parts) == 1:
+                pieces.append(f"(?:{'|'.join(map(re.escape, token.split('|')))})")
+            else:
+                pieces.append(
+                    "".join(f"(?P<{p}>.+?)" if i % 2 else re.escape(p) for i, p in enumerate(parts))
+                )
+        # The words that it can start with; or the mark, for one that is joined to its slot.
+        self.openings = tokens[0].partition("{")[0].split("|") if tokens else [""]
+        if not all(self.openings) or ("{" in tokens[0] and len(self.openings[0]) > 1):
+            raise WorldError(f"the phrase {text!r} must start with a word, or with one mark and a slot")
+        expression = re.compile(r"(?<!\s)\s++".join(pieces), re.IGNORECASE)
+        self.match, self.slots = expression.fullmatch, set(expression.groupindex)

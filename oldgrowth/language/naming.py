@@ -1,12 +1,12 @@
 """What a thing is called, from the keys of its state."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oldgrowth.errors import StateError
-from oldgrowth.language.english import with_s
+from oldgrowth.graph.words import spellings
+from oldgrowth.language.english import plural_of
 from oldgrowth.language.plain import plain_line
 from oldgrowth.log.kept import events_in
 
@@ -67,17 +67,14 @@ def _prose(
 ) -> Prose:
     spoken = kind.replace("_", " ")
     noun = noun or spoken
-    plural = plural or with_s(noun)
+    plural = plural or plural_of(noun)
     described = [adjective for adjective in adjectives if adjective]
-    words = " ".join([kind, spoken, noun, plural, title or "", *described, *aliases]).casefold().split()
+    words = spellings(" ".join([kind, spoken, noun, plural, title or "", *described, *aliases]))
     label = plain_line(title) if title else None if is_proper else plain_line(" ".join([*described, noun]))
-    return Prose(
-        label, plain_line(" ".join([*described, plural])), bool(title) or is_proper, frozenset(words)
-    )
+    return Prose(label, plain_line(" ".join([*described, plural])), bool(title) or is_proper, words)
 
 
 @lru_cache(maxsize=4096)
 def name_words(name: str) -> frozenset[str]:
     """`old-oak` answers to `old`, `oak` and `old-oak`; `tree:55` only to itself."""
-    folded = name.casefold()
-    return frozenset([folded] if ":" in name else folded.split() + re.split(r"[-_ ]", folded))
+    return frozenset([name.casefold()]) if ":" in name else spellings(name)

@@ -22,9 +22,11 @@ class Behaviour:
         timers: Iterable[TimerRule],
         offers: Sequence[Reaction],
         handlers: Sequence[Reaction],
+        replaced: Sequence[type],
     ) -> None:
+        """`replaced` are stock traits that some of these stand in for, and which other systems may still ask about."""
         self.traits = traits
-        self.classes = frozenset(base for trait in traits for base in type(trait).__mro__)
+        self.classes = frozenset([*replaced, *[base for trait in traits for base in type(trait).__mro__]])
         self.encloses = any(trait.encloses for trait in traits)
         self.links_contents = all(trait.links_contents for trait in traits)
         self.may_disguise = any(trait.may_disguise for trait in traits)
@@ -37,6 +39,7 @@ class Behaviour:
         self.worn_annotators = self._hooks("annotate_wearer")
         self.admitters = self._hooks("admit")
         self.arrivers = self._hooks("arrived")
+        self.withstanders = self._hooks("withstand")
         self.considerers = self._hooks("consider")
         # Whether a search must visit it even though it is not what the search wants.
         self.bends_searches = self.may_disguise or any(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from oldgrowth.errors import StateError
@@ -16,21 +17,28 @@ from oldgrowth.rules.system import (
     Activity,
     Contribution,
     Declaration,
+    DeedInvariant,
     Handler,
     Happening,
+    HelpPage,
+    Hint,
     Invariant,
     KindRule,
     Offer,
     Part,
     Reaction,
     Reader,
+    Refrain,
     Reservation,
+    Rewording,
     SmallDeed,
+    Synonym,
     System,
     TimerRule,
     Verb,
     Watcher,
     declared_rules,
+    swapped_traits,
 )
 from oldgrowth.rules.tables import Projection
 from oldgrowth.rules.traits import Trait
@@ -44,6 +52,11 @@ if TYPE_CHECKING:
     from oldgrowth.entities.entity import Entity
 
 T = TypeVar("T")
+P = TypeVar("P", Synonym, Hint)
+_NEEDING_NO_INDEX = (
+    *(Reader, Contribution, Activity, Happening, Reservation, SmallDeed),
+    *(DeedInvariant, HelpPage, Hint, Refrain, Rewording, Synonym),
+)
 _PERCEIVED_INPUTS = (events.JOIN, events.CONNECT, events.DISCONNECT)
 
 
@@ -101,7 +114,7 @@ class Rulebook:
         self._behaviours: dict[tuple[str, ...], Behaviour] = {}
         self.watchers: dict[str, Watcher] = {}  # by verb
         self.data: dict[str, Any] = {}  # what each reader made of the files
-        self._rules = declared_rules(system, edition)
+        self._rules, self._swapped = declared_rules(system, edition), swapped_traits(system, edition)
         self._gather(self._rules)
         # By first word. The most exacting pattern goes first; among equals, the world's own before stock.
         # Those that are always on come last, since a new one must take no line from a world.
@@ -112,6 +125,11 @@ class Rulebook:
         ):
             for word in pattern.first_words:
                 self.grammar.setdefault(word, []).append((pattern, verb))
+        # By their openings. A world's own come before stock; those of one file stay in their order.
+        self.synonyms, self.hints = _by_opening(self.declared(Synonym)), _by_opening(self.declared(Hint))
+        self.rewordings = [rule.reword for rule, _ in reversed(self.declared(Rewording))]
+        self.refrains = {rule.sight: rule.then for rule, _ in self.declared(Refrain)}
+        self.deed_invariants = [rule for rule, _ in self.declared(DeedInvariant)]
         for rule, _ in self._rules:
             if isinstance(rule, Reader):
                 self.data[rule.name] = rule.read(self)
@@ -149,8 +167,9 @@ class Rulebook:
         found = self._behaviours.get(names)
         if found is None:
             traits = [self.traits[name] for name in names if name in self.traits]
+            replaced = [old for old, new in self._swapped.items() if new in map(type, traits)]
             found = self._behaviours[names] = Behaviour(
-                traits, self.timers.values(), self._offers, self._handlers
+                traits, self.timers.values(), self._offers, self._handlers, replaced
             )
         return found
 
@@ -217,10 +236,10 @@ class Rulebook:
                     self.warnings.append(
                         f"{where}: {rule.verb} has no slot {rule.role!r}, only {listed(roles)}"
                     )
-            if isinstance(rule, Reaction | SmallDeed) and rule.verb not in known:
-                self.mistakes.append(
-                    f"{where}: there is no verb {rule.verb!r}.{suggestion(rule.verb, known)}"
-                )
+            named = [rule.verb] if isinstance(rule, Reaction | SmallDeed) else []
+            for verb in rule.verbs if isinstance(rule, DeedInvariant | HelpPage) else named:
+                if verb not in known and not (isinstance(rule, HelpPage) and where.startswith("oldgrowth/")):
+                    self.mistakes.append(f"{where}: there is no verb {verb!r}.{suggestion(verb, known)}")
 
     def _add(self, rule: object, where: str) -> None:
         if isinstance(rule, Verb):
@@ -253,7 +272,7 @@ class Rulebook:
             self._claim(self.projections, "projection", rule.name, rule, where)
         elif isinstance(rule, Watcher):
             self._claim(self.watchers, "watcher", rule.verb, rule, where)
-        elif not isinstance(rule, Reader | Contribution | Activity | Happening | Reservation | SmallDeed):
+        elif not isinstance(rule, _NEEDING_NO_INDEX):
             self._add_trait(rule, where)
 
     def _add_verb(self, verb: Verb, where: str) -> None:
@@ -303,6 +322,15 @@ class Rulebook:
         state = {**state, **parent.defaults, **rule.state, TRAITS: tuple(traits)}
         state = {check_key(key): value for key, value in state.items()}
         return Definition(parent.extends, freeze(checked_prose(state)))
+
+
+def _by_opening(declared: list[tuple[P, str]]) -> dict[str, list[P]]:
+    found: dict[str, list[P]] = {}
+    files = [list(rules) for _, rules in groupby(declared, lambda each: each[1].rpartition(":")[0])]
+    for rule, _ in (each for rules in reversed(files) for each in rules):
+        for opening in rule.phrase.openings:
+            found.setdefault(opening, []).append(rule)
+    return found
 
 
 def _check_verb_name(name: object) -> str:

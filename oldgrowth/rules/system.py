@@ -1,6 +1,7 @@
 """Rules, as a system declares them: kinds, traits, verbs, timers, offers and handlers."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from oldgrowth.errors import WorldError
-from oldgrowth.language.grammar import Pattern, Slot
+from oldgrowth.language.grammar import Pattern, Phrase, Slot
 from oldgrowth.rules.editions import FIRST, check_edition
 from oldgrowth.rules.tables import Projection, projection_of
 from oldgrowth.rules.traits import Trait
@@ -22,6 +23,7 @@ Rule = Callable[..., None]
 R = TypeVar("R", bound=Rule)
 T = TypeVar("T", bound=type[Trait])
 C = TypeVar("C", bound=Callable[[Any], object])
+W = TypeVar("W", bound=Callable[[Any, str, str], str | None])
 X = TypeVar("X")
 _PACKAGE = str(Path(__file__).parent.parent)
 
@@ -143,6 +145,45 @@ class Invariant:
 
 
 @dataclass(frozen=True)
+class DeedInvariant:
+    name: str
+    check: Callable[[Any], object]
+    verbs: tuple[str, ...]  # or none, for every verb and timer
+
+
+@dataclass(frozen=True)
+class Synonym:
+    phrase: Phrase
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Hint:
+    phrase: Phrase
+    text: str
+    is_stock: bool
+    is_whole: bool  # or it is for a line that merely starts thus
+
+
+@dataclass(frozen=True)
+class Rewording:
+    reword: Callable[[Any, str, str], str | None]
+
+
+@dataclass(frozen=True)
+class HelpPage:
+    names: tuple[str, ...]
+    text: str
+    verbs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Refrain:
+    sight: str
+    then: str
+
+
+@dataclass(frozen=True)
 class Watcher:
     """Stands by while a verb is applied: `watch(act)` is a context manager, so it sees before and after."""
 
@@ -217,6 +258,34 @@ class System:
         for verb in verbs:
             self._add(SmallDeed(verb))
 
+    def refrain(self, sight: str, then: str = "") -> None:
+        """For a sight that timers repeat in one neighbourhood: it is told once, and then as `then` at intervals."""
+        self._add(Refrain(sight, then))
+
+    def synonym(self, phrase: str, meaning: str) -> None:
+        """Another way to put a command, tried if a line fits no verb: `synonym("grab {thing}", "get {thing}")`."""
+        compiled = Phrase(phrase)
+        if strays := set(re.findall(r"\{(\w+)\}", meaning)) - compiled.slots:
+            raise WorldError(f"the phrase {phrase!r} has no slot {{{min(strays)}}} for its meaning to use")
+        self._add(Synonym(compiled, meaning))
+
+    def hint(self, phrase: str, text: str) -> None:
+        """The answer to just that line, if nothing can be made of it; or to any that starts so, but with no verb."""
+        is_stock = caller().startswith("oldgrowth/")
+        self._add(Hint(Phrase(phrase), text, is_stock, True))
+        self._add(Hint(Phrase(f"{phrase} {{rest_}}"), text, is_stock, False))
+
+    def rewording(self, rule: W) -> W:
+        """Decorates `rule(actor, word, rest)`, for a line that starts with no verb's word: it gives a line, or None."""
+        self._add(Rewording(rule))
+        return rule
+
+    def help_page(self, topic: str, text: str = "", verbs: Sequence[str] = ()) -> None:
+        """A page for `help TOPIC`. Put `|` between its names. A later page of that topic adds verbs, or new text."""
+        if not topic.strip("| ") or isinstance(verbs, str):
+            raise WorldError('a help page has a topic, its text, and a list of verbs, as in verbs=["fish"]')
+        self._add(HelpPage(tuple(topic.lower().split("|")), inspect.cleandoc(text), tuple(verbs)))
+
     def trait(self, trait: T) -> T:
         """Decorates a trait, so that builders can add it by name. A kind's traits need no decorating."""
         return self._add(trait)
@@ -272,6 +341,15 @@ class System:
         self._add(Invariant(rule.__name__, rule))
         return rule
 
+    def invariant_of(self, *verbs: str) -> Callable[[C], C]:
+        """Decorates `rule(made)`, of the net count of each kind that a deed made. If it fails, so does the deed."""
+
+        def declare(rule: C) -> C:
+            self._add(DeedInvariant(rule.__name__, rule, verbs))
+            return rule
+
+        return declare
+
     def projection(
         self, columns: Mapping[str, type], *, key: str | Sequence[str], name: str | None = None
     ) -> Callable[[Rule], Projection]:
@@ -294,14 +372,20 @@ def declare(system: System, rule: Reader | Contribution | Activity) -> None:
 
 def declared_rules(root: System, edition: int) -> list[tuple[object, str]]:
     """The rules of a system and of all that it uses, each once and with its place, the used ones first."""
-    systems = _in_order(root, edition, {}, [])
-    stand_ins = {old: new for system in systems for old, new in system._stand_ins.items()}
-    if not stand_ins:
-        return [rule for system in systems for rule in system._rules]
+    stand_ins, swapped = _stand_ins(root, edition), swapped_traits(root, edition)
+    rules = [rule for system in _in_order(root, edition, stand_ins, []) for rule in system._rules]
+    return [(_with_traits(rule, swapped), where) for rule, where in rules] if swapped else rules
+
+
+def swapped_traits(root: System, edition: int) -> dict[type[Trait], type[Trait]]:
+    """Each trait of a system that has been replaced, with the one that takes its place."""
+    stand_ins = _stand_ins(root, edition)
     theirs = {trait.name: trait for new in stand_ins.values() for trait in _traits_of(new)}
-    swapped = {trait: theirs.get(trait.name, trait) for old in stand_ins for trait in _traits_of(old)}
-    systems = _in_order(root, edition, stand_ins, [])
-    return [(_with_traits(rule, swapped), where) for system in systems for rule, where in system._rules]
+    return {trait: theirs.get(trait.name, trait) for old in stand_ins for trait in _traits_of(old)}
+
+
+def _stand_ins(root: System, edition: int) -> dict[System, System]:
+    return {old: new for system in _in_order(root, edition, {}, []) for old, new in system._stand_ins.items()}
 
 
 def _in_order(

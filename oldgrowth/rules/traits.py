@@ -85,6 +85,10 @@ class Trait:
     def consider(self, act: "Act", entity: "Entity", move: Move) -> None:
         """Raises Refusal to stop a move of the entity, of what holds it, or into or out of it."""
 
+    def withstand(self, act: "Act", entity: "Entity", harm: Harm) -> Harm:
+        """What is left of a harm that has reached the entity, before any of its traits suffers it."""
+        return harm
+
     def suffer(self, act: "Act", entity: "Entity", harm: Harm) -> None:
         """Some harm has reached the entity."""
 

@@ -18,8 +18,14 @@ from oldgrowth.state.positions import Area, Point
 
 _STEP_M = 4
 _COLUMNS, _ROWS = 31, 17
-_GROUNDS = dict(zip(SURFACES, ".=:~~~,^_#H", strict=True))
-_THIN = ("road", "river", "bridge", "wall")  # drawn wherever they touch a cell, and not only its middle
+_GROUNDS = dict(zip(SURFACES, ".=:~~~,^_#H-", strict=True))
+_THIN = (
+    "path",
+    "road",
+    "river",
+    "bridge",
+    "wall",
+)  # drawn wherever they touch a cell, and not only its middle
 _TALL_M = 3
 
 

@@ -28,7 +28,7 @@ from oldgrowth.state.painting import CUT, SURFACES
 from oldgrowth.state.positions import Area, Point, Position, parse_position
 
 # The surfaces that are part of the view, each with how far off it can be told.
-_FEATURES = {"sea": 1000, "river": 200, "lake": 300, "bridge": 200, "road": 100, "wall": 40}
+_FEATURES = {"sea": 1000, "river": 200, "lake": 300, "bridge": 200, "road": 100, "wall": 40, "path": 30}
 _LAMPS = provides(Shining) & Retriever(crowd=MAX_LAMPS // 8, alike=MAX_LAMPS)
 _WELL_LIT_M = 50
 

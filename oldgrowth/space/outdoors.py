@@ -113,6 +113,8 @@ def _feature(zone: Entity, label: str, x: int, y: int, away: Point) -> str:
         if not where:
             return f"you are on a road that runs{course}" if course else "you are on a road"
         return f"a road passes {where}"
+    if label == "path":
+        return f"a worn path passes {where}" if where else "you are on a path that many feet have worn"
     if label == "bridge":
         return f"there is a bridge {where}" if where else "you are on a bridge"
     if not where:

@@ -58,9 +58,11 @@ def _where(gathering: Gathering, in_a_room: str, close_by: str, farther: str) ->
     return close_by if east**2 + north**2 <= _AROUND_M**2 else f"{farther} {roughly(gathering.away)}"
 
 
-def tell_if_away(act: Act, other: Entity) -> None:
+def tell_if_away(
+    act: Act, other: Entity, template: str = "{Other} {be} fast asleep: {their} player is away."
+) -> None:
     if other != act.actor and is_away(other):
-        act.tell("{Other} {be} fast asleep: {their} player is away.", other=other)
+        act.tell(template, other=other)
 
 
 def take_people(

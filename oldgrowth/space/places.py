@@ -27,6 +27,7 @@ from oldgrowth.state.positions import Position, parse_position
 system = System("space")
 system.trait(Living)
 system.trait(Solid)
+system.happening("tread", "start", "end")
 
 _MAX_EXITS_SEEN_THROUGH = 2
 

@@ -32,7 +32,10 @@ def travel(act: Act, path: Path, leaving: str) -> None:
     check_passable(path)
     act.notify(leaving, unless=[act.actor])
     act.move(act.actor, path.target.position)
-    whence = coming_from(path.link.way) if path.link.source.has(Place) else None
+    source, way = path.link.source, path.link.way
+    whence = coming_from(way) if source.has(Place) else None
+    if whence and way == "out":  # a place whose inside they cannot see
+        whence = f"from {source.label}" if source.is_proper else None
     act.notify(
         "{Actor} {arrive} {whence}." if whence else "{Actor} {arrive}.", unless=[act.actor], whence=whence
     )

@@ -200,10 +200,20 @@ def describe_things(origin: Path, found: dict[Entity, Path], here: str = "") -> 
         scenes.setdefault(vantage, {}).setdefault((path.seen.label, _perch(path, origin)), []).append(path)
     sentences = []
     for vantage, groups in sorted(scenes.items(), key=lambda scene: bool(scene[0])):
-        things = listed(
-            _cut([_phrase(group[0].seen, count_of(group)) + perch for (_, perch), group in groups.items()])
-        )
-        sentences.append(capitalise(f"{vantage or here} you see {things}.".lstrip()))
+        by_perch: dict[str, list[str]] = {}
+        for (_, perch), group in groups.items():
+            by_perch.setdefault(perch, []).append(_phrase(group[0].seen, count_of(group)))
+        heaps = {perch: phrases for perch, phrases in by_perch.items() if perch and len(phrases) > 1}
+        loose = [
+            _phrase(group[0].seen, count_of(group)) + perch
+            for (_, perch), group in groups.items()
+            if perch not in heaps
+        ]
+        if loose:
+            sentences.append(capitalise(f"{vantage or here} you see {listed(_cut(loose))}.".lstrip()))
+        sentences += [
+            f"{capitalise(perch.lstrip())} are {listed(_cut(each))}." for perch, each in heaps.items()
+        ]
     return " ".join(sentences)
 
 

@@ -40,7 +40,8 @@ from oldgrowth.state.painting import BLANK
 from oldgrowth.state.positions import Area, Point, Position
 from oldgrowth.state.state import OWN_TRAITS
 
-_PAVED = ("road", "bridge")
+TREAD = "tread"  # a happening: the actor has walked from the position `start` to `end`
+_PAVED = ("road", "bridge", "path")
 _PITFALLS = provides(Pitfall)
 _FREEDOM = Retriever(PASSAGE | HEAT, 0) & provides(Place)
 
@@ -158,7 +159,8 @@ def walk(act: Act, leg: Leg) -> None:
     assert here is not None
     passage = leg.passage
     if leg.end is not None and leg.end != here.point:
-        act.move(walker, Position(here.holder, leg.end))
+        act.move(walker, end := Position(here.holder, leg.end))
+        act.happen(TREAD, start=here, end=end)
         zone = walker.holder
         if zone is not None and zone.has(Tiles) and (target := zone.warps.get(f"{leg.end[0]},{leg.end[1]}")):
             return _warp(act, target)

@@ -239,3 +239,18 @@ def way_m(walker: Entity, target: Entity | Position) -> int | None:
         if place.name == goal.place:
             return arrival.metres + gap_m(arrival.position.point, goal.area)
     return None
+
+
+def can_get_away(walker: Entity, start: Position, metres: int) -> bool:
+    """Whether some route leads from a point of open ground to anywhere that far north, south, east or west of it."""
+    zone = walker.find(start.holder)
+    assert zone is not None and start.point is not None
+    (x, y, _), (west, south, east, north) = start.point, bounds_of(zone)
+    beyond = (
+        (west, south, east, y - metres),
+        (west, y + metres, east, north),
+        (west, south, x - metres, north),
+        (x + metres, south, east, north),
+    )
+    within = [area for area in beyond if area[0] <= area[2] and area[1] <= area[3]]
+    return any(route(walker, zone, start.point, area) is not None for area in within)

@@ -14,7 +14,20 @@ from oldgrowth.state.regions import Regions
 
 GROUND, CEILING, CUT = LAYERS = ("ground", "ceiling", "cut")
 # Checkpoints hold the places of names in these, so new ones go at the end.
-SURFACES = ("grass", "road", "sand", "sea", "river", "lake", "earth", "rock", "floor", "wall", "bridge")
+SURFACES = (
+    "grass",
+    "road",
+    "sand",
+    "sea",
+    "river",
+    "lake",
+    "earth",
+    "rock",
+    "floor",
+    "wall",
+    "bridge",
+    "path",
+)
 CEILINGS = ("sky", "roof", "cave")
 _NAMES = {GROUND: SURFACES, CEILING: CEILINGS}
 

@@ -18,11 +18,13 @@ from oldgrowth.systems import (
     forestry,
     furniture,
     glass,
+    handbook,
     light,
     looking,
     meadows,
     mirrors,
     movement,
+    phrasebook,
     portals,
     ranged,
     rot,
@@ -72,7 +74,7 @@ _BASICS = (
 )
 _SENSES = (light, glass, mirrors, acoustics, combat, fire, sanity)
 _OUTDOORS = (forestry, digging, rot, climbing, ranged, floating, meadows, wildlife)
-system.use(*(module.system for module in (*_BASICS, *_SENSES, *_OUTDOORS, townsfolk)))
+system.use(*(module.system for module in (*_BASICS, *_SENSES, *_OUTDOORS, townsfolk, phrasebook, handbook)))
 system.use(second_edition.system, from_edition=2)
 
 system.amend("room", Shade)

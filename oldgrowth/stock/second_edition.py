@@ -1,32 +1,45 @@
 """What a world of edition 2 gets from `stock.system`, beyond what edition 1 has."""
 
-from oldgrowth import Physical, Solid, Stack, System
-from oldgrowth.systems import healing, lairs, socials
+from oldgrowth import Physical, Stack, System
+from oldgrowth.systems import (
+    carpentry,
+    channels,
+    decay,
+    errands,
+    footbridges,
+    footpaths,
+    healing,
+    homecoming,
+    huts,
+    ignoring,
+    lairs,
+    mail,
+    notices,
+    pastimes,
+    peace,
+    persona,
+    regrowth,
+    socials,
+    talking,
+    trade,
+)
 from oldgrowth.systems.carrying import Fixed
-from oldgrowth.systems.climbing import Footholds
-from oldgrowth.systems.fire import Flammable
 from oldgrowth.systems.healing import Healing
 from oldgrowth.systems.lairs import Lair
+from oldgrowth.systems.peace import Peaceable
 
 system = System("second edition")
-system.use(socials.system, healing.system, lairs.system)
+_PEOPLE = (socials, pastimes, homecoming, ignoring, mail, channels, notices, persona)
+_SAFETY = (healing, peace, decay)
+_TOWN = (talking, trade, errands)
+_MARKS = (carpentry, huts, footbridges, footpaths, regrowth, lairs)
+system.use(*(module.system for module in (*_PEOPLE, *_SAFETY, *_TOWN, *_MARKS)))
 
 system.reserve("frozen_by_admin", "moderation_terms")
-system.amend("player", Healing)
+for _kind in ("player", "citizen", "squirrel", "deer", "dragon"):
+    system.amend(_kind, Healing)
+system.amend("citizen", Peaceable, fought_by_players="always", lifted_by_players="never")
 
-system.kind(
-    "fence",
-    Physical,
-    Fixed,
-    Solid,
-    Footholds,
-    Flammable,
-    burn_ticks=5,
-    height=1.2,
-    width=3,
-    weight=60,
-    description="Split rails, on posts driven into the ground.",
-)
 system.kind(
     "coin",
     Physical,

@@ -84,6 +84,7 @@ def move(act: Act, arguments: Arguments) -> None:
     arguments.end()
     act.notify("{Thing} {vanish}.", source=thing, unless=[act.actor, thing])
     act.move(thing, position, force=True)
+    act.happen("displacement", thing=thing)
     act.notify("{A thing} {appear}.", source=thing, unless=[act.actor, thing])
     if thing != act.actor and thing.has(Player):
         act.tell("The world turns, and you are somewhere else.", to=thing)
@@ -124,7 +125,8 @@ def scatter(act: Act, arguments: Arguments) -> None:
 def paint(act: Act, arguments: Arguments) -> None:
     """Give a rectangle a ground or a ceiling.
 
-    Grounds: grass, road, sand, sea, river, lake, earth, rock, floor, wall, bridge. Ceilings: sky, roof, cave.
+    Grounds: grass, road, sand, sea, river, lake, earth, rock, floor, wall, bridge, path.
+    Ceilings: sky, roof, cave.
     """
     ground = arguments.phrase("over").lower().removesuffix(" ceiling")
     if not arguments.take("over"):
@@ -222,6 +224,7 @@ def goto(act: Act, arguments: Arguments) -> None:
         raise Refusal("The operator has no body to go anywhere.")
     act.notify("{Actor} {vanish}.", unless=[act.actor])
     act.move(act.actor, position, force=True)
+    act.happen("displacement", thing=act.actor)
     act.notify("{Actor} {appear}.", unless=[act.actor])
     look_around(act)
 

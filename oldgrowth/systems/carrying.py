@@ -11,6 +11,7 @@ from oldgrowth.toolkit import (
     is_not_worn,
     is_worn,
     list_things,
+    tell_if_away,
 )
 
 __all__ = ["Fixed", "system"]
@@ -53,7 +54,10 @@ def get(act: Act, thing: Entity, source: Entity | None = None) -> None:
     act.notify("{Actor} {take} {thing} from {source}." if source else "{Actor} {pick} up {thing}.")
 
 
-@system.verb("drop {thing}", "put down {thing}", "put {thing} down", thing=carried(many=is_not_worn))
+_SPARE = carried(many=is_not_worn, prefer=lambda actor, thing: is_not_worn(thing))
+
+
+@system.verb("drop {thing}", "put down {thing}", "put {thing} down", thing=_SPARE)
 def drop(act: Act, thing: Entity) -> None:
     """Put down something that you carry."""
     act.notify("{Actor} {drop} {thing}.")
@@ -63,7 +67,7 @@ def drop(act: Act, thing: Entity) -> None:
 @system.verb(
     "give {thing} to {other}",
     "give {other} {thing}",
-    thing=carried(many=is_not_worn),
+    thing=_SPARE,
     other=within_reach(Living, range_m=APPROACH_M),
 )
 def give(act: Act, thing: Entity, other: Entity) -> None:
@@ -73,6 +77,7 @@ def give(act: Act, thing: Entity, other: Entity) -> None:
     approach(act, other)
     _hand(act, thing, other)
     act.notify("{Actor} {give} {thing} to {other}.")
+    tell_if_away(act, other, "{Other} {be} away, and will find it on waking.")
 
 
 @system.verb("inventory|inv|i")

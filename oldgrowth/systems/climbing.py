@@ -28,6 +28,7 @@ from oldgrowth.toolkit import (
     check_free,
     footing,
     heft,
+    way_out,
 )
 
 __all__ = ["Footholds", "system"]
@@ -89,6 +90,8 @@ def climb_down(act: Act) -> None:
     """Come down from what you have climbed, or out of someone's arms."""
     actor, perch = act.actor, act.actor.holder
     if perch is None or not (perch.has(Footholds) or perch.has(Living)):
+        if way_out(act, "down"):
+            return act.intend("go", direction="down")
         raise Refusal("You are on the ground already.")
     # A long wall is left where it was climbed, and not at its middle.
     name, _, foot = str(actor.get("climbed_from")).partition("|")
@@ -112,4 +115,19 @@ def lift(act: Act, other: Entity) -> None:
         raise Refusal("{Other} {be} too heavy to lift.", seen="{Actor} {strain} to lift {other}, in vain.")
     approach(act, other)
     act.move(other, Position(act.actor.name, None, LIFTED))
+    act.happen("displacement", thing=other)
     act.notify("{Actor} {lift} {other} up high.")
+
+
+@system.when("disconnect", Living)
+def set_down(act: Act, sleeper: Entity) -> None:
+    for held in sleeper.contents:
+        if held.has(Living):
+            act.move(held, footing(sleeper), force=True)
+            act.tell("{Actor} {set} you down, and {fall} asleep.", to=held)
+
+
+@system.when("displacement", Living, role="thing")
+def forget_the_way_down(act: Act, climber: Entity) -> None:
+    if climber.get("climbed_from") is not None:
+        del climber.climbed_from

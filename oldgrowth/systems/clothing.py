@@ -69,7 +69,7 @@ def _over(garment: Entity, wearer: Entity | None = None) -> list[Entity]:
     "wear|don {garment}",
     "put on {garment}",
     "put {garment} on",
-    garment=carried(Garment, many=is_not_worn),
+    garment=carried(Garment, many=is_not_worn, prefer=lambda actor, garment: is_not_worn(garment)),
 )
 def wear(act: Act, garment: Entity) -> None:
     """Put on something that you carry."""
@@ -81,7 +81,12 @@ def wear(act: Act, garment: Entity) -> None:
     act.notify("{Actor} {put} on {garment}.")
 
 
-@system.verb("remove|doff {garment}", "take off {garment}", "take {garment} off", garment=carried(Garment))
+@system.verb(
+    "remove|doff {garment}",
+    "take off {garment}",
+    "take {garment} off",
+    garment=carried(Garment, prefer=lambda actor, garment: is_worn(garment)),
+)
 def remove(act: Act, garment: Entity) -> None:
     """Take off something that you wear."""
     if not is_worn(garment):

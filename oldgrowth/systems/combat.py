@@ -99,7 +99,7 @@ def _die(act: Act, victim: Entity, harm: Harm) -> None:
     else:
         body.adjectives = [whose]
     for thing in victim.contents:
-        act.move(thing, body, force=True)
+        act.move(thing, footing(victim) if thing.has(Living) else body, force=True)
     killer = act.actor if act.actor != victim and act.actor.exists and act.actor.has(Living) else None
     if harm.nature == "blow" and act.actor == victim:  # on somebody's thorns
         killer = act.roles.get("foe")
@@ -110,6 +110,7 @@ def _die(act: Act, victim: Entity, harm: Harm) -> None:
         victim.health = victim.max_health
         with suppress(Refusal):  # with nowhere to go, they get up where they fell
             act.move(victim, act.arrival(), force=True)
+        act.happen("displacement", thing=victim)
         act.tell("You wake, whole and empty-handed.", to=victim)
     else:
         act.destroy(victim)

@@ -92,7 +92,7 @@ class Perforated(Trait):
 @system.verb(
     "put|place {thing} in|into|inside {container}",
     thing=carried(many=is_not_worn),
-    container=within_reach(Container),
+    container=within_reach(Container, prefer=lambda actor, container: container.open),
 )
 def put(act: Act, thing: Entity, container: Entity) -> None:
     """Put something inside something else."""
@@ -118,7 +118,7 @@ def climb_in(act: Act, container: Entity) -> None:
         look_around(act)
 
 
-@system.verb("climb|get out", "exit|leave")
+@system.verb("climb|get out")
 def climb_out(act: Act) -> None:
     """Climb out of whatever you are in."""
     container = act.actor.holder

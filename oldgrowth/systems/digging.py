@@ -15,7 +15,7 @@ from oldgrowth.toolkit import (
 __all__ = ["Digs", "Dug", "system"]
 
 system = System("digging")
-_SOFT = ("grass", "road", "sand", "earth")
+_SOFT = ("grass", "road", "sand", "earth", "path")
 
 
 @system.trait

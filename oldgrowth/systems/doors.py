@@ -67,7 +67,9 @@ class Door(Trait):
         )
 
 
-@system.verb("open {thing}", thing=within_reach(Openable), name="open")
+@system.verb(
+    "open {thing}", thing=within_reach(Openable, prefer=lambda actor, thing: not thing.open), name="open"
+)
 def open_(act: Act, thing: Entity) -> None:
     """Open a door or a lid."""
     if thing.open:
@@ -83,7 +85,7 @@ def stay_locked(act: Act, lockable: Entity) -> None:
         raise Refusal("{Thing} {be} locked.", seen="{Actor} {rattle} {thing}, but it is locked.")
 
 
-@system.verb("close|shut {thing}", thing=within_reach(Openable))
+@system.verb("close|shut {thing}", thing=within_reach(Openable, prefer=lambda actor, thing: thing.open))
 def close(act: Act, thing: Entity) -> None:
     """Shut a door or a lid."""
     if not thing.open:
@@ -93,7 +95,12 @@ def close(act: Act, thing: Entity) -> None:
     _tell_far_side(act, thing, "{Thing} {swing} shut.")
 
 
-@system.verb("lock {thing}", "lock {thing} with {key}", thing=within_reach(Lockable), key=carried(Key))
+@system.verb(
+    "lock {thing}",
+    "lock {thing} with {key}",
+    thing=within_reach(Lockable, prefer=lambda actor, thing: not thing.locked),
+    key=carried(Key),
+)
 def lock(act: Act, thing: Entity, key: Entity | None = None) -> None:
     """Lock something, with a key that fits."""
     if thing.locked or thing.get("open"):
@@ -101,7 +108,12 @@ def lock(act: Act, thing: Entity, key: Entity | None = None) -> None:
     _turn(act, thing, key)
 
 
-@system.verb("unlock {thing}", "unlock {thing} with {key}", thing=within_reach(Lockable), key=carried(Key))
+@system.verb(
+    "unlock {thing}",
+    "unlock {thing} with {key}",
+    thing=within_reach(Lockable, prefer=lambda actor, thing: thing.locked),
+    key=carried(Key),
+)
 def unlock(act: Act, thing: Entity, key: Entity | None = None) -> None:
     """Unlock something, with a key that fits."""
     if not thing.locked:

@@ -32,6 +32,9 @@ __all__ = ["Burning", "Flame", "Flammable", "system"]
 
 system = System("fire")
 system.reserve("scorched")
+system.refrain("Flames leap up all over {a fire}.", "The fire spreads to {a fire}, and on.")
+system.refrain("The flames die down.")
+system.refrain("With a hiss, {a actor} {go} out.")
 MAX_FIRE_SPREAD = 50
 _HEAT_RANGE_M = 2
 _CATCHES_AT = 20

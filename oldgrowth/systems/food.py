@@ -30,7 +30,11 @@ class Drinkable(_Nourishing):
         return None if entity.portions > 0 else "It is empty."
 
 
-@system.verb("eat {food}", food=within_reach(Edible))
+def _is_ready(actor: Entity, thing: Entity) -> int:
+    return 2 * bool(thing.portions > 0) + (thing.holder == actor)
+
+
+@system.verb("eat {food}", food=within_reach(Edible, prefer=_is_ready))
 def eat(act: Act, food: Entity) -> None:
     """Eat something."""
     act.notify("{Actor} {eat} some of {food}." if food.portions > 1 else "{Actor} {eat} {food}.")
@@ -39,7 +43,9 @@ def eat(act: Act, food: Entity) -> None:
         act.destroy(food)
 
 
-@system.verb("drink|sip {vessel}", "drink|sip from {vessel}", vessel=within_reach(Drinkable))
+@system.verb(
+    "drink|sip {vessel}", "drink|sip from {vessel}", vessel=within_reach(Drinkable, prefer=_is_ready)
+)
 def drink(act: Act, vessel: Entity) -> None:
     """Drink from something."""
     if vessel.portions <= 0:

@@ -16,7 +16,7 @@ from oldgrowth import (
     carried,
     within_reach,
 )
-from oldgrowth.toolkit import footing, is_not_worn
+from oldgrowth.toolkit import APPROACH_M, approach, footing, is_not_worn
 
 __all__ = ["Seat", "Surface", "system"]
 
@@ -43,7 +43,12 @@ class Surface(Trait):
     """Things can be put on it."""
 
 
-@system.verb("sit on|in {seat}", "sit down on {seat}", "sit {seat}", seat=within_reach(Seat))
+@system.verb(
+    "sit on|in {seat}",
+    "sit down on {seat}",
+    "sit {seat}",
+    seat=within_reach(Seat, range_m=APPROACH_M, prefer=lambda actor, seat: len(seat.contents) < seat.seats),
+)
 def sit(act: Act, seat: Entity) -> None:
     """Sit down."""
     if seat == act.actor.holder:
@@ -51,6 +56,7 @@ def sit(act: Act, seat: Entity) -> None:
     place = Position(seat.name, None, _SITTING)
     if sum(held.position == place for held in seat.contents) >= seat.seats:
         raise Refusal("There is no room left on {seat}.")
+    approach(act, seat)
     act.move(act.actor, place)
     act.notify("{Actor} {sit} down on {seat}.")
 

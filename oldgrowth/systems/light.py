@@ -18,7 +18,7 @@ from oldgrowth import (
     provides,
     within_reach,
 )
-from oldgrowth.toolkit import Shining, search
+from oldgrowth.toolkit import Shining, Slot, search
 
 __all__ = ["Blinding", "Lamp", "Shade", "system"]
 
@@ -98,7 +98,12 @@ class Blinding(Trait):
         return Blind(entity) if link.relation == HOLDER and path.start == wearer else None
 
 
-@system.verb("light {lamp}", "turn|switch on {lamp}", "turn|switch {lamp} on", lamp=within_reach(Lamp))
+def _lamp(is_lit: bool) -> Slot:
+    """One in that state for choice, and of those the one in hand."""
+    return within_reach(Lamp, prefer=lambda actor, lamp: 2 * (lamp.lit == is_lit) + (lamp.holder == actor))
+
+
+@system.verb("light {lamp}", "turn|switch on {lamp}", "turn|switch {lamp} on", lamp=_lamp(is_lit=False))
 def light(act: Act, lamp: Entity) -> None:
     """Light a lamp."""
     if lamp.lit:
@@ -112,7 +117,7 @@ def light(act: Act, lamp: Entity) -> None:
     "put out {lamp}",
     "turn|switch off {lamp}",
     "turn|switch {lamp} off",
-    lamp=within_reach(Lamp),
+    lamp=_lamp(is_lit=True),
 )
 def douse(act: Act, lamp: Entity) -> None:
     """Put out a lamp."""

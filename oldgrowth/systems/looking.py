@@ -68,10 +68,18 @@ def examine(act: Act, thing: Idea) -> None:
         found = {held: path for held, path in found.items() if held.place and held.holder == thing}
     act.saw([thing, *found])
     away = where(act.actor, thing)
-    act.tell("{A seen}{away}.", seen=origin.seen, away="" if away in (None, "here") else f", {away}")
-    if (description := thing.describe()) or not found:
+    is_self = thing == act.actor
+    act.tell(
+        "You are {name}." if is_self else "{A seen}{away}.",
+        name=thing.label,
+        seen=origin.seen,
+        away="" if away in (None, "here") else f", {away}",
+    )
+    if (description := thing.describe()) or not (found or is_self):
         act.tell("{description}", description=description or "You see nothing special.")
     tell_if_away(act, thing)
+    if is_self and not found:
+        act.tell("You are empty-handed.")
     if not thing.has(Living):
         if found:
             is_on_top = all(held.position and held.position.spot for held in found if held.holder == thing)

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, cast
 from eventstore.timelines import Timeline
 from oldgrowth.builtin.session import QUIT
 from oldgrowth.debugging.explaining import Explainer, accounts_record
+from oldgrowth.engine.commands import Shorthand
 from oldgrowth.engine.inputs import Command, Join, Role, Undo
 from oldgrowth.engine.output import Output
 from oldgrowth.errors import WorldError
@@ -90,6 +91,8 @@ async def _rehearse(live: Live, command: Command, explain: bool) -> Json:
             engine.submit(Join(command.actor))
         with explainer.attached(engine) if explain else nullcontext():
             output = engine.submit(command)
+    if isinstance(output.request, Shorthand):
+        return await _rehearse(live, await live.writer.in_full(command, output.request), explain)
     tick, changes = engine.state.tick, [change for event in output.events for change in event.changes]
     explained = (
         {"intentions": accounts_record(explainer.accounts), "left_out": explainer.left_out} if explain else {}

@@ -8,10 +8,10 @@ from oldgrowth.debugging.expressions import BadExpression, Expression
 from oldgrowth.debugging.invariants import Breach, EngineMonitor, Monitor
 from oldgrowth.debugging.moments import Moment, dumps, resumed, state_from
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.commands import NotUnderstood, readings_of
 from oldgrowth.engine.engine import Engine, Overrun
 from oldgrowth.engine.inputs import Command, Connect, Disconnect, Input, Join
 from oldgrowth.engine.intentions import Intention
+from oldgrowth.engine.readings import NotUnderstood, readings_of
 from oldgrowth.entities.view import Reading
 from oldgrowth.errors import WorldError
 from oldgrowth.language.grammar import Text
@@ -196,13 +196,12 @@ def _without_words(deed: Deed, rulebook: Rulebook) -> Deed:
     if not isinstance(deed, Command):
         return deed
     try:
-        (verb, match), *_ = readings_of(rulebook, deed.line)
+        verb, _, line, spans = readings_of(rulebook, deed.line)[0]
     except NotUnderstood:
         return deed
-    line, spoken = (
-        deed.line,
-        [name for name in match.groupdict() if type(verb.slots[name]) is Text and not verb.role],
-    )
-    for start, end in sorted(map(match.span, spoken), reverse=True):
+    spoken = [span for name, span in spans.items() if type(verb.slots[name]) is Text and not verb.role]
+    if not spoken:
+        return deed
+    for start, end in sorted(spoken, reverse=True):
         line = line[:start] + _STAND_IN_WORDS + line[end:]
     return replace(deed, line=line)

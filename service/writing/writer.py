@@ -18,12 +18,14 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from math import inf
 from typing import TypeVar
 
 from eventstore.appender import HEARTBEAT_S, Appender
 from eventstore.chain import Batch
 from eventstore.errors import Fenced, StoreError, Unavailable
+from oldgrowth.engine.commands import Shorthand
 from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Clock, Command, Input
 from oldgrowth.engine.output import Message, Output
@@ -114,6 +116,9 @@ class Writer:
         If what it returns `is_deferred`, the work has only begun, and `then` gets the real answer.
         """
         output = self.engine.submit(input)
+        if isinstance(output.request, Shorthand) and isinstance(input, Command):
+            self._defer(self._submit_in_full(input, output.request, then, at_once))
+            return output
         if at_once is not None:
             try:
                 at_once(output)
@@ -125,7 +130,18 @@ class Writer:
         return self.accept(output, then)
 
     def is_deferred(self, output: Output) -> bool:
-        return bool(self._attendant(output) or output.kept_events())
+        return bool(self._attendant(output) or output.kept_events() or isinstance(output.request, Shorthand))
+
+    async def in_full(self, command: Command, shorthand: Shorthand) -> Command:
+        await self.settled()
+        line = Output(text=shorthand.line)
+        line = await asyncio.get_running_loop().run_in_executor(_revealers, self.reveal, line)
+        return replace(command, line=line.text, is_reworded=True)
+
+    async def _submit_in_full(
+        self, command: Command, shorthand: Shorthand, then: Then | None, at_once: Then | None
+    ) -> None:
+        self.submit(await self.in_full(command, shorthand), then, at_once)
 
     async def answered(self) -> None:
         """Waits until every deferred answer has been given."""

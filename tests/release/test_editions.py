@@ -1,5 +1,6 @@
 """An edition that has been released never changes. Nothing rewrites its file, and its hash is here to be sure."""
 
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -40,6 +41,7 @@ def test_edition_1_reserves_no_more_keys_than_it_did():
     assert {rule.key for rule, _ in rulebook_of(1).declared(Reservation)} == set(RESERVED_IN_1.split())
 
 
+@cache
 def later_names(sort):
     first, latest = (
         {line.split()[1] for line in fixed_by(edition) if line.startswith(f"{sort} ")}
@@ -57,8 +59,9 @@ def rules_with_every_later_name():
         lines.append(f"world.amend('player', type({name.title().replace('_', '')!r}, (Trait,), {{}}))")
     for name in later_names("timer"):
         lines.append(f"world.timer(name={name!r})(lambda act, owner: None)")
-    for name in sorted({*later_names("verb"), *later_names("word")}):
-        lines.append(f"world.verb({name!r}, name={name!r})(lambda act: act.tell('My own.'))")
+    for word in sorted({*later_names("verb"), *later_names("word")}):
+        name = word if word in later_names("verb") else f"my_{word}"
+        lines.append(f"world.verb({word!r}, name={name!r})(lambda act: act.tell('My own.'))")
     return "\n".join(lines)
 
 

@@ -53,6 +53,7 @@ def test_a_player_can_have_a_tree_felled_and_gets_hit_back_for_a_blow():
     assert town.do("bubba", "post fell a tree").outcome == "done"
     town.wait(hours(8))
     assert "Tree Felled on Request" in town.do("bubba", "read newspaper").text
-    town.do("admin", f"@move bubba {town.find('osric').position}")
+    for name in ("bubba", "osric"):
+        town.do("admin", f"@move {name} forest#4940,4941")
     town.do("bubba", "hit osric")
     assert "Osric Thrupp hits you" in town.wait(2).heard["bubba"]

@@ -21,7 +21,7 @@ from oldgrowth.systems.sanity import Horror
 from .world import manor, world
 
 _STEADY_HAND = 7
-_HINTS = (
+HINTS = (
     "Red glass hides a red key. Open the case, and look again.",
     "My ghoul has a soft hide. Let him try his claws on the mail in my wardrobe.",
     "Burn the brambles, by all means. But do not stay to watch.",
@@ -144,7 +144,7 @@ def mutter(act: Act, host: Entity) -> None:
     """He says nothing, and so costs the log nothing, unless somebody is at the dish."""
     dish = act.find("brass-dish")
     if dish is not None and any(act.search(can_reach(0) & provides(Player), dish)):
-        hint = _HINTS[host.hints_given % len(_HINTS)]
+        hint = HINTS[host.hints_given % len(HINTS)]
         host.hints_given += 1
         act.notify("{Actor's} jaw moves.", Sound("whispering", 20, '{Actor} {whisper}, "{hint}"'), hint=hint)
 

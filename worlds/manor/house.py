@@ -28,7 +28,8 @@ hall = world.room(
     "hall",
     at=manor,
     title="The Great Hall",
-    description="A stair climbs to an open gallery. Behind it, a low door guards the steps to the cellar.",
+    description="A stair climbs to an open gallery. Behind it, a low door guards the steps to the cellar. "
+    "A bell pull hangs by the front door.",
     exits={"south": porch, "west": "parlour", "east": "dining-room", "up": "gallery", "down": "cellar"},
     doors={"south": "front-door", "down": "cellar-door"},
 )

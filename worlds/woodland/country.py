@@ -15,11 +15,13 @@ world.place(
     at="forest#5000,4900",
     over=corners((*COMMONS[:3], 4999)),
     description="Under the wall of Harrowmede the wood belongs to everyone, and has the thin look of it.",
+    scenery={"Harrowmede|town": "Roofs and chimneys show above the wall. The way in is the town gate."},
 )
 world.place("crossroads", at="forest#5000,4952")
-world.kind("signpost", Physical, Fixed, height=2.2, weight=30, aliases=["sign", "post"])
+world.kind("fingerpost", Physical, Fixed, noun="signpost", height=2.2, weight=30, aliases=["sign", "post"])
+world.rename_kind("signpost", "fingerpost")  # stock has a `signpost` of its own
 world.thing(
-    "signpost",
+    "fingerpost",
     "crossroads-sign",
     at="forest#4996,4956",
     description="North: Harrowmede. East: the Strand. South: the bridge, and the Nine Sisters. West: Heron Mere.",
@@ -38,6 +40,7 @@ world.place(
     at="forest#5000,4730",
     over=corners((0, 4650, 6399, 4750)),
     description="The trees stand back from the river, which takes these fields for itself most winters.",
+    scenery={"fields|meadows": "Flat, wet and very green. A footbridge would save the walk to the road."},
 )
 world.place("river bank", at="forest#5010,4709")
 world.place("bridge", at="forest#5000,4700")
@@ -54,6 +57,7 @@ world.place(
     at="forest#6495,4952",
     over=corners((6400, 0, 6499, 15999)),
     description="A long pale beach, ribbed by the tide. Whatever the river takes turns up here in the end, or never.",
+    scenery={"beach|sand|tide": "The ribs in the sand are as regular as knitting."},
 )
 world.place("sea coast", at="forest#6499,4990")
 world.things("log", "driftwood", 3, at="forest#6490,4960", adjectives=["bleached"], rot_days=3000)
@@ -67,6 +71,7 @@ world.place(
     at="forest#4295,4952",
     over=corners(MERE),
     description="Reeds ring a sheet of black water, so still that the forest hangs in it upside down.",
+    scenery={"reeds|herons": "One of the reeds is a heron, and hopes that you have not noticed."},
 )
 
 world.kind(
@@ -85,6 +90,7 @@ world.place(
     at="forest#5000,2980",
     over=corners(RING),
     description="The road ends in a round green clearing where no tree has ever taken root.",
+    scenery={"clearing": "The turf is as fine as a lawn, and nobody mows it."},
 )
 
 world.paint("rock", "crag", over=corners(CRAG))
@@ -97,6 +103,9 @@ world.place(
     at="forest#5661,5450",
     over=corners(CRAG),
     description="Scorched rock heaves up out of the trees. On its south side, a cleft leads into the cliff.",
+    scenery={
+        "rock|cliff|cleft|crag": "In places the rock has run like wax. The cleft is dark: bring a light."
+    },
 )
 world.place(
     "the Den",

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from oldgrowth import HEAT, Act, Entity, Position, Retriever, provides
 from oldgrowth.systems.forestry import Standing
+from oldgrowth.systems.peace import Haven
 
 from .world import world
 
@@ -20,6 +21,14 @@ world.ground(
     "forest",
     title="the Old Forest",
     description="The trunks go up like pillars, and the ground is soft with many autumns.",
+    odour="Leaf mould, resin, and a thread of woodsmoke.",
+    sounds="The wind is going through the tops of the trees.",
+    scenery={
+        "forest|wood|woods": "It goes on for days in every direction but east. There is enough for a hut.",
+        "trunks|pillars|branches|leaves|canopy|bark": "They close overhead like a roof. An axe would fell one.",
+        "ground|grass|earth|soil|floor": "Soft, and easy to dig. Where people often walk, it wears into a path.",
+        "mushrooms|flowers|moss|birds": "They are getting on with their own affairs.",
+    },
 )
 
 world.amend("tree", description="![It was here long before you](tree.svg), and it is in no hurry.")
@@ -82,6 +91,9 @@ world.thing(
     at="forest#5000,5000",
     adjectives=["town"],
     leads_to="gatehouse",
+    traits=[Haven],
+    safe_m=40,
+    scenery={"leaves of oak": "Each is a foot thick, and neither has been shut since the hinges rusted."},
     description="![Two leaves of black oak](gate.svg) in a high stone wall. They stand open: you can enter.",
 )
 world.kind("town_wall", extends="wall", height=6, description="Grey stone, patched by every generation.")

@@ -18,7 +18,9 @@ from oldgrowth.systems.fire import Flammable
 from oldgrowth.systems.food import Drinkable
 from oldgrowth.systems.forestry import Rooted
 from oldgrowth.systems.jobs import Mind, Resource, Source, Step, Tag, Term, Work, element
+from oldgrowth.systems.regrowth import Seedling
 
+from .voices import VOICES
 from .world import world
 
 _SAPLING_DAYS = 60
@@ -34,12 +36,40 @@ class Cask(Drinkable):
     made_from: str = ""
 
 
+class Running(Trait):
+    """Water that never gives out."""
+
+
 world.kind("fixture", Physical, Fixed, height=1.2, weight=200)
 world.kind("sapling", Physical, Fixed, Flammable, Growing, height=0.4, description="It has plans.")
 world.kind("cask", Physical, Fixed, Cask, height=1, weight=150, portions=_MEASURES, quality=1)
-world.kind("sheaf", Physical, Flammable, type="grain", plural="sheaves", weight=4)
-world.kind("loaf", extends="food", plural="loaves", aliases=["bread"], portions=4, nourishment=55)
-world.kind("carp", extends="food", plural="carp", aliases=["fish"], portions=2, nourishment=60)
+world.kind(
+    "sheaf",
+    Physical,
+    Flammable,
+    type="grain",
+    plural="sheaves",
+    weight=4,
+    description="Barley, tied round the middle with itself.",
+)
+world.kind(
+    "loaf",
+    extends="food",
+    plural="loaves",
+    aliases=["bread"],
+    portions=4,
+    nourishment=55,
+    description="Good for four meals, or for one wall.",
+)
+world.kind(
+    "carp",
+    extends="food",
+    plural="carp",
+    aliases=["fish"],
+    portions=2,
+    nourishment=60,
+    description="Smoked, and still looking offended.",
+)
 world.kind(
     "barley_strip",
     Physical,
@@ -54,6 +84,7 @@ world.kind(
     stock=4,
     full_stock=4,
     regrow_ticks=days(2),
+    description="It belongs to the town, and anybody may harvest it.",
 )
 world.kind(
     "stew_pond",
@@ -81,8 +112,8 @@ def plant(act: Act, stump: Entity) -> None:
     place = stump.place
     if place is None or place.point is None:
         raise Refusal("Nothing would take root here.")
-    if stump.get("replanted"):
-        raise Refusal("One has been planted beside {stump} already.")
+    if stump.has(Seedling) or stump.get("replanted"):
+        raise Refusal("One is growing there already.")
     stump.replanted = True
     x, y, _ = place.point
     act.involve(sapling=act.spawn("sapling", Position(place.holder, (x, y + 1, 0))))
@@ -99,10 +130,29 @@ def distil(act: Act, mash: Entity, cask: Entity) -> None:
     cask.portions = _MEASURES
 
 
+@world.verb("drink|sip from {source}", "drink|sip {source}", source=within_reach(Running))
+def drink_water(act: Act, source: Entity) -> None:
+    """Drink from a pump."""
+    act.notify("{Actor} {drink} from {source}, and {shudder}. It tastes of iron, and of history.")
+
+
+world.synonym("drink water", "drink from pump")
+world.synonym("pump water", "drink from pump")
+world.synonym("fish", "harvest carp")
+world.hint("fish", "The only fish worth the trouble are in the Kitchen Garden, in town.")
+world.hint("pick|gather berries", "There are brambles west of the gate: go to bush.")
+world.synonym("plant", "replant stump")
+world.synonym("plant tree|sapling|seed", "replant stump")
+world.synonym("plant a tree|sapling", "replant stump")
+world.help_page("woodcraft", verbs=["plant"])
+world.help_page("body", verbs=["drink_water"])
+world.help_page("town", verbs=["distil"])
+
+
 @element(world)
 class RequiresBareStump(Resource):
     def could_be(self, sort: Idea) -> bool:
-        return sort.has(Rooted)
+        return sort.has(Rooted) and not sort.has(Seedling)
 
     def fits(self, thing: Entity, mind: Mind) -> bool:
         return not thing.get("replanted")
@@ -148,6 +198,7 @@ def _citizen(title: str, at: str, personality: str, hunger: int, *jobs: str) -> 
         at=at,
         title=title,
         personality=personality,
+        **VOICES[title.split()[0].lower()],
         hunger=hunger,
         patience_ticks=hours(2),
         jobs=[*jobs, "Ring the Bell", "Throw a Party"],
@@ -163,10 +214,20 @@ _citizen("Tansy Pickerel", "square", "berries superstitious gin", 20, "Pick Berr
 _citizen("Dunstan Mole", "square", "gardener loaf strong", 35, "Pick Berries", "Plant a Sapling")
 _citizen("Ezra Tench", "garden", "lazy carp whisky superstitious", 15, "Catch Carp")
 _citizen("Marigold Sloe", "taproom", "gin romantic berries", 25, "Distil Gin", "Distil Whisky", "Catch Carp")
-_citizen("Peregrine Blott", "institute", "lazy romantic whisky", 40, "Write a Poem", "Thin the Shelf")
+_citizen(
+    "Peregrine Blott",
+    "institute",
+    "lazy romantic whisky",
+    40,
+    "Write a Poem",
+    "Thin the Shelf",
+    "Meet the Carrier",
+)
 _citizen("Lavinia Daub", "institute", "berries quarrelsome", 0, "Make Art", "Thin the Gallery")
 _citizen("Gudrun Pike", "gatehouse", "brave strong carp", 20, "Walk the Rounds", "Pick Berries")
-_citizen("Aldous Pomfret", "square", "pompous whisky loaf", 30, "Make a Speech", "Write a Poem")
+_citizen(
+    "Aldous Pomfret", "square", "pompous whisky loaf", 30, "Make a Speech", "Write a Poem", "Meet the Carrier"
+)
 
 for _woodcutter in ("osric", "wilmot"):
     world.thing("axe", f"{_woodcutter}s-axe", at=_woodcutter)

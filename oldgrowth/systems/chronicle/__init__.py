@@ -10,6 +10,7 @@ __all__ = ["system"]
 
 system = System("chronicle")
 system.reserve("composed_tick")
+_MAX_CUTTINGS = 3
 # The kind of thing that each form makes, and who writes its description.
 _FORMS = {"poem": ("poem", poem), "art": ("artwork", work_of_art)}
 
@@ -17,7 +18,15 @@ _FORMS = {"poem": ("poem", poem), "art": ("artwork", work_of_art)}
 @system.verb("read newspaper|gazette|news", "read the newspaper|gazette|news", "newspaper|gazette|news")
 def read_newspaper(act: Act) -> None:
     """Read what is being talked about."""
-    act.tell("{page}", page=printed(name_of_world(act), front_page(stories(act.actor), act.tick), act.tick))
+    news, name = stories(act.actor), act.actor.label
+    page = front_page(news, act.tick)
+    act.tell("{page}", page=printed(name_of_world(act), page, act.tick))
+    printed_already = {story.headline for story in page} | {""}
+    own = [story for story in news if any(each == name for each, _ in story.elements)]
+    if inside := list(dict.fromkeys(s.headline for s in reversed(own) if s.headline not in printed_already)):
+        act.tell(
+            "\nYou turn the page, and find yourself:\n  {lines}", lines="\n  ".join(inside[:_MAX_CUTTINGS])
+        )
 
 
 @system.verb(form=OneOf({form: form for form in _FORMS}))

@@ -20,10 +20,11 @@ from oldgrowth.systems.jobs import (
     thinking,
 )
 from oldgrowth.systems.jobs.blackboard import post
-from oldgrowth.systems.jobs.citizens import Citizen
+from oldgrowth.systems.jobs.citizens import Citizen, doing, is_asleep
 from oldgrowth.systems.jobs.claims import CLAIMED_BY
 from oldgrowth.systems.jobs.elements import Requirement, Resource, Step, Tag, Term, element
 from oldgrowth.systems.jobs.mind import Mind
+from oldgrowth.systems.jobs.needs import need_of
 from oldgrowth.systems.jobs.resources import Source, Stockpile
 from oldgrowth.systems.jobs.work import Work
 
@@ -38,7 +39,10 @@ __all__ = [
     "Tag",
     "Term",
     "Work",
+    "doing",
     "element",
+    "is_asleep",
+    "need_of",
     "post",
     "system",
 ]

@@ -124,6 +124,19 @@ def current_job(citizen: Entity) -> Job | None:
     return job if job is not None and job.shape == citizen.plan.get("shape") else None
 
 
+def doing(citizen: Entity) -> str:
+    """The `display_name` of the job in hand, or nothing."""
+    job = current_job(citizen)
+    return job.display_name if job else ""
+
+
+def is_asleep(citizen: Entity) -> bool:
+    job, progress = current_job(citizen), citizen.progress
+    return bool(
+        job and progress and [step.element_name for step in job.steps[progress[0] :][:1]] == ["sleep"]
+    )
+
+
 def alarm(citizen: Entity, cause: str, culprit: Entity) -> None:
     """Makes it drop everything at the next tick, unless what it is doing is the answer to this very cause."""
     job = current_job(citizen)

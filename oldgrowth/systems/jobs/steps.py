@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from oldgrowth import Entity, Harm, Refusal, System, hours
-from oldgrowth.engine.commands import NotUnderstood, readings_of
 from oldgrowth.engine.operations import rules_of
+from oldgrowth.engine.readings import NotUnderstood, readings_of
 from oldgrowth.entities.slots import Thing
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Number, OneOf
@@ -253,8 +253,11 @@ class Use(_Timed):
 def _as_typed(work: Work, line: str) -> str:
     """A tag is the number of its thing, which names it exactly; but within speech, what it is called."""
     masked = PLACEHOLDER.sub(lambda found: "#".ljust(len(found[0]), "1"), line)
-    verb, match = readings_of(rules_of(work.citizen), masked)[0]
-    speech = [range(*match.span(key)) for key in match.groupdict() if verb.slots[key].is_writing]
+    verb, _, read, spans = readings_of(rules_of(work.citizen), masked)[0]
+    shift = len(masked) - len(read)  # a synonym may have put another word first
+    speech = [
+        range(start + shift, end + shift) for key, (start, end) in spans.items() if verb.slots[key].is_writing
+    ]
 
     def fill(found: re.Match[str]) -> str:
         if any(found.start() in span for span in speech):
@@ -269,5 +272,5 @@ def _check_line(rulebook: Rulebook, line: str) -> None:
         readings = readings_of(rulebook, PLACEHOLDER.sub("#1", line))
     except NotUnderstood as reason:
         raise ValueError(f"{line!r} fits no verb. {reason}") from None
-    if all(verb.role for verb, _ in readings):
+    if all(reading.verb.role for reading in readings):
         raise ValueError(f"{line!r} is not for a citizen to type")

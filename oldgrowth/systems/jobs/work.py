@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any
 
 from oldgrowth import Act, Entity, Living, Refusal
-from oldgrowth.engine.commands import NotUnderstood, parse_command
+from oldgrowth.engine.commands import parse_command
+from oldgrowth.engine.inputs import Command
 from oldgrowth.engine.intentions import Intention, Queued
 from oldgrowth.engine.operations import rules_of
+from oldgrowth.engine.readings import NotUnderstood
 from oldgrowth.engine.series import Borrowed
 from oldgrowth.rules.system import Verb
 from oldgrowth.space.walking import NoWay, stride
@@ -67,7 +69,7 @@ class Work:
     def type(self, line: str, makes: str = "") -> None:
         """As `do`, for a line as a player would type it."""
         try:
-            for intention in parse_command(self.citizen, line, None):
+            for intention in parse_command(self.citizen, Command(self.citizen.name, line), None):
                 self._ask_for(intention, makes)
         except NotUnderstood:
             raise Refusal("That line fits no verb.") from None

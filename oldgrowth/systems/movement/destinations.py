@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from oldgrowth import Entity, Idea, Refusal, StateError
 from oldgrowth.engine.operations import destination
 from oldgrowth.entities.slots import Ambiguous, Thing, bare
+from oldgrowth.graph.words import words_in
 from oldgrowth.space.ground import Landmark, places_of, position_of
+from oldgrowth.space.places import Room, Zone
 from oldgrowth.space.ways import entrances
+from oldgrowth.toolkit import Detail, around, known_as
 
 _COORDINATES = re.compile(r"(?:([^#]+)#)?\s*([-+]?[0-9.]+)\s*[, ]\s*([-+]?[0-9.]+)")
 
 
 class Destination(Thing):
+    is_repeatable = False
+
     def __init__(self) -> None:
         super().__init__(())
 
@@ -26,19 +31,37 @@ class Destination(Thing):
             for landmark in landmarks_of(place):
                 if _words(landmark.label) == (_words(spot) if spot else words) and (spot or len(words) > 1):
                     return landmark
+        if way_in := _way_into(actor, typed):
+            return way_in
         try:
-            return super().resolve(actor, typed, verb)
+            found = super().resolve(actor, typed, verb)
         except Ambiguous:
             raise
         except Refusal:
-            fitting = [(names, place) for names, place in known_places(actor) if words and words <= names]
-            if not fitting:
+            if (known := _known_as(actor, words)) is None:
                 raise
-        return next((place for names, place in fitting if names == words), fitting[0][1])
+            return known
+        return (isinstance(found, Detail) and _known_as(actor, words)) or found
 
     def validate(self, actor: Idea, value: object, verb: str) -> None:
         if not isinstance(value, Entity | Landmark):
             raise Refusal("There is no such place.")
+
+
+def _known_as(walker: Entity, words: frozenset[str]) -> Idea | None:
+    fitting = [(names, place) for names, place in known_places(walker) if words and words <= names]
+    return next((place for names, place in fitting if names == words), fitting[0][1] if fitting else None)
+
+
+def _way_into(walker: Entity, typed: str) -> Entity | None:
+    """For a zone of rooms, by its name or title: the nearest of its rooms, or itself if the walker is in it."""
+    for zone in known_as(walker, bare(typed)):
+        if zone.has(Zone) and not zone.has(Room) and _words(typed) in (_words(zone.name), _words(zone.label)):
+            if zone in around(walker):
+                return zone
+            rooms = (walker.find(position.holder) for position, _ in entrances(walker))
+            return next((room for room in rooms if zone in around(room)), None)
+    return None
 
 
 def _at_coordinates(actor: Entity, match: re.Match[str]) -> Landmark:
@@ -57,7 +80,7 @@ class _Coordinates(Landmark):
 
 
 def _words(name: str) -> frozenset[str]:
-    return frozenset(re.split(r"[-_ ]+", bare(name))) - {"the", ""}
+    return frozenset(words_in(bare(name))) - {"the"}
 
 
 def landmarks_of(zone: Entity) -> list[Landmark]:
@@ -73,3 +96,4 @@ def known_places(walker: Entity) -> Iterator[tuple[frozenset[str], Idea]]:
         yield _words(place.name), place
         if place.is_proper:
             yield _words(place.label), place
+        yield from ((_words(alias), place) for alias in place.get("aliases", ()))

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from oldgrowth import Act, Entity, Harm, Player, Position, Refusal, Sound, System
+from oldgrowth import Act, Entity, Harm, Player, Position, Refusal, Retriever, Sound, System, named
 from oldgrowth.engine.operations import behaviour_of, timers_of
-from oldgrowth.entities.perception import veil_over
+from oldgrowth.entities.perception import sight_of, veil_over, where
+from oldgrowth.entities.slots import bare
 from oldgrowth.language.compass import bearing
-from oldgrowth.limits import LEG_M
+from oldgrowth.limits import LEG_M, MAX_ALIKE, REACH_M
 from oldgrowth.space import walking
 from oldgrowth.space.geometry import gap_m, part_way
 from oldgrowth.space.ground import is_lit
@@ -134,7 +135,20 @@ def arrive(act: Act, journey: Journey, has_looked: bool) -> None:
         return None
     act.notify("{Actor} {come} to a halt.", unless=[act.actor])
     if journey.name:
-        act.tell("You reach {name}.", name=journey.name)
+        _tell_of_reaching(act, journey)
     if act.actor.has(Player) and not journey.is_quiet:
         look_around(act)
     return None
+
+
+def _tell_of_reaching(act: Act, journey: Journey) -> None:
+    """A living thing may have moved on meanwhile, or be high in the air."""
+    walker, name = act.actor, journey.name
+    if walker.has(Player) and journey.area is not None and journey.area[0] != journey.area[2]:
+        alike = sight_of(walker) & named(bare(name)) & Retriever(crowd=MAX_ALIKE, alike=MAX_ALIKE)
+        nearest = min(act.search(alike), key=lambda path: path.distance_m, default=None)
+        if nearest is None:
+            return act.tell("You reach the place where {name} was.", name=name)
+        if nearest.distance_m > REACH_M and (away := where(walker, nearest.target)):
+            return act.tell("You reach the spot, but {name} is {away}.", name=name, away=away)
+    return act.tell("You reach {name}.", name=name)

@@ -8,19 +8,23 @@ from oldgrowth import (
     Entity,
     Idea,
     Living,
+    NotMeant,
     Number,
     OneOf,
     Place,
+    Player,
     Position,
     Refusal,
     System,
     Trait,
     in_sight,
 )
+from oldgrowth.engine.act import DISPLACEMENT
 from oldgrowth.engine.operations import timers_of
+from oldgrowth.entities.moving import around
 from oldgrowth.entities.perception import offset, where
 from oldgrowth.language.compass import BEARINGS, DIRECTION_WORDS, ORIGIN, distance_m
-from oldgrowth.language.english import capitalise
+from oldgrowth.language.english import capitalise, listed
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_FOLLOW_M, MAX_FOLLOW_WAIT_TICKS, MAX_QUEUED_STEPS, MAX_WALK_M
 from oldgrowth.space.bodies import footprint
@@ -28,9 +32,9 @@ from oldgrowth.space.geometry import apart_m, gap_m
 from oldgrowth.space.ground import Ground, Landmark, Tiles, zone_of
 from oldgrowth.space.nature import WATERS
 from oldgrowth.space.travel import travel, way_out
-from oldgrowth.space.views import look_around
-from oldgrowth.space.walking import check_free, crossing, no_way, point_towards
-from oldgrowth.space.ways import gateways_in, goal_of, length_m, route, warps_of, way_m
+from oldgrowth.space.views import look_around, title_of
+from oldgrowth.space.walking import check_free, crossing, forget_route, no_way, point_towards
+from oldgrowth.space.ways import entrances, gateways_in, goal_of, length_m, route, warps_of, way_m
 from oldgrowth.state.positions import Point
 from oldgrowth.systems.movement import journeys
 from oldgrowth.systems.movement.destinations import Destination, landmarks_of
@@ -58,7 +62,7 @@ class _Metres(Number):
     "go|walk|run {direction} {metres}",
     "{direction}",
     "{direction} {metres}",
-    direction=OneOf(DIRECTION_WORDS),
+    direction=OneOf(DIRECTION_WORDS | {"exit": "out", "leave": "out"}),
     metres=_Metres(1, MAX_WALK_M),
 )
 def go(act: Act, direction: str, metres: int | None = None) -> None:
@@ -77,7 +81,35 @@ def go(act: Act, direction: str, metres: int | None = None) -> None:
     else:
         if place is not None and place.point is not None:
             check_free(act)
-        raise Refusal("You can't go {direction} from here.")
+        _go_without_exit(act, direction)
+
+
+@go.validate
+def _unless_held(act: Act, direction: str, metres: int | None = None) -> None:
+    """`down` may be for a tree, and `out` for a box."""
+    holder = act.actor.holder
+    if direction not in BEARINGS and holder is not None and not holder.has(Place):
+        try:
+            check_free(act)
+        except Refusal as refusal:
+            raise NotMeant(refusal.template, seen=None, **refusal.values) from None
+        if not way_out(act, direction):
+            raise NotMeant("You can't go {direction} from here.")
+
+
+def _go_without_exit(act: Act, direction: str) -> None:
+    """`out` is the one way that a room has, or the way off a map that leads soonest to open ground."""
+    place = act.actor.place and act.find(act.actor.place.holder)
+    exits = list(place.get("exits", ())) if place else []
+    if direction == "out" and act.actor.has(Player) and place is not None:
+        if len(exits) == 1 and exits[0] != direction:
+            return act.intend(go, direction=exits[0])
+        for position, _ in entrances(act.actor)[1:] if place.has(Tiles) else ():
+            if (beyond := act.find(position.holder)) is not None and not beyond.has(Tiles):
+                return act.intend(go_to, goal=beyond)
+        if exits:
+            raise Refusal("Which way? You can go {ways}.", ways=listed(exits, "or"))
+    raise Refusal("You can't go {direction} from here.")
 
 
 def _wait_turn(act: Act, direction: str, metres: int) -> bool:
@@ -155,6 +187,8 @@ def go_to(act: Act, goal: Idea) -> None:
     """Walk to something that you can see, to a place that you know by name, or to X,Y."""
     if not isinstance(goal, Entity | Landmark):
         raise Refusal("You can't walk to {goal}.")
+    if isinstance(goal, Entity) and goal.has(Place) and goal in around(act.actor):
+        raise Refusal("You are in {goal} already.")
     check_free(act)
     _give_up(act)
     if isinstance(goal, Landmark):
@@ -164,7 +198,7 @@ def go_to(act: Act, goal: Idea) -> None:
     if (way_m(act.actor, goal.position if isinstance(goal, Landmark) else goal) or 0) > MAX_WALK_M:
         raise Refusal("That is too far; one walk may be {most} m at most.", most=f"{MAX_WALK_M:,}")
     if goal == act.actor or set_out(act, Journey(*wanted, render("{goal}", {"goal": goal}, None))) is None:
-        raise Refusal("You are there already." if goal.has(Place) else "You are as close as you can get.")
+        raise Refusal("You are as close as you can get.")
     act.notify("{Actor} {set} off towards {goal}.")
 
 
@@ -222,21 +256,43 @@ def _give_up(act: Act) -> bool:
     return halt(act) | _stop_following(act) | has_steps
 
 
-def _stop_following(act: Act) -> bool:
-    if is_following := act.actor.has(FollowingLeader):
-        act.remove_trait(act.actor, FollowingLeader)
-        del act.actor.leader, act.actor.follows_until
+def _stop_following(act: Act, follower: Entity | None = None) -> bool:
+    follower = follower or act.actor
+    if is_following := follower.has(FollowingLeader):
+        act.remove_trait(follower, FollowingLeader)
+        del follower.leader, follower.follows_until
     return is_following
+
+
+def stay_put(act: Act, walker: Entity) -> None:
+    """Whoever leaves the game, dies or is carried off walks no further, and follows nobody."""
+    for timer in (walk, queued_steps):
+        act.cancel(timer, walker)
+    if walker.has(Player):  # a citizen finds out for itself
+        forget_route(walker)
+    _stop_following(act, walker)
+
+
+system.when("disconnect", Living)(stay_put)
+system.when(DISPLACEMENT, Living, role="thing")(stay_put)
 
 
 @system.verb("places|where")
 def places(act: Act) -> None:
     """Say where you are, and list the named places that you can go to."""
     if (found := zone_of(act.actor)) is None:
-        raise Refusal("There are no landmarks here; look for the exits.")
+        return _list_rooms(act)
     zone, (x, y, _) = found
     nearest = sorted(
         landmarks_of(zone), key=lambda place: distance_m(ORIGIN, offset(act.actor, place) or ORIGIN)
     )
     lines = [f"  {capitalise(place.label)}, {where(act.actor, place)}" for place in nearest[:_MAX_PLACES]]
     act.tell("{lines}", lines="\n".join([f"You are at {x},{y}.", *lines]))
+
+
+def _list_rooms(act: Act) -> None:
+    found = [place for position, _ in entrances(act.actor) if (place := act.find(position.holder))]
+    if len(found) < 2:
+        raise Refusal("You know of no way to anywhere from here.")
+    lines = [f"  {title_of(place)}" for place in found[1:_MAX_PLACES]]
+    act.tell("{lines}", lines="\n".join([f"You are in {title_of(found[0])}. You can go to:", *lines]))

@@ -96,7 +96,7 @@ def test_onlookers_read_one_line_for_a_hundred_things_dropped(woodland):
     names = gather(woodland, 150)
     build(woodland, *["@spawn ball at p0"] * 98)
     dropped = woodland.do("p0", "drop all")
-    assert dropped.text.count("You drop") == 100
+    assert dropped.text == "You drop the axe.\nYou drop the shovel.\nYou drop 98 balls."
     assert dropped.heard == dict.fromkeys(names[1:], "P0 drops 98 balls, an axe and a shovel.")
 
 

@@ -347,7 +347,7 @@ def test_a_room_that_was_built_in_the_game_is_taken_for_the_one_that_is_then_dec
 def things_in(town):
     """Numbers aside, and without the players."""
     moment = whole_moment(town.world._engine.state, ())
-    things = [thing for thing in moment["things"] if thing["kind"] not in ("admin", "player")]
+    things = [thing for thing in moment["things"] if thing["kind"] not in ("admin", "player", "message_box")]
     rows = [
         dumps({**thing, "number": 0, "acts": 0, "name": thing["name"].partition(":")[0]}) for thing in things
     ]

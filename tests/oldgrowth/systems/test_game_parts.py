@@ -13,6 +13,7 @@ from tests.support import build
 def rules():
     world = World("test", edition=2)
     world.use(stock.system)
+    world.amend("player", fought_by_players="always", blow_ticks=0)
     world.zone("house")
     scenery = {"stone table|altar": "It is bare.", "table legs": "Four.", "pews": "Hard."}
     world.room("hall", at="house", exits={"north": "attic"}, scenery=scenery)

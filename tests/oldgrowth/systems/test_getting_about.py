@@ -86,6 +86,6 @@ def test_straining_at_a_boulder_is_seen_but_taking_oneself_fails_in_private(fiel
 
 def test_who_and_help(field):
     assert field.do("bubba", "who").text == "Playing now: Alice and Bubba."
-    assert "fell TREE" in field.do("bubba", "help").text
-    assert "@spawn" not in field.do("bubba", "help").text
+    assert "fell TREE" in field.do("bubba", "help commands").text
+    assert "@spawn" not in field.do("bubba", "help commands").text
     assert "@spawn KIND [as NAME]" in field.do("admin", "help @spawn").text

@@ -6,6 +6,8 @@ from tests.support import write_world
 
 
 def after_a_fight(folder, rules="", edition=2):
+    if edition == 2:
+        rules += "\nworld.amend('player', fought_by_players='always', blow_ticks=0)"
     world = Simulation(write_world(folder, rules, edition=edition))
     world.do("bea", "look")
     world.do("ann", "hit bea")

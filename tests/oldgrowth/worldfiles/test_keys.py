@@ -100,5 +100,5 @@ def test_each_key_that_stock_rules_set_is_declared_or_reserved():
     known |= {key for each in (*rulebook.traits.values(), *rulebook.kinds.values()) for key in each.defaults}
     files = (Path(oldgrowth.__file__).parent / "systems").rglob("*.py")
     keys = {key for file in files for _, key in _assignments(ast.parse(file.read_text())) if key[0] != "_"}
-    not_of_entities, of_new_poems = {"act", "phase", "text_line"}, {"maker", "subject"}
+    not_of_entities, of_new_poems = {"act", "phase", "point", "state", "text_line"}, {"maker", "subject"}
     assert keys - known == not_of_entities | of_new_poems

@@ -39,7 +39,8 @@ def a_night(seed):
         for what in ("torch at mal", f"chest as hoard at {here} open=true", "sword at hoard")
     ]
     lines += [f"admin: @spawn {kind} at {here} roam_m=2" for kind in ("deer", "squirrel", "squirrel")]
-    lines.append("admin: @set forest weather=clear\nadmin: @set ann health=50")
+    lines.append("admin: @set forest weather=clear\nadmin: @set ann health=50 fought_by_players=always")
+    lines.append("admin: @set mal blow_ticks=0")
     for _ in range(70):
         lines.append(f"mal: {luck.choice(WRECKING)}")
         if luck.random() < 0.25:

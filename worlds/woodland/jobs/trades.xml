@@ -241,6 +241,22 @@
     </event>
   </job>
 
+  <job name="Meet the Carrier" display_name="Seeing to the carrier" cooldown_hours="30">
+    <requires_time from="8" until="17"/>
+    <requires_stockpile type="timber" at="timber-yard" amount="0" tag="woodpile"/>
+    <requires_stockpile type="ironmongery" at="square" amount="0" tag="barrow"/>
+    <utility>
+      <base_job_utility weight="28"/>
+    </utility>
+    <fsm>
+      <walk_to tag="woodpile"/>
+      <load_the_cart tag="woodpile"/>
+      <walk_to tag="barrow"/>
+      <unload_the_cart tag="barrow"/>
+      <wait ticks="30"/>
+    </fsm>
+  </job>
+
   <job name="Walk the Rounds" display_name="Keeping the peace" cooldown_hours="40">
     <requires_time from="9" until="17"/>
     <requires_place name="garden" tag="garden"/>

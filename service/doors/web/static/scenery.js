@@ -3,7 +3,7 @@ import { glyphOf, stamp } from "./glyphs.js";
 
 const SURFACES = {
   grass: "#7a985c", road: "#bfa878", sand: "#dfcf9b", sea: "#39688c", river: "#5590b0", lake: "#4a82a6",
-  earth: "#85694a", rock: "#8b8d86", floor: "#a98a5f", wall: "#5d584d", bridge: "#8d6a3f",
+  earth: "#85694a", rock: "#8b8d86", floor: "#a98a5f", wall: "#5d584d", bridge: "#8d6a3f", path: "#9c8a5e",
 };
 const STEPS = {
   north: [0, 1], south: [0, -1], east: [1, 0], west: [-1, 0],
