@@ -11,7 +11,7 @@ import migrations
 from eventstore.database import Address, Database
 from oldgrowth.testing import Simulation
 from service.store import Target, open_store
-from tests.support import Cli, Server
+from tests.support import Cli, Server, write_world
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -165,3 +165,16 @@ def field():
     world.do("bubba", "look")
     world.do("alice", "look")
     return world
+
+
+@pytest.fixture
+def meadow(tmp_path):
+    """Makes open ground of edition 2, with any further rules. Ann, Bob and Cleo are connected, side by side."""
+
+    def make(rules=""):
+        world = Simulation(write_world(tmp_path / "meadow", rules, edition=2))
+        for name in ("ann", "bob", "cleo"):
+            world.connect(name)
+        return world
+
+    return make

@@ -162,7 +162,8 @@ class Cli:
     def play(self, text, *args):
         """Runs a script in which every command must succeed."""
         results = self.script(text, *args)
-        assert [(r["command"], r["text"]) for r in results if r["outcome"] != "done"] == []
+        failures = [(r["command"], r["text"]) for r in results if r["outcome"] != "done"]
+        assert not failures, failures
         return results
 
     def digest(self, *args):

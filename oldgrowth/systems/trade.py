@@ -204,7 +204,8 @@ def buy_goods(act: Act, goods: str, dealer: Entity | None = None) -> None:
 
 def _buy(act: Act, pile: Entity, seller: Entity, things: list[Entity], count: int) -> None:
     buyer, kind = act.actor, things[0].kind
-    if not 0 < count <= (stock := sum(thing.get("quantity", 1) for thing in things)):
+    stock = sum(thing.get("quantity", 1) for thing in things)
+    if not 0 < count <= stock:
         raise Refusal("You can have from 1 to {stock}; that is all there is.", stock=stock)
     if (cost := count * pile.prices[kind]) > (money := amount(buyer, COIN)):
         raise Refusal("That would be {cost}, and you have {money}.", cost=coins(cost), money=coins(money))

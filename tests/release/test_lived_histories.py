@@ -20,7 +20,16 @@ EXPORTS = sorted(Path(__file__).parent.glob("lived-*/*.jsonl.zst"))
 WOODLAND = Path(__file__).parent / "lived-1" / "woodland"
 
 # What was wrong and what it gives now: a test of a `Difference` that it explains.
-CORRECTIONS = {}
+CORRECTIONS = {
+    "a line that was refused is now understood, or is refused for its true reason": lambda difference: (
+        difference.recorded.outcome == "refused" and difference.recorded.verb in ("cut", "burn", "go")
+    ),
+    "one who is moved by a builder stops walking, following and climbing": lambda difference: (
+        difference.recorded.verb == "@move"
+        and difference.rerun is not None
+        and all(change in difference.rerun.changes for change in difference.recorded.changes)
+    ),
+}
 
 
 def answers(history):

@@ -19,7 +19,7 @@
   <job name="Have Supper" display_name="Having a little something" personal="1">
     <requires_time from="21" until="4"/>
     <requires_need name="hunger" at_least="50"/>
-    <requires_item type="food" tag="meal" within="60"/>
+    <requires_item type="food" tag="meal" within="250"/>
     <utility>
       <base_job_utility weight="110"/>
     </utility>
