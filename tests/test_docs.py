@@ -5,6 +5,7 @@ follows `<!-- file: NAME -->` is written to that file, and one that follows `<!-
 After `<!-- a new database -->`, the page starts with no world again.
 """
 
+import importlib
 import os
 import re
 import subprocess
@@ -16,8 +17,8 @@ import pytest
 import eventstore.limits
 import oldgrowth.limits
 import service.limits
-from oldgrowth.systems import carrying, climbing, fire, forestry
 from service.cli import build_commands
+from tests.release.test_surface import SYSTEMS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -67,7 +68,7 @@ def test_each_transcript_is_what_really_happens(page, tmp_path, new_url):
 
 def test_every_limit_is_documented_with_its_value():
     rows = (ROOT / "docs" / "limits.md").read_text()
-    for module in (carrying, climbing, fire, forestry):
+    for module in map(importlib.import_module, SYSTEMS):
         for name, value in vars(module).items():
             assert not name.startswith("MAX_") or f"| `{name}` | {value:,} |" in rows
     for module in (oldgrowth.limits, service.limits, eventstore.limits):

@@ -43,9 +43,11 @@ def _errand_of(player: Entity) -> tuple[Entity, str, int] | None:
 
 
 def _terms(pile: Entity, kind: str, count: int) -> list[str]:
-    values = {"goods": count_of_kind(pile, kind, count), "pile": pile, "town": around(pile)[-1]}
+    town = around(pile)[-1]
+    values = {"goods": count_of_kind(pile, kind, count), "pile": pile, "town": town}
+    whom = "any citizen in {town}" if town.is_proper else "one of us"
     return [
-        render("Bring {goods} to {pile}, or sell them to any citizen in {town},", values, None),
+        render(f"Bring {{goods}} to {{pile}}, or sell to {whom},", values, None),
         f"for {coins(offer_for(pile, kind, is_needed=True))} each.",
         *filter(None, [pile.get("advice", {}).get(kind)]),
     ]

@@ -161,6 +161,6 @@ def _question(store: Store, asked: Asked, head: int, timed: Timed) -> Question:
         ).rulebook
     if expression is None and not rulebook.invariants:
         raise BadInput(
-            "these rules have no invariants; give an expression, or name a folder that has some with --rules"
+            "these rules have no invariants of state; give an expression, or name a folder that has some with --rules"
         )
     return Question(expression, rulebook, list(state.kinds), timed)

@@ -15,6 +15,7 @@ import oldgrowth
 import oldgrowth.systems
 from oldgrowth import System, toolkit
 from oldgrowth.rules.editions import LATEST
+from oldgrowth.systems.carpentry import Plan
 from oldgrowth.systems.jobs import Step, Term, element, reading, reporting
 from oldgrowth.systems.jobs.attributes import types_of
 from oldgrowth.systems.jobs.elements import JOBS
@@ -30,7 +31,8 @@ SYSTEMS = [f"oldgrowth.systems.{module.name}" for module in pkgutil.iter_modules
 # `(a,b)` only those arguments of it. The keys of traits are pinned as stored names.
 MEMBERS = {
     "Act": """actor verb roles tick random find search all arrival spawn scatter paint destroy become move
-        add_trait remove_trait check inflict after cancel intend would supposing tell notify involve saw show_rows players playing ask keep happen""",
+        add_trait remove_trait check inflict after cancel intend would supposing tell notify involve saw show_rows players playing ask keep happen
+        broadcast was_typed""",
     "Annotation": "() barrier blocks reason is_distance damping_db veil vantage disguise alter temper",
     "Concept": "()",
     "Entity": "name kind position holder contents place exists get find describe",
@@ -48,12 +50,17 @@ MEMBERS = {
     "Path": "start target seen links distance_m senses of",
     "Position": "() holder point spot",
     "Refusal": "()",
+    "NotMeant": "()",
+    "Plan": "kind zone start wind planks point state",
+    "Slot": "",
+    "Standpoint": "()",
     "Retriever": "(senses,range_m) senses range_m outward",
     "Sound": "() text decibels speech",
-    "System": "() use reserve trait kind amend verb offer on timer every decides invariant projection when happening",
+    "System": "() use reserve trait kind amend verb offer on timer every decides invariant projection when happening"
+    " refrain synonym hint rewording help_page invariant_of",
     "Text": "()",
     "Trait": """active_while links_contents may_disguise gained lost settle arrived check describe admit
-        consider suffer links links_from annotate annotate_wearer""",
+        consider withstand suffer links links_from annotate annotate_wearer""",
     "World": "() zone ground tiles room thing things scatter paint place arrival once rename_key drop_key rename_kind rename_thing as_built",
     "Result": "outcome text heard seen",
     "Simulation": "() do wait find all tick digest supposing reload connect disconnect breach rows",
@@ -97,6 +104,7 @@ def take_specimens(folder):
     SPECIMENS["Result"] = village.wait(1)
     SPECIMENS["Annotation"] = oldgrowth.Annotation(None)
     SPECIMENS["Landmark"] = toolkit.Landmark("mill", None)
+    SPECIMENS["Plan"] = Plan("hut", None, None, None, 1)
     SPECIMENS["View"] = toolkit.View(None, None)
     SPECIMENS["system.verb()"] = System("any").verb()(take_specimens)
 
