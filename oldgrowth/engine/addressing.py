@@ -16,7 +16,7 @@ from oldgrowth.graph.retrievers import Retriever, named
 from oldgrowth.graph.search import search
 from oldgrowth.graph.words import spellings, words_in
 from oldgrowth.language.english import ORDINALS, is_slip_for
-from oldgrowth.language.openers import COMMON_OPENERS, LEADING_TO, SMALL_WORDS
+from oldgrowth.language.openers import COMMON_OPENERS, LEADING_TO, SAID_OF_SOMEONE, SMALL_WORDS
 from oldgrowth.limits import APPROACH_M, MAX_BYSTANDERS
 from oldgrowth.rules.traits import Player
 
@@ -97,6 +97,13 @@ def addressed(actor: Entity, reading: Reading) -> dict[str, object]:
         for person, count, is_in_full in found:
             if person.has(Player) and not is_in_full:
                 raise Doubt(person, verb.name, line_to(person, _after(rest, count)))
+            if trailing and words_in(tokens[count])[0] in SAID_OF_SOMEONE:  # `cleo is a fool to boris`
+                words, _, name_last = rest.rpartition(" to ")
+                for other in _named_by(actor, slot, name_last.split()):
+                    if other.person != person and other.words == len(name_last.split()):
+                        question = Ambiguous([person, other.person])
+                        question.lines = [line_to(person, _after(rest, count)), line_to(other.person, words)]
+                        raise question
             return to(person, _after(rest, count))
     if trailing is None:
         raise _nobody(actor, slot, tokens)

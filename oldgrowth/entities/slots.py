@@ -20,7 +20,8 @@ from oldgrowth.graph.words import secret_alias, words_in
 from oldgrowth.language.english import ORDINALS, count_in, listed, near_guess
 from oldgrowth.language.grammar import Slot
 from oldgrowth.language.naming import prose_of
-from oldgrowth.limits import MAX_ALIKE, MAX_BYSTANDERS, REACH_M
+from oldgrowth.limits import APPROACH_M, MAX_ALIKE, MAX_BYSTANDERS, REACH_M
+from oldgrowth.rules.traits import Living
 from oldgrowth.state.state import TOUCHED
 
 _ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
@@ -237,7 +238,8 @@ class Thing(Slot):
             for path in paths
             if isinstance(path.target, Entity) and path.target.name.casefold() == phrase
         ]
-        exact = exact or [path for path in paths if path.seen.label.casefold() == phrase]
+        about_m = min(path.distance_m for path in paths) + APPROACH_M  # a far `tree` does not beat a near oak
+        exact = exact or [p for p in paths if p.seen.label.casefold() == phrase and p.distance_m <= about_m]
         paths = _called(paths, phrase) or paths
         # All that is within reach counts as equally near; beyond it, the nearest wins.
         nearest_m = max(REACH_M, min(path.distance_m for path in paths))
@@ -279,6 +281,8 @@ def _unfit(verb: str, thing: object) -> Unfit:
 def _not_inside(holder: object, phrase: str) -> Refusal:
     if isinstance(holder, Entity) and not holder.get("open", True) and not holder.get("transparent"):
         return Unreachable("{Holder} {be} shut.", holder=holder)
+    if isinstance(holder, Entity) and holder.has(Living):
+        return Unreachable("{Holder} {keep} hold of what {they} {carry}.", holder=holder)
     if phrase in ("all", "everything"):
         return Unreachable("There is nothing to take from {holder}.", holder=holder)
     return Unreachable("You find no '{phrase}' in {holder}.", phrase=phrase, holder=holder)

@@ -26,3 +26,8 @@ _LEADING_TO = """
     them this went word write
 """
 LEADING_TO = frozenset(_LEADING_TO.split())
+
+# After a name, these suggest that its bearer is being spoken of, and not to.
+_PREDICATES = """is isnt was wasnt has hasnt had does doesnt did didnt cant wont must says said thinks thought knows
+    wants likes loves hates seems looks smells took stole lied lies cheats cheated told owes killed never always"""
+SAID_OF_SOMEONE = frozenset(_PREDICATES.split())

@@ -93,15 +93,16 @@ def take_people(
         crowd = Gathering(phrase, False, _away(place, point, present[0][0]), named)
         for thing, _ in present:
             del found[thing]
+    for thing, _ in asleep:
+        del found[thing]
     if asleep:
+        asleep = [pair for pair in asleep if pair[1].distance_m <= asleep[0][1].distance_m + _CROWD_M]
         count = max(
             len(asleep), _count(place, asleep[0][0], 0, _PRESENT) if len(asleep) >= MAX_BYSTANDERS else 0
         )
         named = [path for _, path in asleep] if count <= _MAX_NAMED else []
         phrase = listed([path.seen.label for path in named]) or _sleepers(count)
         sleepers = Gathering(phrase, count > 1, _away(place, point, asleep[0][0]), named)
-        for thing, _ in asleep:
-            del found[thing]
     return People(crowd, sleepers)
 
 

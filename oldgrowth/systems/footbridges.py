@@ -2,12 +2,12 @@
 
 from itertools import groupby
 
-from oldgrowth import Act, Entity, Physical, Player, Position, Refusal, System, Trait
+from oldgrowth import Act, Entity, Physical, Player, Position, Refusal, System, Trait, in_sight
 from oldgrowth.systems import carpentry
 from oldgrowth.systems.carpentry import Built, Plan
 from oldgrowth.systems.carrying import Fixed
 from oldgrowth.systems.fire import Flammable
-from oldgrowth.toolkit import BEARINGS, WATERS, WORLD_SIZE_M, surface_at
+from oldgrowth.toolkit import BEARINGS, WATERS, WORLD_SIZE_M, Landmark, distance_m, surface_at, zone_of
 
 __all__ = ["Spanning", "system"]
 
@@ -74,7 +74,7 @@ def span_the_water(act: Act, builder: Entity) -> None:
         raise Refusal("It must run straight: say north, south, east or west.")
     winds = [plan.wind] if plan.wind else ["north", "south", "east", "west"]
     crossings = [found for wind in winds if (found := _crossing(plan, wind)) and found[0]]
-    if not crossings:
+    if not crossings or surface_at(plan.zone, *plan.start[:2]) == "bridge":
         raise Refusal("A footbridge needs water to cross. Stand on the bank.")
     _, cells = min(crossings, key=lambda found: (len(found[1]) > MAX_SPAN_M, found[0], len(found[1])))
     if len(cells) > MAX_SPAN_M:
@@ -85,6 +85,19 @@ def span_the_water(act: Act, builder: Entity) -> None:
     length = "width" if len(cells) > 1 and cells[0][1] == cells[1][1] else "depth"
     plan.point, plan.planks = (*cells[len(cells) // 2], 0), -(-len(cells) // _METRES_PER_PLANK)
     plan.state = {"spans": [[water, *run[0], *run[-1]] for water, run in stretches], length: len(cells)}
+
+
+@system.verb("cross {bridge}", "go|walk over|across {bridge}", bridge=in_sight(Spanning))
+def cross_footbridge(act: Act, bridge: Entity) -> None:
+    """Walk to the other end of a footbridge."""
+    if (here := zone_of(act.actor)) is None or here[0] != bridge.holder or not bridge.spans:
+        raise Refusal("You can't get on to {bridge} from here.")
+    (x, y), (to_x, to_y) = bridge.spans[0][1:3], bridge.spans[-1][3:]
+    (x, to_x), (y, to_y) = sorted((x, to_x)), sorted((y, to_y))
+    east, north = (1, 0) if x != to_x or surface_at(here[0], x, y + 1) in WATERS else (0, 1)
+    banks = [(x - east, y - north, 0), (to_x + east, to_y + north, 0)]
+    far = max(banks, key=lambda bank: distance_m(here[1], bank))
+    act.intend("go_to", goal=Landmark("other side", Position(here[0].name, far)))
 
 
 @system.when("destruction", Spanning, role="thing")

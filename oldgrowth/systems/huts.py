@@ -241,6 +241,10 @@ def fall_in(act: Act, hut: Entity) -> None:
         act.destroy(door)
 
 
+for _deed in ("knock on", "open", "unlock", "lock"):  # its door may be round the other side
+    system.synonym(f"{_deed} door", f"{_deed} hut")
+    system.synonym(f"{_deed} the door", f"{_deed} hut")
+system.synonym("knock", "knock on hut")
 system.synonym("make|whittle|craft key", "make key for hut")
 system.synonym("make|whittle|craft a|another key", "make key for hut")
 system.synonym("go|walk|return to hut|house|home", "home")

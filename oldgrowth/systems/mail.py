@@ -16,7 +16,8 @@ system.use(homecoming.system, ignoring.system)
 MAX_LETTERS_KEPT = 30
 MAX_UNREAD = 100
 MAX_UNREAD_FROM_ONE = 10
-_LETTER, _TELL = "letter", "tell"
+_LETTER, _TELL, _HEARD = "letter", "tell", "heard"
+_FRESH_TICKS = 600  # for so long, whoever last spoke to a player may be the one to whom they reply
 _SHOWN_AT_ONCE = 10
 _TELLS_AT_HOMECOMING = 5
 
@@ -75,16 +76,28 @@ def finish_mail(act: Act, answer: str, to: str) -> None:
 
 @system.verb("reply {words}", words=Text())
 def reply_by_mail(act: Act, words: str) -> None:
-    """Answer the last letter that you read."""
-    unread = _unread(act, act.actor)
-    if not (read := [each for each in _post(act) if each not in unread]):
-        raise Refusal("You have read no letter to reply to. To write to someone, type mail NAME.")
+    """Answer a tell, or the last letter that you read. If there is any doubt, put the name first."""
+    unread, box = _unread(act, act.actor), open_box(act, act.actor)
+    writers = [each.author for each in _post(act) if each not in unread]
+    speakers = [each.author for each in messages_in(box, _HEARD) if act.tick - each.sent_at <= _FRESH_TICKS]
+    is_letter_fresh = not speakers or act.tick - box.read_at <= _FRESH_TICKS
+    likely = list(dict.fromkeys([*speakers, *writers[-1:] * is_letter_fresh]))
+    if not likely:
+        raise Refusal("You have nothing to reply to. To write to someone, type mail NAME.")
     named = find_player(act, (rest := words.removeprefix("to ")).split()[0])
-    if named is not None and any(each.author == named.name for each in read):
-        return send_mail.apply(act, player=named.name, words="".join(rest.split(maxsplit=1)[1:]))
-    if named is not None and rest != words:
-        raise Refusal("You have no letter from {named}. To write, type mail NAME.", named=named)
-    return send_mail.apply(act, player=read[-1].author, words=words)
+    if named is not None and named.name in (*speakers, *writers):
+        likely, words = [named.name], "".join(rest.split(maxsplit=1)[1:])
+    elif named is not None and rest != words:
+        raise Refusal("You have heard nothing from {named}. To write, type mail NAME.", named=named)
+    if len(likely) > 1:
+        names = listed([*map(capitalise, likely)], "or")
+        raise Refusal("To {names}? Nothing was sent; type reply, the name, and your words.", names=names)
+    other = _recipient(act, likely[0])
+    if not (words and other.name in speakers and other.get("connected")):
+        return send_mail.apply(act, player=other.name, words=words)
+    for reader in (act.actor, other):
+        act.tell('{Actor} {tell} {other}, "{said}"', to=reader, said=words)
+    return _note_speaker(act, open_box(act, other))
 
 
 def _shown(act: Act, message: Entity, number: int) -> str:
@@ -101,7 +114,8 @@ def read_mail(act: Act) -> None:
         kept = f" Type mail all for the {len(post)} that you have read." if post else ""
         return act.tell("You have no new mail.{kept} To write, type mail NAME and your words.", kept=kept)
     shown = fresh[:_SHOWN_AT_ONCE]
-    open_box(act, act.actor).read_upto = shown[-1].number
+    box = open_box(act, act.actor)
+    box.read_upto, box.read_at = shown[-1].number, act.tick
     act.tell("{lines}", lines="\n".join(_shown(act, each, post.index(each) + 1) for each in shown))
     if len(fresh) > len(shown):
         return act.tell("Type mail again for {count} more.", count=len(fresh) - len(shown))
@@ -137,12 +151,22 @@ def promise_to_wait(act: Act, player: Entity) -> None:
 
 def wait_for_the_absent(act: Act, speaker: Entity) -> None:
     other, words = act.roles["other"], act.roles["words"]
-    if not other.has(Homecoming) or other.get("connected") or not act.was_typed(words):
-        return
+    if not other.has(Homecoming) or not act.was_typed(words):
+        return None
+    if other.get("connected"):
+        return _note_speaker(act, open_box(act, other))
     if is_away(other):
         return _deliver(act, other, _TELL, words)
     with suppress(Refusal):  # a script's character, who may well have heard
         _deliver(act, other, _TELL, words)
+    return None
+
+
+def _note_speaker(act: Act, box: Entity) -> None:
+    """For `reply`. The words are not kept, and a run of them is noted once."""
+    noted = (each for each in messages_in(box, _HEARD) if each.author == act.actor.name)
+    if all(act.tick - each.sent_at > _FRESH_TICKS // 2 for each in noted):
+        leave(act, box, _HEARD, "", _SHOWN_AT_ONCE)
 
 
 for _verb in ("tell", "whisper"):
@@ -178,6 +202,7 @@ for _phrase in (
 ):
     system.synonym(_phrase, "mail {rest}")
 system.hint("note|letter|send|message", "To leave a player a note, type mail, their name and your words.")
+system.hint("write note|letter|message", "To leave a player a note, type mail, their name and your words.")
 system.help_page(
     "mail|letters|notes|friends",
     "Mail waits for a player for as long as they are away, and so does a tell.",

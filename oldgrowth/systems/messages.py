@@ -14,7 +14,8 @@ _SLACK = 5  # old messages are cleared a few at a time
 @system.trait
 class MessageBox(Trait):
     read_upto: int = 0  # the number of the last message that its owner has read
-    told_upto: int = 0  # and of the last that they have been told of
+    read_at: int = 0
+    told_upto: int = 0  # the number of the last that they have been told of
 
 
 @system.trait

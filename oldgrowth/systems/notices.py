@@ -124,6 +124,7 @@ def clear_board(act: Act, board: Entity) -> None:
 
 
 system.synonym("unpin {number}", "unpin {number} from noticeboard")
+system.synonym("read notice {number}", "read noticeboard")
 system.synonym("pin {words}", "pin {words} on noticeboard")
 system.synonym("board|notices|noticeboard", "read noticeboard")
 system.help_page(

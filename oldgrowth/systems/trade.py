@@ -246,7 +246,11 @@ def _sell(act: Act, thing: Entity, dealer: Entity | None) -> None:
     if amount(treasury, COIN) < count * price:
         raise Refusal("There is no money left to pay you with.")
     approach(act, buyer)
-    act.notify("{Actor} {sell} {thing} to {dealer}, at {price} apiece.", price=coins(price))
+    act.notify(
+        "{Actor} {sell} {thing} to {dealer}, at {price} {one}.",
+        price=coins(price),
+        one=count_of_kind(pile, kind, 1),
+    )
     act.move(thing, pile)
     _pay(act, count * price, treasury, act.actor)
     act.happen("sale", pile=pile, kind=kind, count=count)

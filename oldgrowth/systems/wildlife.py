@@ -106,7 +106,8 @@ def _take_fright(act: Act, beast: Entity, threat: Entity) -> None:
     position = beast.position
     if beast.wary_m and position is not None and position.point is not None and not is_set(flee, beast):
         act.cancel(wander, beast)
-        act.after(1, flee, beast, bearing(offset(beast, threat) or _HERE, _HERE) or "north")
+        away = offset(beast, threat) if threat.exists else None  # a fire's last heat comes as it is consumed
+        act.after(1, flee, beast, bearing(away or _HERE, _HERE) or "north")
 
 
 @system.timer()

@@ -70,7 +70,7 @@ wait 100
 
 def test_a_newcomer_earns_builds_and_comes_back_a_month_later(cli, serve):
     story = "\n".join(row["text"] for row in cli.play(FIRST_DAY, "woodland"))
-    assert "we're short of logs" in story and "at three coins apiece" in story
+    assert "we're short of logs" in story and "at three coins a log" in story
     server = serve("--tick-seconds", 3600)
     ann = come_as(cli, server, "ann")
     ann.socket.close()

@@ -77,3 +77,12 @@ def test_a_deed_that_would_break_an_invariant_is_not_done(meadow):
     with pytest.raises(AssertionError, match="the invariant no_coin_is_made forbids forge"):
         world.do("ann", "forge")
     assert not world.all("coin")
+
+
+def test_a_stockpile_can_be_walked_to_by_its_name(town):
+    town.do("ann", "go to woodpile")
+    town.wait(10)
+    assert town.find("ann").holder.name == "timber-yard"
+    town.do("ann", "go to woods")
+    town.wait(10)
+    assert town.find("ann").holder.name == "forest"

@@ -105,7 +105,14 @@ def catch_fire(act: Act) -> None:
     act.add_trait(act.actor, Burning)
 
 
-world.thing("fixture", "brambles", at=undercroft, noun="thicket of brambles", traits=[Flammable, Tinder])
+world.thing(
+    "fixture",
+    "brambles",
+    at=undercroft,
+    noun="thicket of brambles",
+    traits=[Flammable, Tinder],
+    description="Long dead, and as dry as tinder.",
+)
 
 
 class Dreadful(Trait):

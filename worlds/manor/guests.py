@@ -72,6 +72,13 @@ def overhear(act: Act, guest: Entity) -> None:
         act.tell('It says, "{advice}"', advice=_advice(act, guest))
 
 
+@world.when("go", Player)
+def mention_the_light(act: Act, guest: Entity) -> None:
+    lamps, room = at_hand(act, Lamp), guest.holder
+    if lamps and room is not None and room.get("dark") and not any(lamp.lit for lamp in lamps):
+        act.tell("{Lamp} that you carry {be} not lit. You can light it.", lamp=lamps[0])
+
+
 @world.verb("talk|speak to|with {host}", "ask|greet {host}", host=within_reach(Host))
 def talk_to_host(act: Act, host: Entity) -> None:
     """Pay your respects."""
@@ -129,8 +136,11 @@ def ring_for_service(act: Act) -> None:
         door.locked, is_served = False, True
         act.notify("There is a long pause, and then a click from the cellar door.")
     if not is_served:
-        act.tell("Nobody comes. You must have all that you need.")
+        act.tell("Nobody comes. The house thinks that you can find a light, and a way down, by yourself.")
 
 
 world.synonym("talk|speak", "talk to blackthorn")
 world.synonym("ask {host} about {topic}", "talk to {host}")
+world.hint(
+    "talk|speak to|with host|blackthorn", "He is in the crypt. You can overhear him from the observatory."
+)

@@ -21,7 +21,8 @@ world.thing(
     noun="invitation",
     at=porch,
     description='"Lord Blackthorn is at home, and always will be. Guests will kindly sign the book in the crypt. '
-    'Bring a light. If your nerve fails you, reflect on your childhood. I may be overheard from the observatory."',
+    "Bring a light. If your nerve fails you, reflect on your childhood. I may be overheard from the observatory. "
+    'If an earlier guest has made off with anything, ring in the hall."',
 )
 
 hall = world.room(
@@ -34,7 +35,16 @@ hall = world.room(
     doors={"south": "front-door", "down": "cellar-door"},
 )
 world.thing("door", "cellar-door", at=hall, adjectives=["cellar"], locked=True, lock="cellar")
-world.thing("chair", "settle", at=hall, noun="settle", aliases=["bench"], seats=3, weight=80)
+world.thing(
+    "chair",
+    "settle",
+    at=hall,
+    noun="settle",
+    aliases=["bench"],
+    seats=3,
+    weight=80,
+    description="Black oak, carved so as to discourage a long stay.",
+)
 world.things("torch", "hall torches", 4, at=hall, lit=False)
 
 parlour = world.room(
@@ -108,7 +118,13 @@ larder = world.room(
     exits={"up": porch},
 )
 world.thing("lamp", "storm-lamp", at=larder, adjectives=["storm"])
-world.thing("bag", "sack", at=larder, noun="sack")
+world.thing(
+    "bag",
+    "sack",
+    at=larder,
+    noun="sack",
+    description="It is marked COAL, in a hand that has crossed out COOK.",
+)
 
 gallery = world.room(
     "gallery",
@@ -159,4 +175,10 @@ world.room(
     description="Where a telescope should be, a great brass dish points at the floor. Stand a while, and listen.",
     exits={"down": gallery},
 )
-world.thing("dish", "brass-dish", at="observatory", faces="crypt")
+world.thing(
+    "dish",
+    "brass-dish",
+    at="observatory",
+    faces="crypt",
+    description="It gathers up sounds from a long way below. Listen.",
+)

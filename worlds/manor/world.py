@@ -20,6 +20,6 @@ world.help_page(
       open door          and then north
       examine X          nearly everything that is mentioned will bear a closer look
       get X              inventory lists what you have
-      listen             or search, knock, climb, or talk to your host
+      listen             or search, knock, climb, or talk to your host when you have found him
     """,
 )

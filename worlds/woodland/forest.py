@@ -19,6 +19,7 @@ def corners(area: Area) -> tuple[str, str]:
 
 world.ground(
     "forest",
+    aliases=["wood", "woods"],
     title="the Old Forest",
     description="The trunks go up like pillars, and the ground is soft with many autumns.",
     odour="Leaf mould, resin, and a thread of woodsmoke.",

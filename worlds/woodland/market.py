@@ -24,8 +24,8 @@ world.thing(
     treasury=STRONGBOX,
 )
 world.things("plank", "first planks", 1, at="barrow", quantity=24)
-for _kind in ("axe", "shovel", "lamp"):
-    world.things(_kind, f"first {_kind} for sale", 2, at="barrow")
+for _kind in ("axe", "shovel", "lamp", "torch", "bag"):
+    world.things(_kind, f"first {_kind} for sale", _BARROW[_kind][1], at="barrow")
 
 # A newcomer's first errand is for the first of these that is short.
 world.amend(

@@ -86,6 +86,7 @@ VOICES = {
         "The painter. She is looking at you with one eye shut.",
         "Lavinia Daub. I paint whatever has been in the paper. Hold still.",
         art="It's in the gallery at the Institute. The right way up, mostly.",
+        painting="I paint what I see. It is not my fault what people look like.",
     ),
     "gudrun": _voice(
         "she",

@@ -30,7 +30,9 @@ system = System("raising")
 system.use(notices.system)
 system.happening("siting")
 _NEWSWORTHY_PLANKS = 6
-_AFTERTHOUGHT = re.compile(r" (?:with|from|using|out of|over|across|here)\b.*", re.IGNORECASE)
+_AFTERTHOUGHT = re.compile(
+    r" (?:with|from|using|out of|over|across|a?round|beside|near|here)\b.*", re.IGNORECASE
+)
 
 system.kind(
     "signpost",

@@ -38,7 +38,7 @@ class Destination(Thing):
         except Ambiguous:
             raise
         except Refusal:
-            if (known := _known_as(actor, words)) is None:
+            if (known := _known_as(actor, words) or _room_of_store(actor, typed)) is None:
                 raise
             return known
         return (isinstance(found, Detail) and _known_as(actor, words)) or found
@@ -51,6 +51,12 @@ class Destination(Thing):
 def _known_as(walker: Entity, words: frozenset[str]) -> Idea | None:
     fitting = [(names, place) for names, place in known_places(walker) if words and words <= names]
     return next((place for names, place in fitting if names == words), fitting[0][1] if fitting else None)
+
+
+def _room_of_store(walker: Entity, typed: str) -> Idea | None:
+    """Everyone knows where the stockpiles are, since that is where they are sent."""
+    rooms = [thing.holder for thing in known_as(walker, bare(typed)) if "stockpile" in thing.traits]
+    return next((place for _, place in known_places(walker) if place in rooms), None) if rooms else None
 
 
 def _way_into(walker: Entity, typed: str) -> Entity | None:

@@ -42,7 +42,8 @@ def _say(act: Act, talker: Entity, lines: Sequence[str]) -> None:
 
 def _offer_topics(act: Act, talker: Entity) -> None:
     name = talker.label.split()[0 if talker.is_proper else -1].lower()
-    topics = ["work", "yourself", "the news", *topics_of(talker)[:_TOPICS_OFFERED]]
+    themselves = {"he": "himself", "she": "herself"}.get(talker.get("gender"), "themself")
+    topics = ["work", themselves, "the news", *topics_of(talker)[:_TOPICS_OFFERED]]
     act.tell("(You can ask {name} about {topics}.)", name=name, topics=listed(topics, "or"))
 
 

@@ -67,10 +67,17 @@ def transformed_together(event: Event, is_by_nature: bool) -> list[list[Change]]
     if not is_by_nature or any(change.key == KIND for change in found):
         return [found] if found else []
     at: dict[str | None, list[Change]] = {}
-    for change in found:
-        at.setdefault((change.before or change.after)["position"], []).append(change)
+    ends = {change.before["position"] for change in found if change.before}
+    next_end = None
+    for change in reversed(found):
+        position = (change.before or change.after)["position"]
+        if change.before:
+            next_end = position
+        elif position not in ends and "#" not in (position or ""):
+            position = next_end  # a note of a thing's end, such as word for its owner, goes with that thing
+        at.setdefault(position, []).insert(0, change)
     are_remains = all(any(change.before for change in group) for group in at.values())
-    return list(at.values()) if are_remains else [found]
+    return sorted(at.values(), key=lambda group: found.index(group[0])) if are_remains else [found]
 
 
 def is_spent_timer(event: Event, change: Change) -> bool:

@@ -47,7 +47,8 @@ class Tracer(Evidence):
             if wanted.get(cell, since + 1) <= since or not (steps := self._cells.since(cell, since)):
                 continue
             exists = self._state.table.kind(number)
-            if number in doomed and not exists and key != ENTITY:
+            is_unmade = self._cells.of(number).get(ENTITY) == []  # with the newer deed that had made it
+            if not exists and key != ENTITY and (number in doomed or is_unmade):
                 continue
             if cell in self._holds:
                 raise Held(self._holds[cell])

@@ -119,3 +119,17 @@ def test_a_world_adds_synonyms_hints_and_pages_of_help(meadow):
     assert "abbey" in world.do("ann", "help").text
     page = world.do("ann", "help monks").text
     assert "Matins is at three." in page and "Raise your voice." in page
+
+
+def test_a_whisper_that_may_be_about_the_first_name_asks_who_it_is_for(meadow):
+    world = meadow()
+    asked = world.do("ann", "whisper Cleo is a fool to Bob")
+    assert asked.text == "Which do you mean, Cleo or Bob?" and not any(asked.heard.values())
+    heard = world.do("ann", "bob").heard
+    assert '"Cleo is a fool"' in heard["bob"] and "fool" not in heard["cleo"]
+
+
+def test_a_near_thing_beats_a_far_one_that_has_just_that_name(meadow):
+    world = meadow("world.kind('oak', extends='tree', aliases=['tree'])")
+    build(world, "@spawn oak at field#1040,1000", "@spawn tree at field#1150,1000")
+    assert world.do("ann", "x tree").text.startswith("An oak")

@@ -40,6 +40,8 @@ def test_a_hut_is_locked_named_and_entered(homestead):
     assert "locked" in homestead.do("bob", "enter dun roamin").text
     assert "not yours" in homestead.do("bob", "dismantle hut").text
     assert "Ann's hut" in do(homestead, "ann", "enter hut").text
+    build(homestead, "@move bob field#2000,2009")
+    assert "Somebody knocks" in homestead.do("bob", "knock on door").heard["ann"]
     do(homestead, "bob", "enter hut")
     do(homestead, "ann", "out", "lock hut")
     do(homestead, "bob", "out")
@@ -119,6 +121,8 @@ def test_a_footbridge_carries_walkers_and_gives_the_water_back(meadow):
     world = builder_at(meadow(RIVER), 2000, 2000)
     do(world, "ann", "build bridge", "north 12")
     assert world.find("ann").position.point[:2] == (2000, 2012) and ground(world, 2000, 2005) == "bridge"
+    do(world, "ann", "cross footbridge")
+    assert world.find("ann").position.point[:2] == (2000, 2002)
     do(world, "ann", "dismantle bridge")
     assert ground(world, 2000, 2005) == "river"
 
@@ -152,3 +156,11 @@ def test_a_clearing_seeds_itself_only_from_trees_nearby(meadow):
     world.wait(days(120))
     assert not world.all("seedling")
     assert sum("standing" in tree.traits for tree in world.all("tree")) == 2
+
+
+def test_a_beast_is_frightened_by_the_last_heat_of_a_fire(meadow):
+    world = meadow()
+    build(world, "@spawn tree as elm at field#2000,2000", "@set field weather=clear", "@trait elm +burning")
+    build(world, "@set elm fuel_ticks=1", "@spawn deer as doe at field#2001,2000")
+    world.wait(5)
+    assert world.find("elm") is None and world.find("doe").position.point[:2] != (2001, 2000)

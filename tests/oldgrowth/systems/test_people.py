@@ -120,3 +120,21 @@ def test_a_returning_player_is_told_once_what_happened(meadow):
     world.disconnect("bob")
     assert "While you were away" not in world.connect("bob").text
     assert "Ann gave you an axe." in world.do("bob", "recap").text
+
+
+def test_a_reply_answers_a_tell_and_asks_if_two_have_spoken(meadow):
+    world = meadow()
+    world.do("ann", "tell bob where are you")
+    assert world.do("bob", "reply here").heard == {"ann": 'Bob tells you, "here"'}
+    world.do("cleo", "tell bob psst")
+    doubt = world.do("bob", "reply a secret")
+    assert "To Ann or Cleo?" in doubt.text and not doubt.heard
+    assert world.do("bob", "reply cleo a secret").heard == {"cleo": 'Bob tells you, "a secret"'}
+
+
+def test_a_look_does_not_put_a_distant_sleeper_close_by(meadow):
+    world = meadow()
+    build(world, "@move cleo field#1200,1000")
+    for name in ("bob", "cleo"):
+        world.disconnect(name)
+    assert world.do("ann", "look").text.endswith("Bob lies asleep close by.")

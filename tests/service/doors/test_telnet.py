@@ -39,7 +39,7 @@ def test_logging_in(cli, server):
     client.send("bubba")
     assert client.read_until(b"> ") == b"\xff\xfb\x01Password:\r\n> "
     assert "The Field" in client.ask("hunter2")
-    assert "don't know that command" in client.ask("connect Bubba hunter2")
+    assert "in the world already" in client.ask("connect Bubba hunter2")
     assert cli.sql("SELECT name, left(password_hash, 10) FROM accounts") == [("Bubba", "$argon2id$")]
     assert cli.sql(
         "SELECT count(*) FROM events WHERE position('hunter2' IN body || coalesce(words, '')) > 0"

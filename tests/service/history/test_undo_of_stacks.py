@@ -66,7 +66,9 @@ def test_what_has_been_passed_on_is_a_conflict_until_that_is_undone_too(market):
 
 
 def test_a_death_is_undone_with_the_coins_that_are_left_on_the_body(market):
-    market.play("admin: @set ann health=1\nmal: hit ann")
+    market.play(
+        "admin: @set ann health=1 fought_by_players=always\nadmin: @set mal blow_ticks=0\nmal: hit ann"
+    )
     market.rows("undo", "--verb", "hit", "--apply")
     assert purses(market) == {"ann": 100, "bob": 100, "mal": 100}
     market.play("mal: hit ann\nbob: get 10 coins from body")

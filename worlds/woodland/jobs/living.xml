@@ -108,7 +108,7 @@
     </fsm>
   </job>
 
-  <job name="Gossip" display_name="Not being one to gossip" personal="1" cooldown_hours="70">
+  <job name="Gossip" display_name="Passing on what was told in confidence" personal="1" cooldown_hours="70">
     <requires_time from="9" until="18"/>
     <requires_item kind="citizen" shared="1" tag="crony" within="5"/>
     <utility>
