@@ -4,6 +4,7 @@ A place, or a thing, has them in its key `scenery`: `{"altar|stone table": "It i
 """
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.moving import around
@@ -39,18 +40,22 @@ def detail_named(actor: Idea, phrase: str) -> Detail | None:
     found: list[tuple[bool, Detail]] = []
     for scenery in _scenery_about(actor):
         for names, description in scenery.items():
-            for name in (words_in(each) for each in names.split("|")):
-                forms = {*name, *map(with_s, name[-1:])}
-                if (
-                    name
-                    and isinstance(description, str)
-                    and all(word in forms or with_s(word) in forms for word in words)
-                ):
+            for name in _fitting(names, words):
+                if isinstance(description, str):
                     is_noun = name[-1] in (words[-1], with_s(words[-1])) or words[-1] == with_s(name[-1])
                     found.append(
                         (not is_noun, Detail(names.partition("|")[0].strip(), in_words(description)))
                     )
     return min(found, key=lambda each: each[0])[1] if found else None
+
+
+@lru_cache(maxsize=4096)
+def _fitting(names: str, words: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [
+        name
+        for name in map(words_in, names.split("|"))
+        if (forms := {*name, *map(with_s, name[-1:])}) and all({word, with_s(word)} & forms for word in words)
+    ]
 
 
 def _scenery_about(actor: Entity) -> Iterator[Mapping[str, object]]:

@@ -188,8 +188,14 @@ cdef class Lookout(Screen):
         cdef double z = thing.z + thing.height
         cdef Py_ssize_t i
         cdef Body* box
+        cdef double run_x = x - eye.x, run_y = y - eye.y
         for i in range(self.solid_count):
             box = &self.solids[i]
+            # Most lie well to one side of the line, which can be told with no division.
+            if 2 * fabs((box.x - eye.x) * run_y - (box.y - eye.y) * run_x) > (
+                box.width * fabs(run_y) + box.depth * fabs(run_x) + 1
+            ):
+                continue
             if pierces(box, eye.x, eye.y, eye.z, x, y, z) and box.number != thing.top and box.number != eye.top:
                 if not (covers(box, eye.x, eye.y) or covers(box, thing.x, thing.y)):
                     return False

@@ -33,6 +33,7 @@ ROOM_M = 10  # what passing from one place to the next counts for
 _WALL = 1 << SURFACES.index("wall")
 _WATER = sum(1 << SURFACES.index(water) for water in WATERS)
 _STEPPED_OVER_M = 0.5
+_BUILT_UP, _SHORT_DETOUR_M = 100, 30  # among so many solid things, a way is first looked for close by
 _HEADROOM_M = 2
 _EVERYWHERE = (0, 0, WORLD_SIZE_M - 1, WORLD_SIZE_M - 1)
 
@@ -129,8 +130,12 @@ def route(
     end = nearest_in(goal, start)
     if is_straight(walker, zone, start, end, goal):
         return [end]
-    terrain = terrain_for(walker, zone, start, area_round(start, end, detour_m), goal)
-    return terrain.route(start, goal, MAX_ROUTE_SQUARES)
+    area = area_round(start, end, detour_m)
+    if detour_m > _SHORT_DETOUR_M and len(solids_in(zone, area, start)) > _BUILT_UP:
+        terrain = terrain_for(walker, zone, start, area_round(start, end, _SHORT_DETOUR_M), goal)
+        if (corners := terrain.route(start, goal, MAX_ROUTE_SQUARES)) is not None:
+            return corners
+    return terrain_for(walker, zone, start, area, goal).route(start, goal, MAX_ROUTE_SQUARES)
 
 
 def warps_of(zone: Entity) -> Iterator[Passage]:
