@@ -20,10 +20,10 @@ from oldgrowth.engine.readings import (
     readings_of,
 )
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.slots import Ambiguous, Listener, OneAtATime, Thing, Unfit, Unreachable
+from oldgrowth.entities.slots import Ambiguous, Listener, NotSeen, OneAtATime, Thing, Unfit, Unreachable, bare
 from oldgrowth.entities.stacks import Portion
 from oldgrowth.errors import NotMeant, Refusal
-from oldgrowth.language.english import indefinite
+from oldgrowth.language.english import count_in, indefinite
 from oldgrowth.language.plain import plain_line
 from oldgrowth.limits import MAX_LINE_CHARS, MAX_THINGS_FOR_ALL
 from oldgrowth.log.events import COMMAND
@@ -141,7 +141,9 @@ class Typed(VerbIntention):
         yield from other_splits(self._readings)
         if all(refusal.closeness < Unreachable.closeness for _, refusal in refused):
             others = by_synonyms(act._scope.rulebook, self._line)
-            yield from (others := [each for each in others if each not in self._readings])
+            unseen = {refusal.values["phrase"] for _, refusal in refused if isinstance(refusal, NotSeen)}
+            others = [each for each in others if each not in self._readings]
+            yield from (each for each in others if not _names_any(each, unseen))
             yield from other_splits(others)
 
     def _take(self, act: Act, reading: Reading) -> None:
@@ -166,6 +168,18 @@ class Typed(VerbIntention):
             act.roles, act._args, act._place = {"actor": act.actor}, {}, None
             self.tried.pop()
             raise _Declined(refusal) from None
+
+
+def _names_any(reading: Reading, phrases: set[object]) -> bool:
+    """For a thing that must be in sight. With a count, the same words may yet be part of a stack."""
+    slots = reading.verb.slots
+    return any(
+        isinstance(slot := slots[name], Thing)
+        and slot.is_repeatable
+        and (phrase := bare(reading.typed(name))) in phrases
+        and count_in(phrase)[0] is None
+        for name in reading.spans
+    )
 
 
 class _Declined(Exception):

@@ -54,6 +54,10 @@ class Ambiguous(Refusal):
             super().__init__("Which do you mean, {choices}?", choices=listed(whole, "or"))
 
 
+class NotSeen(Refusal):
+    """Nothing in sight answers to its value `phrase`."""
+
+
 class Unfit(Refusal):
     """The thing is there, but is not the sort for this verb."""
 
@@ -354,7 +358,7 @@ def _not_seen(actor: Idea, phrase: str) -> Refusal:
         labels = {path.seen.label for path in search(actor, glance_of(actor))}
         words = {word for label in labels for word in label.split()[-1:]}
         hint = near_guess(phrase, sorted(word.casefold() for word in words - {phrase}))
-    return Refusal("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
+    return NotSeen("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
 
 
 def _people_near(actor: Entity, are_away: bool) -> list[str]:
