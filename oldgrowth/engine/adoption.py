@@ -15,6 +15,7 @@ from oldgrowth.engine.merging.defaults import changed_defaults, orphans
 from oldgrowth.engine.merging.merge import Merge
 from oldgrowth.engine.merging.plan import APPLIED, Plan, Wishes
 from oldgrowth.engine.merging.renaming import RENAME, latest_kind, rename
+from oldgrowth.engine.settings import unsound_settings
 from oldgrowth.entities.upkeep import rebase_traits, sync_repeats
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.templates import render
@@ -63,7 +64,12 @@ class Adopt(Input):
         plan = act._request = Plan()
         applied, mistakes = self._declare(act, old_kinds, plan)
         clashes = taken_over(act, old_kinds, first_new) if is_later else []
-        if mistakes := [*mistakes, *_dropped(state, rulebook), *clashes]:
+        if mistakes := [
+            *dict.fromkeys(unsound_settings(act)),
+            *mistakes,
+            *_dropped(state, rulebook),
+            *clashes,
+        ]:
             raise WorldError(*mistakes)
         if self.merge is not None:
             plan += changed_defaults(state, old_kinds, first_new, edition_of(state))

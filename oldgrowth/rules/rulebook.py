@@ -127,6 +127,17 @@ class Rulebook:
                 self.grammar.setdefault(word, []).append((pattern, verb))
         # By their openings. A world's own come before stock; those of one file stay in their order.
         self.synonyms, self.hints = _by_opening(self.declared(Synonym)), _by_opening(self.declared(Hint))
+        for synonym, where in self.declared(Synonym):
+            word = synonym.meaning.partition(" ")[0]
+            if (
+                word.isalpha()
+                and word not in self.grammar
+                and word not in self.synonyms
+                and not where.startswith("oldgrowth/")
+            ):
+                self.warnings.append(
+                    f"{where}: no command starts with {word!r}.{suggestion(word, self.grammar)}"
+                )
         self.rewordings = [rule.reword for rule, _ in reversed(self.declared(Rewording))]
         self.refrains = {rule.sight: rule.then for rule, _ in self.declared(Refrain)}
         self.deed_invariants = [rule for rule, _ in self.declared(DeedInvariant)]

@@ -282,7 +282,7 @@ class System:
 
     def help_page(self, topic: str, text: str = "", verbs: Sequence[str] = ()) -> None:
         """A page for `help TOPIC`. Put `|` between its names. A later page of that topic adds verbs, or new text."""
-        if not topic.strip("| ") or isinstance(verbs, str):
+        if not topic.strip("| ") or isinstance(verbs, str) or not isinstance(text, str):
             raise WorldError('a help page has a topic, its text, and a list of verbs, as in verbs=["fish"]')
         self._add(HelpPage(tuple(topic.lower().split("|")), inspect.cleandoc(text), tuple(verbs)))
 
@@ -343,6 +343,11 @@ class System:
 
     def invariant_of(self, *verbs: str) -> Callable[[C], C]:
         """Decorates `rule(made)`, of the net count of each kind that a deed made. If it fails, so does the deed."""
+
+        if not all(isinstance(verb, str) for verb in verbs):
+            raise WorldError(
+                "invariant_of takes the names of verbs, or empty brackets: @world.invariant_of()"
+            )
 
         def declare(rule: C) -> C:
             self._add(DeedInvariant(rule.__name__, rule, verbs))

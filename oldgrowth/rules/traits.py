@@ -49,6 +49,8 @@ class Trait:
     is_impartial: ClassVar[bool] = False
     # A key of state, or `contents`. While it is false or empty, searches skip `links` and `annotate`.
     active_while: ClassVar[str | None] = None
+    # Its keys whose values name other things. `check` warns of any that names nothing.
+    names_things: ClassVar[tuple[str, ...]] = ()
     # For a zone that is a painted plane: 1 if its second coordinate grows northward, and -1 if southward.
     _north: ClassVar[int] = 0
     _stacks: ClassVar[bool] = False

@@ -27,6 +27,10 @@ class Supplied(Trait):
 
     advice: Mapping[str, str] = {}
 
+    def check(self, entity: Entity) -> None:
+        if not all(isinstance(text, str) for text in entity.advice.values()):
+            raise Refusal("advice maps each kind to one piece of text.")
+
 
 system.amend("player", RunsErrands)
 system.amend("stockpile", Supplied)

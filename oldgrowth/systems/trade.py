@@ -51,6 +51,7 @@ _OF_TRADE = spellings("buy sell trade trading ware price shop good sale money co
 class Dealer(Trait):
     """Trades for the `stockpiles` that it names, while it is in their zone."""
 
+    names_things = ("stockpiles", "treasury")
     stockpiles: tuple[str, ...] = ()
 
 
@@ -67,13 +68,18 @@ class Wares(Dealer):
 
     def check(self, entity: Entity) -> None:
         known = kinds_with(entity, Trait)
-        for kind, number in (*entity.prices.items(), *entity.wanted.items()):
-            if kind not in known or kind not in entity.prices or type(number) is not int or number < 1:
-                example = '{"log": 4}'
+        for key in ("prices", "wanted"):
+            for kind, number in entity.get(key).items():
+                if kind not in known:
+                    raise Refusal("{key} has '{kind}', and there is no such kind.", key=key, kind=kind)
+                if type(number) is not int or number < 1:
+                    raise Refusal("In {key}, {kind} needs a whole number, 1 or more.", key=key, kind=kind)
+        for kind in entity.wanted:
+            if entity.prices.get(kind, 0) < 2:
                 raise Refusal(
-                    "prices and wanted map kinds to whole numbers, as in {example}.", example=example
+                    "{kind} is wanted, so prices must have it, at 2 or more: one less is paid.", kind=kind
                 )
-        if entity.prices and not entity.treasury:
+        if entity.prices and not entity.treasury and entity.holder is not None:
             raise Refusal("A stockpile with prices needs a treasury: the name of whatever holds its coins.")
 
     def gained(self, act: Act, entity: Entity) -> None:
@@ -164,7 +170,9 @@ def _pay(act: Act, count: int, payer: Entity, payee: Entity) -> None:
 
 def _treasury(pile: Entity) -> Entity:
     if (treasury := pile.find(pile.treasury)) is None:
-        raise Refusal("There is no trading at {pile}: its strongbox is gone.", pile=pile)
+        raise Refusal(
+            "There is no trading at {pile}: its treasury, {name}, is missing.", pile=pile, name=pile.treasury
+        )
     return treasury
 
 

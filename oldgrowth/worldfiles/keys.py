@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 from oldgrowth.entities.details import SCENERY
+from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.scope import Scope
 from oldgrowth.entities.upkeep import type_name
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.naming import PROSE_KEYS
@@ -32,7 +34,7 @@ def check_declared_keys(rulebook: Rulebook, things: list[tuple[Mapping[str, obje
 def warn_of_slips(rulebook: Rulebook, things: list[tuple[Mapping[str, object], str]]) -> None:
     """A key of the builder's own is allowed, but one that is nearly a key of prose is more likely a slip."""
     of_traits = {key for trait in rulebook.traits.values() for key in trait.defaults}
-    known = [*PROSE_KEYS, SCENERY, "exits"]
+    known = [*PROSE_KEYS, SCENERY, "exits", *sorted(key for key in of_traits if key.count("_") > 1)]
     for state, where in [*((rule.state, where) for rule, where in rulebook.declared(KindRule)), *things]:
         for key in (key for key in state if key not in known and key not in of_traits):
             if hint := suggestion(key, known, 0.8):
@@ -41,6 +43,22 @@ def warn_of_slips(rulebook: Rulebook, things: list[tuple[Mapping[str, object], s
         is_sound = isinstance(scenery, Mapping) and all(isinstance(text, str) for text in scenery.values())
         if not is_sound and SCENERY not in of_traits:
             rulebook.warnings.append(f'{where}: scenery maps nouns to text, as in {{"well": "It is deep."}}')
+
+
+def warn_of_lost_names(scope: Scope) -> None:
+    """Once all is made, since one thing may name another that is declared after it."""
+    things = [Entity(scope, number) for number in sorted(scope.state.extras)]
+    for thing in things:
+        for key in {
+            key: None for trait in scope.behaviour(thing.number).traits for key in trait.names_things
+        }:
+            value = thing.get(key)
+            for name in map(str, value if isinstance(value, tuple) else filter(None, [value])):
+                if thing.find(name) is None:
+                    guess = suggestion(name, [each.name for each in things])
+                    scope.rulebook.warnings.append(
+                        f"{thing.name}: its {key} has {name!r}, which names nothing.{guess}"
+                    )
 
 
 def check_assigned_keys(rulebook: Rulebook, code: Mapping[str, str]) -> None:

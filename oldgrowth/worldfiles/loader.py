@@ -10,7 +10,7 @@ from oldgrowth.errors import StateError, WorldError
 from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.state.state import State
 from oldgrowth.worldfiles.importing import Importer
-from oldgrowth.worldfiles.keys import check_assigned_keys
+from oldgrowth.worldfiles.keys import check_assigned_keys, warn_of_lost_names
 from oldgrowth.worldfiles.source import MAIN_FILE, Source
 from oldgrowth.worldfiles.world import World, gather
 
@@ -33,6 +33,7 @@ def check(source: Source) -> Engine:
     if mistakes:
         raise WorldError(*sorted(mistakes, key=_file_and_line))
     check_assigned_keys(rulebook, {file: source.files[file] for file in source.code})
+    warn_of_lost_names(engine.scope)
     rulebook.warnings.sort(key=_file_and_line)
     return engine
 

@@ -59,7 +59,7 @@ MEMBERS = {
     "System": "() use reserve trait kind amend verb offer on timer every decides invariant projection when happening"
     " refrain synonym hint rewording help_page invariant_of",
     "Text": "()",
-    "Trait": """active_while links_contents may_disguise gained lost settle arrived check describe admit
+    "Trait": """active_while names_things links_contents may_disguise gained lost settle arrived check describe admit
         consider withstand suffer links links_from annotate annotate_wearer""",
     "World": "() zone ground tiles room thing things scatter paint place arrival once rename_key drop_key rename_kind rename_thing as_built",
     "Result": "outcome text heard seen",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from oldgrowth import Act, Entity, Living, Place, Player, Trait
+from oldgrowth import Act, Entity, Living, Place, Player, Refusal, Trait
 from oldgrowth.systems.jobs import Citizen, doing, is_asleep, need_of
 from oldgrowth.systems.talking.manners import GREETING, NOT_KNOWING, ON_THEIR_NEWS, remark
 from oldgrowth.toolkit import (
@@ -34,6 +34,11 @@ class Talkative(Trait):
     about_self: str = ""
     lore: Mapping[str, str] = {}
     local_lore: Mapping[str, str] = {}  # for a whole kind to share
+
+    def check(self, entity: Entity) -> None:
+        for key in ("lore", "local_lore"):
+            if not all(isinstance(text, str) for text in entity.get(key).values()):
+                raise Refusal("{key} maps each topic to one piece of text.", key=key)
 
 
 def greeting(act: Act, talker: Entity) -> list[str]:
