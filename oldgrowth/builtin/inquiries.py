@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.inputs import player_named
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.slots import Ambiguous, in_sight
+from oldgrowth.entities.misnaming import Ambiguous
+from oldgrowth.entities.slots import in_sight
 from oldgrowth.errors import Refusal
 from oldgrowth.language.grammar import Text
 from oldgrowth.rules.system import System

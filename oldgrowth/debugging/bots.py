@@ -15,7 +15,7 @@ from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.search import search
 from oldgrowth.language.grammar import Number, OneOf, Pattern, Slot, Text
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Verb
+from oldgrowth.rules.system import Verb, is_stock_line
 
 _WORD = re.compile(r"[^\W\d_][\w'-]{2,}")
 _REMEMBERED_WORDS = 200
@@ -80,7 +80,7 @@ class Bot:
     def _verb(self) -> Verb:
         places = self._engine.scope.rulebook.places
         weights = [
-            (1 if places["verb", verb.name].startswith("oldgrowth/") else _OWN_VERB_WEIGHT)
+            (1 if is_stock_line(places["verb", verb.name]) else _OWN_VERB_WEIGHT)
             * (1 if self._done[verb.name] else 3)
             * (_OWN_VERB_WEIGHT if verb.name in ("go", "get") else 1)
             for verb in self._verbs

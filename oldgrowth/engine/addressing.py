@@ -8,14 +8,16 @@ from typing import NamedTuple, cast
 from oldgrowth.engine.inputs import player_meant
 from oldgrowth.engine.readings import Reading
 from oldgrowth.entities.entity import Entity
+from oldgrowth.entities.misnaming import Ambiguous, Unreachable
 from oldgrowth.entities.perception import sight_of, veil_over
-from oldgrowth.entities.slots import Ambiguous, Listener, Unreachable
+from oldgrowth.entities.slots import Listener
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.retrievers import Retriever, named
 from oldgrowth.graph.search import search
 from oldgrowth.graph.words import spellings, words_in
 from oldgrowth.language.english import ORDINALS, is_slip_for
+from oldgrowth.language.grammar import MAX_WORDS_IN_A_NAME
 from oldgrowth.language.openers import COMMON_OPENERS, LEADING_TO, SAID_OF_SOMEONE, SMALL_WORDS
 from oldgrowth.limits import APPROACH_M, MAX_BYSTANDERS
 from oldgrowth.rules.traits import Player
@@ -23,7 +25,6 @@ from oldgrowth.rules.traits import Player
 _WORD = re.compile(r"\S+")
 _QUOTED = re.compile(r"""["\u201c](.+)["\u201d]|'(.+)'""")
 _EXACT = re.compile(r"#[0-9]+|me|myself|[0-9]+\.\S+|\S+:[0-9]+", re.IGNORECASE).fullmatch
-_MAX_NAME_WORDS = 8
 _FEW = Retriever(crowd=MAX_BYSTANDERS)
 
 
@@ -50,7 +51,7 @@ def with_whole_name(reading: Reading, slot: str, thing: object) -> Reading:
         return reading
     (start, end), last = reading.spans[slot], reading.spans[following][1]
     words, spans = list(_WORD.finditer(reading.line, end, last)), reading.spans
-    for word, after in pairwise(words[:_MAX_NAME_WORDS]):
+    for word, after in pairwise(words[:MAX_WORDS_IN_A_NAME]):
         typed = words_in(reading.line[start : word.end()])
         if typed[-1] not in SMALL_WORDS and _is_in_order(typed, label):
             spans = {**spans, slot: (start, word.end()), following: (after.start(), last)}
@@ -134,7 +135,7 @@ def _after(text: str, count: int) -> str:
 def _named_by(actor: Entity, slot: Listener, tokens: Sequence[str]) -> list[_Named]:
     """Whom the first of these words name. There are several only if there is a doubt."""
     found: dict[str, _Named] = {}
-    for count in range(1, min(len(tokens), _MAX_NAME_WORDS) + 1):
+    for count in range(1, min(len(tokens), MAX_WORDS_IN_A_NAME) + 1):
         typed = words_in(" ".join(tokens[:count]))
         if not (telling := [word for word in typed if word not in SMALL_WORDS]) or typed[-1] in SMALL_WORDS:
             if count > 1 or not player_meant(actor._scope, tokens[0]):

@@ -20,7 +20,8 @@ from oldgrowth.engine.readings import (
     readings_of,
 )
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.slots import Ambiguous, Listener, NotSeen, OneAtATime, Thing, Unfit, Unreachable, bare
+from oldgrowth.entities.misnaming import Ambiguous, NotSeen, OneAtATime, Unfit, Unreachable
+from oldgrowth.entities.slots import Listener, Thing, bare
 from oldgrowth.entities.stacks import Portion
 from oldgrowth.errors import NotMeant, Refusal
 from oldgrowth.language.english import count_in, indefinite

@@ -11,7 +11,8 @@ from itertools import chain
 
 from oldgrowth.engine.readings import NotUnderstood, Reading, first_word, other_splits
 from oldgrowth.entities.entity import Entity
-from oldgrowth.entities.slots import Ambiguous, Listener, Thing, bare, is_plural_of, is_stack, ordinal_of
+from oldgrowth.entities.misnaming import Ambiguous
+from oldgrowth.entities.slots import Listener, Thing, bare, is_plural_of, is_stack, ordinal_of
 from oldgrowth.entities.stacks import Portion
 from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea

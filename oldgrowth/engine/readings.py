@@ -10,7 +10,7 @@ from oldgrowth.language.english import listed, near_guess
 from oldgrowth.language.grammar import Pattern, Spans
 from oldgrowth.limits import MAX_READINGS
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Verb
+from oldgrowth.rules.system import Verb, is_stock_line
 
 _MAX_SYNONYMS_IN_A_ROW = 3
 _MAX_USAGES = 3
@@ -104,7 +104,7 @@ def hint_for(rulebook: Rulebook, line: str) -> str | None:
     """A stock hint knows nothing of a world's own verbs, so it keeps off their words."""
     word = first_word(line := line.rstrip(".!? ") or line)
     verbs = [verb.name for _, verb in rulebook.grammar.get(word, ())]
-    is_own = any(not rulebook.places["verb", name].startswith("oldgrowth/") for name in verbs)
+    is_own = any(not is_stock_line(rulebook.places["verb", name]) for name in verbs)
     fitting = (hint for hint in rulebook.hints.get(word, ()) if hint.phrase.match(line))
     return next((h.text for h in fitting if (h.is_whole or not verbs) and not (h.is_stock and is_own)), None)
 

@@ -7,7 +7,8 @@ from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.upkeep import check_types
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.language.templates import render
-from oldgrowth.rules.system import KindRule
+from oldgrowth.rules.system import KindRule, is_stock_line
+from oldgrowth.rules.traits import is_stock_trait
 
 _FROM_EDITION = 2  # a world of edition 1 may have lived with such a value
 
@@ -16,12 +17,12 @@ def unsound_settings(act: Act) -> Iterator[str]:
     """Otherwise a slip in a default would show only when the next of that kind is made, such as the next player."""
     rulebook = act._scope.rulebook
     for rule, where in rulebook.declared(KindRule) if rulebook.edition >= _FROM_EDITION else ():
-        if where.startswith("oldgrowth/") or rule.name not in rulebook.kinds:
+        if is_stock_line(where) or rule.name not in rulebook.kinds:
             continue
         traits = [
             trait
             for trait in rulebook.definition(rule.name)[1].traits
-            if type(trait).__module__.startswith("oldgrowth.") and trait.defaults.keys() & rule.state.keys()
+            if is_stock_trait(type(trait)) and trait.defaults.keys() & rule.state.keys()
         ]
         for trait in traits:
             try:

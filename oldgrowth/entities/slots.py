@@ -1,14 +1,23 @@
-"""Slots that name a thing: finding what a player meant, or saying why it cannot be had."""
+"""Slots that name a thing: finding what a player meant."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import cast
 
 from oldgrowth.entities.details import detail_named
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.lexicon import lexicon_of
-from oldgrowth.entities.perception import first_block, glance_of, is_away, sight_of, veil_over, where
+from oldgrowth.entities.misnaming import (
+    MAX_OFFERED,
+    Ambiguous,
+    OneAtATime,
+    Unreachable,
+    not_inside,
+    not_seen,
+    unfit,
+)
+from oldgrowth.entities.perception import first_block, sight_of, where
 from oldgrowth.entities.selection import WAS_CUT
 from oldgrowth.entities.stacks import Portion
 from oldgrowth.errors import Refusal
@@ -17,59 +26,19 @@ from oldgrowth.graph.retrievers import ALL, GLANCE, Retriever, named, numbered, 
 from oldgrowth.graph.search import search
 from oldgrowth.graph.senses import CONTENTS, HOLDER, REACH, SIGHT
 from oldgrowth.graph.words import secret_alias, words_in
-from oldgrowth.language.english import ORDINALS, count_in, listed, near_guess
+from oldgrowth.language.english import ORDINALS, count_in
 from oldgrowth.language.grammar import Slot
 from oldgrowth.language.naming import prose_of
 from oldgrowth.limits import APPROACH_M, MAX_ALIKE, MAX_BYSTANDERS, REACH_M
-from oldgrowth.rules.traits import Living
 from oldgrowth.state.state import TOUCHED
 
 _ARTICLE = re.compile(r"^(?:the|an?|some|my) ")
 _NUMBERED = re.compile(r"([1-9][0-9]{0,3})(?:st|nd|rd|th)?")
 _SELF = frozenset({"me", "myself", "self"})
-_MAX_CHOICES = 8
-# What a look calls people whom it does not name, and whether those are the ones who are away.
-_GATHERINGS = {"sleeper": True, "sleepers": True, "crowd": False}
 _ANYTHING = Retriever()
 
 Many = Callable[[Entity], bool]
 Prefer = Callable[[Entity, Entity], int]  # of the actor and a thing: the higher, the likelier
-
-
-class Ambiguous(Refusal):
-    closeness = 3
-    slot = ""
-    count = ""  # as it is to stand before whichever is chosen
-    lines: Sequence[str] = ()  # what each choice stands for, if not the same line with that in the slot
-
-    def __init__(self, choices: Sequence[Idea]) -> None:
-        self.choices = choices
-        labels = [choice.label for choice in choices]
-        noun = labels[0].split()[-1]
-        if all(label.endswith(f" {noun}") for label in labels):
-            short = [f"the {label.removesuffix(f' {noun}')}" for label in labels]
-            super().__init__("Which {noun}, {choices}?", noun=noun, choices=listed(short, "or"))
-        else:
-            whole = [choice.label if choice.is_proper else f"the {choice.label}" for choice in choices]
-            super().__init__("Which do you mean, {choices}?", choices=listed(whole, "or"))
-
-
-class NotSeen(Refusal):
-    """Nothing in sight answers to its value `phrase`."""
-
-
-class Unfit(Refusal):
-    """The thing is there, but is not the sort for this verb."""
-
-    closeness = 1
-
-
-class Unreachable(Refusal):
-    closeness = 2
-
-
-class OneAtATime(Unreachable):
-    """A count that was not spelt out. If another slot cannot be filled, that is the real reason."""
 
 
 @lru_cache(maxsize=1024)
@@ -150,12 +119,12 @@ class Thing(Slot):
             is_own = typed[:3].lower() == "my "
             return self._choose([path for path in paths if is_own and _is_own(path)] or paths, phrase)
         if holder is not None:
-            raise _not_inside(holder, phrase)
+            raise not_inside(holder, phrase)
         refusal = self._why_not(actor, name, phrase, verb)
         if not refusal.closeness and (detail := detail_named(actor, phrase)):
             if type(self) is Thing and not self.wanted.tests:
                 return detail
-            raise _unfit(verb, detail)
+            raise unfit(verb, detail)
         raise refusal
 
     def validate(self, actor: Idea, value: object, verb: str) -> None:
@@ -163,7 +132,7 @@ class Thing(Slot):
         for path in search(actor, _for_one(self._scope(actor), self.wanted, number)):
             if path.target == value and self._admits(path):
                 return
-        raise _unfit(verb, value)
+        raise unfit(verb, value)
 
     def every(self, actor: Entity, phrase: str | None, holder: object) -> list[Idea]:
         """What `all` stands for: things lying about, or in `holder`, and not things inside other things."""
@@ -255,7 +224,7 @@ class Thing(Slot):
             if self._likelihood(path) == best and is_new:
                 choices.setdefault(_sort_of(path), path)
         if len(choices) > 1:
-            raise Ambiguous([path.seen for path in choices.values()][:_MAX_CHOICES])
+            raise Ambiguous([path.seen for path in choices.values()][:MAX_OFFERED])
         return choices.popitem()[1].target
 
     def _why_not(self, actor: Idea, name: Retriever, phrase: str, verb: str) -> Refusal:
@@ -267,29 +236,15 @@ class Thing(Slot):
         if not fitting and seen and isinstance(actor, Entity) and phrase in actor._scope.kind_words:
             seen = _called(seen, phrase)  # `wolf` is not the den
         if not seen:
-            return _not_seen(actor, phrase)
+            return not_seen(actor, phrase)
         seen = _called(seen, phrase) or seen
         path = min(seen, key=lambda path: path.distance_m)
         if not fitting:
-            return _unfit(verb, path.seen)
+            return unfit(verb, path.seen)
         if block := first_block(path, REACH):
             return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
         away = where(actor, path.target) or "too far away"
         return Unreachable("{Thing} {be} out of reach, {away}.", thing=path.seen, away=away)
-
-
-def _unfit(verb: str, thing: object) -> Unfit:
-    return Unfit("You can't {verb} {thing}.", verb=verb.replace("_", " "), thing=thing)
-
-
-def _not_inside(holder: object, phrase: str) -> Refusal:
-    if isinstance(holder, Entity) and not holder.get("open", True) and not holder.get("transparent"):
-        return Unreachable("{Holder} {be} shut.", holder=holder)
-    if isinstance(holder, Entity) and holder.has(Living):
-        return Unreachable("{Holder} {keep} hold of what {they} {carry}.", holder=holder)
-    if phrase in ("all", "everything"):
-        return Unreachable("There is nothing to take from {holder}.", holder=holder)
-    return Unreachable("You find no '{phrase}' in {holder}.", phrase=phrase, holder=holder)
 
 
 def _by_secret_alias(actor: Idea, phrase: str) -> Retriever | None:
@@ -333,45 +288,6 @@ def _sort_of(path: Path) -> str:
         return thing.plural_label
     is_wild = isinstance(thing, Entity) and thing.number not in thing._scope.state.extras
     return (isinstance(thing, Entity) and is_wild and thing.get("collective")) or path.seen.label
-
-
-def _not_seen(actor: Idea, phrase: str) -> Refusal:
-    """The same words for a thing that is hidden as for one that does not exist."""
-    if veil := veil_over(actor):
-        return Refusal(veil.veil or "", barrier=veil.barrier)
-    if phrase in ("all", "everything"):
-        return Refusal("There is nothing here for that.")
-    if phrase.startswith("#") or phrase in ("it", "him", "her", "them"):
-        return Refusal("You don't see that here.")
-    if isinstance(actor, Entity) and phrase in _GATHERINGS:
-        names = _people_near(actor, are_away=_GATHERINGS[phrase])
-        answer = (
-            f"Name one of them, such as {listed(names, 'or')}." if names else f"You see no '{phrase}' here."
-        )
-        return Refusal(
-            "{answer}", answer=answer
-        )  # one template, since who is playing must not show in an event
-    hint = ""
-    if not isinstance(actor, Entity) or not actor._scope.kind_words.issuperset(
-        phrase.split()
-    ):  # a word for some kind of thing is no slip
-        labels = {path.seen.label for path in search(actor, glance_of(actor))}
-        words = {word for label in labels for word in label.split()[-1:]}
-        hint = near_guess(phrase, sorted(word.casefold() for word in words - {phrase}))
-    return NotSeen("You see no '{phrase}' here.{hint}", phrase=phrase, hint=hint)
-
-
-def _people_near(actor: Entity, are_away: bool) -> list[str]:
-    scope, paths = actor._scope, sorted(search(actor, glance_of(actor)), key=lambda path: path.distance_m)
-    labels = {
-        path.seen.label: None
-        for path in paths
-        if isinstance(person := path.target, Entity)
-        and person != actor
-        and scope.table.is_person(person.number)
-        if is_away(person) == are_away
-    }
-    return list(labels)[:_MAX_CHOICES]
 
 
 def is_stack(thing: Idea) -> bool:
@@ -438,7 +354,7 @@ class _Held(_Loose):
             if path.is_carried and (block := first_block(path, REACH)):
                 return Unreachable(block.reason, barrier=block.barrier, thing=path.seen)
             if path.is_carried:
-                return _unfit(verb, path.seen)
+                return unfit(verb, path.seen)
         if phrase.startswith("#") or phrase in ("it", "him", "her", "them", "all", "everything"):
             return Refusal("You are not carrying anything like that.")
         return Refusal("You are not carrying any '{phrase}'.", phrase=phrase)

@@ -9,7 +9,7 @@ from oldgrowth.graph.ideas import Idea
 
 Spans = Mapping[str, tuple[int, int]]  # where in a line each slot starts and ends
 _MAX_WORDS_RESPLIT = 60
-_MAX_WORDS_IN_A_NAME = 8
+MAX_WORDS_IN_A_NAME = 8
 
 
 class Slot:
@@ -123,7 +123,7 @@ class Pattern:
             yield from () if words else [{}]
             return
         name = self.tokens[index][1:-1] if self.tokens[index].startswith("{") else None
-        most = 1 if name is None else len(words) if self._slots[name].is_writing else _MAX_WORDS_IN_A_NAME
+        most = 1 if name is None else len(words) if self._slots[name].is_writing else MAX_WORDS_IN_A_NAME
         for count, (_, end) in enumerate(words[:most], 1):
             if re.fullmatch(self._pieces[index], line[words[0][0] : end], re.IGNORECASE):
                 for rest in self._splits(line, words[count:], index + 1):

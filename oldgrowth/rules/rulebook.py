@@ -38,6 +38,7 @@ from oldgrowth.rules.system import (
     Verb,
     Watcher,
     declared_rules,
+    is_stock_line,
     swapped_traits,
 )
 from oldgrowth.rules.tables import Projection
@@ -133,7 +134,7 @@ class Rulebook:
                 word.isalpha()
                 and word not in self.grammar
                 and word not in self.synonyms
-                and not where.startswith("oldgrowth/")
+                and not is_stock_line(where)
             ):
                 self.warnings.append(
                     f"{where}: no command starts with {word!r}.{suggestion(word, self.grammar)}"
@@ -249,7 +250,7 @@ class Rulebook:
                     )
             named = [rule.verb] if isinstance(rule, Reaction | SmallDeed) else []
             for verb in rule.verbs if isinstance(rule, DeedInvariant | HelpPage) else named:
-                if verb not in known and not (isinstance(rule, HelpPage) and where.startswith("oldgrowth/")):
+                if verb not in known and not (isinstance(rule, HelpPage) and is_stock_line(where)):
                     self.mistakes.append(f"{where}: there is no verb {verb!r}.{suggestion(verb, known)}")
 
     def _add(self, rule: object, where: str) -> None:

@@ -144,6 +144,11 @@ class Invariant:
     check: Callable[[Any], object]
 
 
+def is_stock_line(where: str) -> bool:
+    """Whether a rule's `file:line` is in the engine, and not in a world."""
+    return where.startswith("oldgrowth/")
+
+
 @dataclass(frozen=True)
 class DeedInvariant:
     name: str
@@ -271,7 +276,7 @@ class System:
 
     def hint(self, phrase: str, text: str) -> None:
         """The answer to just that line, if nothing can be made of it; or to any that starts so, but with no verb."""
-        is_stock = caller().startswith("oldgrowth/")
+        is_stock = is_stock_line(caller())
         self._add(Hint(Phrase(phrase), text, is_stock, True))
         self._add(Hint(Phrase(f"{phrase} {{rest_}}"), text, is_stock, False))
 

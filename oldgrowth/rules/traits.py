@@ -175,3 +175,7 @@ class Player(Living):
     proper: bool = True
     connected: bool = False
     roles: tuple[str, ...] = ()
+
+
+def is_stock_trait(trait: type) -> bool:
+    return trait.__module__.startswith("oldgrowth.")

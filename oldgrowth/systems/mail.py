@@ -201,8 +201,8 @@ for _phrase in (
     "send|note|letter|message|email {rest}",
 ):
     system.synonym(_phrase, "mail {rest}")
-system.hint("note|letter|send|message", "To leave a player a note, type mail, their name and your words.")
-system.hint("write note|letter|message", "To leave a player a note, type mail, their name and your words.")
+for _phrase in ("note|letter|send|message", "write note|letter|message"):
+    system.hint(_phrase, "To leave a player a note, type mail, their name and your words.")
 system.help_page(
     "mail|letters|notes|friends",
     "Mail waits for a player for as long as they are away, and so does a tell.",

@@ -12,7 +12,7 @@ from oldgrowth.language.english import suggestion
 from oldgrowth.language.naming import PROSE_KEYS
 from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.rules.system import KindRule, Reservation
-from oldgrowth.rules.traits import Trait
+from oldgrowth.rules.traits import Trait, is_stock_trait
 from oldgrowth.state.changes import TRAITS
 
 _MISTAKE_FROM = 2  # the first edition in which a clash that is certain stops a world from loading
@@ -98,14 +98,10 @@ def _taken(where: str, key: str, system: str) -> str:
 
 def _own_keys(trait: Trait) -> dict[str, object]:
     """Not those that it has from a stock trait."""
-    stock = [cls for cls in type(trait).__mro__ if issubclass(cls, Trait) and _is_stock(cls)]
+    stock = [cls for cls in type(trait).__mro__ if issubclass(cls, Trait) and is_stock_trait(cls)]
     return {
         key: value for key, value in trait.defaults.items() if not any(key in cls.defaults for cls in stock)
     }
-
-
-def _is_stock(trait: type) -> bool:
-    return trait.__module__.startswith("oldgrowth.")
 
 
 def _compare(rulebook: Rulebook, first: Trait, second: Trait) -> None:
@@ -115,7 +111,7 @@ def _compare(rulebook: Rulebook, first: Trait, second: Trait) -> None:
         one, other = type_name(first.defaults[key]), type_name(second.defaults[key])
         if one == other or "null" in (one, other):
             continue
-        where = rulebook.places["trait", first.name if _is_stock(type(second)) else second.name]
+        where = rulebook.places["trait", first.name if is_stock_trait(type(second)) else second.name]
         clash = f"{where}: the key {key!r} is {one} in the trait {first.name}, but {other} in {second.name}"
         both = {first.name, second.name}
         kind = next((name for name, kind in rulebook.kinds.items() if both <= {*kind.defaults[TRAITS]}), None)

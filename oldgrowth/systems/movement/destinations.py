@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from oldgrowth import Entity, Idea, Refusal, StateError
 from oldgrowth.engine.operations import destination
-from oldgrowth.entities.slots import Ambiguous, Thing, bare
+from oldgrowth.entities.misnaming import Ambiguous
+from oldgrowth.entities.slots import Thing, bare
 from oldgrowth.graph.words import words_in
 from oldgrowth.space.ground import Landmark, places_of, position_of
 from oldgrowth.space.places import Room, Zone
