@@ -82,6 +82,7 @@ def test_it_recovers_when_everything_is_killed_and_the_pid_has_gone_to_a_strange
     server = serve(on=embedded)
     server.player("bubba").ask("dig")
     pid = postmaster(folder)
+    server.process.send_signal(signal.SIGSTOP)  # or it may clear the pid file, to start Postgres again
     for victim in (parent_of(pid), pid):
         os.kill(victim, signal.SIGKILL)
     server.kill()
