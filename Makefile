@@ -40,9 +40,11 @@ fuzz: .venv/tools
 	$(BIN)/python -m tests.fuzz $(ARGS)
 
 # Pins what is in .venv now: the product's dependencies, and the `dev` extra. An Intel Mac needs an older cryptography.
+# soupsieve is left free, since its latest will not install on Debian 12's Python.
 constraints: .venv/tools
-	$(BIN)/pip list --format freeze --exclude oldgrowth --exclude pip --exclude atheris \
-		| sed 's/^cryptography==.*/&; sys_platform != "darwin" or platform_machine != "x86_64"/' > constraints.txt
+	$(BIN)/pip list --format freeze --exclude oldgrowth --exclude pip --exclude atheris --exclude soupsieve \
+		| sed 's/^cryptography==.*/&; sys_platform != "darwin" or platform_machine != "x86_64"/' \
+		| sed -E 's/^(auditwheel|patchelf)==.*/&; sys_platform == "linux"/' > constraints.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Oldgrowth needs Python 3.11 or later; try make PYTHON=python3.11")'

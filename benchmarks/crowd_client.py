@@ -15,7 +15,7 @@ PERIOD_S = 3
 PATIENCE_S = 60
 SPOKEN = b"zqjx"  # a word that only speech has
 _HANDSHAKE = (
-    b"GET /ws?scenes=changes HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    b"GET /ws?version=2 HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
 # For each verb, what a reply has if it was done; and if it was rightly refused, as when another took the axe.

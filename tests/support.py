@@ -22,7 +22,7 @@ from tests.forking import Forked
 
 OLDGROWTH = str(Path(sys.executable).with_name("oldgrowth"))
 PATIENCE_S = 30
-PROBE = b"\xff\xfd\x18"  # the one question that a line ending in CR earns
+_OFFERS = re.compile(rb"(?s)\A(?:\xff[\xfb\xfd][^\x01])+(?:\r\0)?")  # all that come before the greeting
 ANY_PORTS = ("--telnet-port", 0, "--http-port", 0, "--ssh-port", 0)
 
 
@@ -252,7 +252,7 @@ class Telnet:
         return read + end
 
     def reply(self):
-        return self.read_until(b"> ").removeprefix(PROBE).decode(errors="replace")
+        return _OFFERS.sub(b"", self.read_until(b"> ")).decode(errors="replace")
 
     def ask(self, line):
         self.send(line)

@@ -11,6 +11,7 @@ from oldgrowth.entities.slots import Thing
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.language.english import near_guess, suggestion
 from oldgrowth.language.grammar import Text
+from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.rules.system import HelpPage, System, Verb
 
 system = System("help")
@@ -30,7 +31,7 @@ def help_(act: Act, topic: str | None = None) -> None:
     verbs = [
         verb for verb in act._scope.rulebook.verbs.values() if verb.patterns and may_use(act.actor, verb)
     ]
-    pages, words = _pages(act, verbs), (topic or "").lower().strip(".!?").split()
+    pages, words = pages_of(act._scope.rulebook, verbs), (topic or "").lower().strip(".!?").split()
     words = words[len(words) > 1 and words[0] in ("on", "with", "about") :]
     if not words or words[0] in ("me", "topics"):
         text = _contents(pages, verbs)
@@ -41,9 +42,9 @@ def help_(act: Act, topic: str | None = None) -> None:
     act.tell("{text}", text=text)
 
 
-def _pages(act: Act, verbs: Sequence[Verb]) -> list[HelpPage]:
+def pages_of(rulebook: Rulebook, verbs: Sequence[Verb]) -> list[HelpPage]:
     """One for each topic. Verbs that none lists get a page of their own."""
-    rulebook, pages = act._scope.rulebook, dict[str, HelpPage]()
+    pages: dict[str, HelpPage] = {}
     for page, _ in rulebook.declared(HelpPage):
         if (old := pages.get(page.names[0])) is not None:
             page = HelpPage(old.names + page.names, page.text or old.text, old.verbs + page.verbs)
@@ -59,7 +60,7 @@ def _pages(act: Act, verbs: Sequence[Verb]) -> list[HelpPage]:
     )
 
 
-def _verbs_of(page: HelpPage, verbs: Sequence[Verb]) -> list[Verb]:
+def verbs_of(page: HelpPage, verbs: Sequence[Verb]) -> list[Verb]:
     by_name = {verb.name: verb for verb in verbs}
     return [by_name[name] for name in dict.fromkeys(page.verbs) if name in by_name]
 
@@ -68,11 +69,11 @@ def _contents(pages: Sequence[HelpPage], verbs: Sequence[Verb]) -> str:
     lines = [page.text for page in pages if page.names[0] == _START]
     lines.append("Type help and a topic or a command for more, or help commands for them all.")
     for page in pages:
-        words = list(dict.fromkeys(_opening(verb) for verb in _verbs_of(page, verbs)))
+        words = list(dict.fromkeys(_opening(verb) for verb in verbs_of(page, verbs)))
         if len(words) > _MAX_WORDS_LISTED and page.names[0] != "other":
             words[_MAX_WORDS_LISTED - 1 :] = ["and more"]
         if page.names[0] != _START and (words or not page.verbs):
-            lines.append(f"  {page.names[0]:<10} {', '.join(words) or page.text.partition('. ')[0]}")
+            lines.append(f"  {page.names[0]:<10}  {', '.join(words) or page.text.partition('. ')[0]}")
     return "\n".join(lines)
 
 
@@ -84,7 +85,7 @@ def _opening(verb: Verb) -> str:
 
 
 def _summaries(verbs: Iterable[Verb]) -> list[str]:
-    return [f"  {verb.patterns[0].usage:<26} {_doc(verb).splitlines()[0]}" for verb in verbs]
+    return [f"  {verb.patterns[0].usage:<25}  {_doc(verb).splitlines()[0]}" for verb in verbs]
 
 
 def _doc(verb: Verb) -> str:
@@ -98,7 +99,7 @@ def _about(act: Act, words: Sequence[str], pages: Sequence[HelpPage], verbs: Seq
         v for v in verbs if v.name in (word, f"@{word}") or any(word in p.first_words for p in v.patterns)
     ]
     if page is not None and not (found and word != page.names[0]):
-        return "\n".join(filter(None, [page.text, *_summaries(_verbs_of(page, verbs))]))
+        return "\n".join(filter(None, [page.text, *_summaries(verbs_of(page, verbs))]))
     rulebook = act._scope.rulebook
     readings = by_synonyms(rulebook, " ".join(words)) or by_synonyms(rulebook, f"{word} something")
     found = found or [reading.verb for reading in readings[:1] if reading.verb in verbs]

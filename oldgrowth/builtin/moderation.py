@@ -34,6 +34,10 @@ class Dismissal(str):
     """A message after which the service ends its reader's session."""
 
 
+class Banishment(Dismissal):
+    """It also ends their browsers' sign-ins, and so is sent even if they are away."""
+
+
 @system.verb("@boot {who}", "@boot {who} {reason}", who=Word(), reason=Text(), name="@boot", role="admin")
 def boot(act: Act, who: str, reason: str = "") -> None:
     """End a player's session. They may come straight back."""
@@ -52,7 +56,7 @@ def ban(act: Act, who: str, reason: str = "") -> None:
     """
     player, (seconds, reason) = _other(act, who), split_term(reason)
     term = _mark(act, player, BANNED, seconds)
-    _dismiss(act, player, f"You have been banned{term}.", reason)
+    _dismiss(act, player, f"You have been banned{term}.", reason, Banishment)
     _confirm(act, "ban", term)
 
 
@@ -236,7 +240,7 @@ def _set_term(act: Act, entry: str, seconds: int | None) -> None:
         journal.unset(ADMIN_NUMBER, _TERMS)
 
 
-def _dismiss(act: Act, player: Entity, farewell: str, reason: str) -> None:
+def _dismiss(act: Act, player: Entity, farewell: str, reason: str, sort: type[Dismissal] = Dismissal) -> None:
     act._notifications.append((farewell, None))
-    if player.name in act._scope.state.readers:
-        act._messages.append((player.name, Dismissal(f"{farewell} Reason: {reason}" if reason else farewell)))
+    if player.name in act._scope.state.readers or (sort is Banishment and act._scope.bustle is not None):
+        act._messages.append((player.name, sort(f"{farewell} Reason: {reason}" if reason else farewell)))

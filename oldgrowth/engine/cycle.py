@@ -82,6 +82,7 @@ def answer(act: "Act", name: str) -> None:
 def notify(act: "Act", intention: Intention, cause: int | None, output: Output) -> None:
     """Lets out the messages that the act held, and gives what is to follow it its cause."""
     output.messages += act._messages
+    output.channel_lines += act._channel_lines
     if intention.series is not None and act._outcome != DONE:
         act._follow_ups.append(intention.series.fail())
     for follow_up in act._follow_ups:

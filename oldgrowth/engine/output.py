@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from oldgrowth.log.events import DONE, Event
 from oldgrowth.log.kept import OPENING, events_in
@@ -14,6 +15,15 @@ class LateLook(str):
     """In place of a view that a busy tick had no time for. The server shows it in the reader's own turn."""
 
 
+class ChannelLine(NamedTuple):
+    """A broadcast again, for clients that keep each channel apart. Its readers include the talker."""
+
+    readers: list[str]
+    channel: str
+    talker: str
+    text: str
+
+
 @dataclass(slots=True)
 class Output:
     """What a call produced. For a command, `text` is what its actor read and `messages` the rest."""
@@ -24,6 +34,7 @@ class Output:
     text: str = ""
     seen: list[str] | None = None
     request: object = None  # for the service: QUIT, RELOAD, an Inquiry, a Showing, or a reload's Plan
+    channel_lines: tuple[ChannelLine, ...] = ()
 
     def take_reply(self, actor: str) -> None:
         """Moves all that one reader is to read from `messages` to `text`."""
@@ -51,6 +62,7 @@ class Output:
             self,
             text=reveal(self.text),
             messages=[(readers, reveal(text)) for readers, text in self.messages],
+            channel_lines=tuple(line._replace(text=reveal(line.text)) for line in self.channel_lines),
         )
 
     def heard(self) -> dict[str, str]:

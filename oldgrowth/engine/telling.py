@@ -6,12 +6,13 @@ from typing import Any
 
 from oldgrowth.engine.delivery import messages_of, note_dealings, one_of_many
 from oldgrowth.engine.intentions import Handling, Intention
-from oldgrowth.engine.output import Message
+from oldgrowth.engine.output import ChannelLine, Message
 from oldgrowth.entities import notifications
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.scope import Scope
 from oldgrowth.errors import StateError
 from oldgrowth.graph.senses import Notification, Sound
+from oldgrowth.language.english import capitalise
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_DECIBELS, MAX_FOLLOW_UPS, MAX_NOTIFICATION_DEPTH, MAX_ROWS_SHOWN
 from oldgrowth.log.events import COMMAND, INPUT
@@ -38,6 +39,7 @@ class Telling:
 
     def _discard_output(self) -> None:
         self._messages: list[Message] = []
+        self._channel_lines: tuple[ChannelLine, ...] = ()
         self._notifications: list[tuple[str | None, str | None]] = []
         self._follow_ups: list[Intention] = []
         self._seen: list[str] | None = None
@@ -53,14 +55,22 @@ class Telling:
             self._write(to, to.name, template, {**self.roles, **values})
 
     def broadcast(self, template: str, to: Callable[[Entity], object], /, **values: object) -> None:
-        """Tells the actor, and each who is playing that `to` approves, wherever they are."""
+        """Tells the actor, and each who is playing that `to` approves, wherever they are.
+
+        A value named `channel` also files it under that name, in the clients that keep channels apart.
+        """
         scope, roles = self._scope, {**self.roles, **values}
         self._notifications.append((template, None))
         self._write(self.actor, self._actor_name, template, roles)
         try:
             others = (self.actor.find(name) for name in scope.state.readers if name != self._actor_name)
-            if names := [reader.name for reader in others if reader is not None and to(reader)]:
-                self._messages.append((names, render(template, roles, None)))
+            names = [reader.name for reader in others if reader is not None and to(reader)]
+            text = render(template, roles, None)
+            if names:
+                self._messages.append((names, text))
+            if isinstance(channel := values.get("channel"), str):
+                talker = capitalise(self.actor.label)
+                self._channel_lines += (ChannelLine([self._actor_name, *names], channel, talker, text),)
         except Exception:  # who is reading must not decide the intention
             log.exception("a broadcast of %r could not be delivered", self.verb)
 

@@ -21,9 +21,12 @@ class Bustle:
         self._clock = clock
         self._places: dict[object, _Place] = {}
         self._tick = self._looks = 0
+        self.scenes_first: set[str] = set()  # players whose clients need the scene before the look
 
-    def puts_off_look(self, tick: int) -> bool:
+    def puts_off_look(self, name: str, tick: int) -> bool:
         """Each who ends a walk looks around, and a tick cannot be cut short."""
+        if name in self.scenes_first:
+            return True
         self._tick, self._looks = tick, self._looks + 1 if tick == self._tick else 1
         return self._looks > MAX_LOOKS_PER_TICK
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from math import inf
 from typing import cast
 
 from oldgrowth.entities.details import detail_named
@@ -88,6 +89,7 @@ class Thing(Slot):
     """Something that the actor can see, and that has all of `traits`."""
 
     is_repeatable = True  # a count or a list in it makes a command for each thing
+    is_for_the_carried = False
 
     def __init__(
         self,
@@ -163,6 +165,19 @@ class Thing(Slot):
     def suits(self, thing: Idea) -> bool:
         """Whether it is of the right sort, wherever it is."""
         return all(test(thing) for test in self.wanted.tests)
+
+    def fits(self, path: Path) -> bool:
+        """Whether a menu should offer it for the thing at the end of the path, however far off that is."""
+        thing = path.target
+        if not self.suits(path.seen) or (self.is_for_the_carried and not path.is_carried):
+            return False
+        if self.many is None or not isinstance(thing, Entity):
+            return True
+        return self.many(thing) and (self.is_for_the_carried or thing.holder != path.start)
+
+    @property
+    def range_m(self) -> float:
+        return inf
 
     def _source_of_all(self, actor: Entity) -> Entity | None:
         place = actor.place
@@ -325,6 +340,10 @@ class _Loose(Thing):
                 return _portion(found, 1)
         return found
 
+    @property
+    def range_m(self) -> float:
+        return self.reach.range_m
+
     def _scope(self, actor: Idea) -> Retriever:
         return self.reach
 
@@ -342,6 +361,7 @@ class Listener(_Loose):
 
 class _Held(_Loose):
     reach = Retriever(REACH | SIGHT, 0, inward=True)
+    is_for_the_carried = True
 
     def _admits(self, path: Path) -> bool:
         return path.is_carried and bool(path.senses & REACH)

@@ -63,10 +63,17 @@ class Verb:
         return rule
 
     @property
+    def is_stock(self) -> bool:
+        return self._module.startswith("oldgrowth.")
+
+    @property
     def is_always_on(self) -> bool:
         """Whether it is one of our session, builder or admin verbs, which give way to a world's own."""
-        module = getattr(self.apply, "__module__", None) or ""
-        return module.startswith("oldgrowth." if self.role else "oldgrowth.builtin.")
+        return self.is_stock if self.role else self._module.startswith("oldgrowth.builtin.")
+
+    @property
+    def _module(self) -> str:
+        return getattr(self.apply, "__module__", None) or ""
 
     def needs(self) -> list[str]:
         """The arguments that its rule has no default for."""

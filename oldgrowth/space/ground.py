@@ -180,6 +180,11 @@ def links_from_point(zone: Entity, point: Point, path: Path, retriever: Retrieve
     return lookout.links(path)
 
 
+def horizon_of(viewer: Entity, zone: Entity, point: Point, radius_m: int, rays: int) -> tuple[int, ...]:
+    """How far the viewer can see along each ray, for walls, weather and the dark."""
+    return Lookout(zone, point, viewer, Retriever(SIGHT, radius_m), _lamps_near).horizon(rays)
+
+
 def is_lit(zone: Entity, point: Point) -> bool:
     """Whether there is a lamp near a point, or light enough from the sky to see some way."""
     return visibility(zone, point).unlit_m >= _WELL_LIT_M or bool(_lamps_near(zone, point, 0))

@@ -28,3 +28,6 @@ class Lookout:
     ) -> None: ...
     def links(self, path: Path) -> list[Link]:
         """To what stands within range, nearest first. If the search is by sight, this is their lens."""
+
+    def horizon(self, rays: int) -> tuple[int, ...]:
+        """For rays that go round from +x by way of +y: the metres at which something of eye height is still seen."""

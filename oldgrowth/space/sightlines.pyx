@@ -1,6 +1,6 @@
 """Sight lines across open ground. sightlines.pyi describes the members."""
 
-from libc.math cimport ceil, fabs, sqrt
+from libc.math cimport M_PI, ceil, cos, fabs, round, sin, sqrt
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free, llabs, malloc
 
@@ -268,6 +268,26 @@ cdef class Lookout(Screen):
         cdef Body body = self.usual
         body.x, body.y, body.z = x, y, z + body.z
         return self.is_ready and not self.sees(&body, self.usual_least_m, &self.eye)
+
+    def horizon(self, int rays):
+        cdef Body post
+        cdef int ray, seen_m, hidden_m, middle_m
+        cdef list found = []
+        self.farthest_m = self.retriever.range_m
+        self.prepare()
+        post = Body(0, 0, 0, 0, 0, 0.1, 0.1, min(max(self.eye.z, 0.5), STANDING_EYE_M))
+        for ray in range(rays):
+            seen_m, hidden_m, middle_m = 0, <int>self.farthest_m + 1, <int>self.farthest_m
+            while hidden_m - seen_m > 1:
+                post.x = max(0.0, round(self.eye.x + middle_m * cos(2 * M_PI * ray / rays)))
+                post.y = max(0.0, round(self.eye.y + middle_m * sin(2 * M_PI * ray / rays)))
+                if self.sees(&self.eye, 0, &post):
+                    seen_m = middle_m
+                else:
+                    hidden_m = middle_m
+                middle_m = (seen_m + hidden_m) // 2
+            found.append(seen_m)
+        return tuple(found)
 
     def links(self, Path path):
         cdef Scope scope = self.scope

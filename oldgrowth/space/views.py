@@ -47,7 +47,12 @@ def look_around(act: Act, wind: str | None = None) -> None:
     scope, viewer = act._scope, act.actor
     if act._is_answered:
         _look(act, wind)
-    elif wind is None and scope.bustle and viewer.get("connected") and scope.bustle.puts_off_look(act.tick):
+    elif (
+        wind is None
+        and scope.bustle
+        and viewer.get("connected")
+        and scope.bustle.puts_off_look(viewer.name, act.tick)
+    ):
         act._messages.append((viewer.name, LateLook()))
     elif viewer.name in scope.state.readers:
         try:
@@ -111,7 +116,7 @@ def _show(
         lines = [render(veil.veil or "", {"barrier": veil.barrier}, act.actor), things]
     elif point is None:
         exits = sorted(exits_of(place), key=lambda way: _COMPASS_ORDER.get(way, len(_COMPASS_ORDER)))
-        lines = [title, place.describe(), things, f"Exits: {', '.join(exits)}." if exits else ""]
+        lines = [title, place.describe(), things, f"Exits: {', '.join(exits) or 'none'}."]
     elif wind is not None:
         lines = [things or f"You see nothing of note to the {wind}."]
     else:

@@ -103,3 +103,6 @@ def cross_footbridge(act: Act, bridge: Entity) -> None:
 @system.when("destruction", Spanning, role="thing")
 def give_way(act: Act, bridge: Entity) -> None:
     _paint(act, bridge, None)
+
+
+system.help_page("building", verbs=["cross_footbridge"])

@@ -22,19 +22,19 @@ _SHOWN_AT_ONCE = 10
 _TELLS_AT_HOMECOMING = 5
 
 
-def _post(act: Act) -> list[Entity]:
-    """The actor's, but for those of anyone whom they now ignore."""
-    found = messages_in(box_of(act.actor, act.actor), _LETTER, _TELL)
-    return [message for message in found if not ignores(act.actor, message.author)]
+def post_of(player: Entity) -> list[Entity]:
+    """But for the messages of anyone whom they now ignore."""
+    found = messages_in(box_of(player, player), _LETTER, _TELL)
+    return [message for message in found if not ignores(player, message.author)]
 
 
-def _unread(act: Act, player: Entity) -> list[Entity]:
-    box = box_of(act.actor, player)
+def unread_of(player: Entity) -> list[Entity]:
+    box = box_of(player, player)
     return [each for each in messages_in(box, _LETTER, _TELL) if box and each.number > box.read_upto]
 
 
 def _deliver(act: Act, other: Entity, sort: str, words: str) -> None:
-    waiting = [each for each in _unread(act, other) if not ignores(other, each.author)]
+    waiting = [each for each in unread_of(other) if not ignores(other, each.author)]
     if sum(each.author == act.actor.name for each in waiting) >= MAX_UNREAD_FROM_ONE:
         raise Refusal("{Other} {have} yet to read your last {most} messages.", most=MAX_UNREAD_FROM_ONE)
     if len(waiting) >= MAX_UNREAD:
@@ -77,8 +77,8 @@ def finish_mail(act: Act, answer: str, to: str) -> None:
 @system.verb("reply {words}", words=Text())
 def reply_by_mail(act: Act, words: str) -> None:
     """Answer a tell, or the last letter that you read. If there is any doubt, put the name first."""
-    unread, box = _unread(act, act.actor), open_box(act, act.actor)
-    writers = [each.author for each in _post(act) if each not in unread]
+    unread, box = unread_of(act.actor), open_box(act, act.actor)
+    writers = [each.author for each in post_of(act.actor) if each not in unread]
     speakers = [each.author for each in messages_in(box, _HEARD) if act.tick - each.sent_at <= _FRESH_TICKS]
     is_letter_fresh = not speakers or act.tick - box.read_at <= _FRESH_TICKS
     likely = list(dict.fromkeys([*speakers, *writers[-1:] * is_letter_fresh]))
@@ -108,7 +108,7 @@ def _shown(act: Act, message: Entity, number: int) -> str:
 @system.verb("mail", "read mail|letter|letters|messages")
 def read_mail(act: Act) -> None:
     """Read your new mail. For all that you have kept, type mail all."""
-    post, unread = _post(act), _unread(act, act.actor)
+    post, unread = post_of(act.actor), unread_of(act.actor)
     fresh = [each for each in post if each in unread]
     if not fresh:
         kept = f" Type mail all for the {len(post)} that you have read." if post else ""
@@ -128,7 +128,7 @@ _NUMBER = Number(1, MAX_UNREAD + 4 * MAX_LETTERS_KEPT)
 @system.verb("mail all|list", "mail {number}", "read mail|letter {number}", number=_NUMBER)
 def reread_mail(act: Act, number: int | None = None) -> None:
     """Read all the mail that you have kept, or one letter."""
-    post = _post(act)
+    post = post_of(act.actor)
     lines = [_shown(act, each, index) for index, each in enumerate(post, 1) if number in (None, index)]
     act.tell(
         "{lines}", lines="\n".join(lines) or ("You have no such letter." if post else "You have no mail.")
@@ -138,7 +138,7 @@ def reread_mail(act: Act, number: int | None = None) -> None:
 @system.verb("mail delete {number}", "delete mail|letter {number}", number=_NUMBER)
 def delete_mail(act: Act, number: int) -> None:
     """Throw a letter away, by its number."""
-    if number > len(post := _post(act)):
+    if number > len(post := post_of(act.actor)):
         raise Refusal("You have no such letter.")
     act.tell("You throw away the letter from {name}.", name=capitalise(post[number - 1].author))
     act.destroy(post[number - 1])
@@ -177,7 +177,7 @@ for _verb in ("tell", "whisper"):
 @system.when("homecoming", Homecoming)
 def tell_of_mail(act: Act, player: Entity) -> None:
     """A few tells are read out. Letters wait to be asked for."""
-    unread = [each for each in _unread(act, player) if not ignores(player, each.author)]
+    unread = [each for each in unread_of(player) if not ignores(player, each.author)]
     if unread and len(unread) <= _TELLS_AT_HOMECOMING and all(each.sort == _TELL for each in unread):
         for each in unread:
             line = '{name} said to you, {when}: "{words}"'

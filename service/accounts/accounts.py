@@ -5,6 +5,7 @@ Every function here blocks, so the server calls them from a thread.
 
 import unicodedata
 from datetime import timedelta
+from typing import NamedTuple
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
@@ -84,16 +85,26 @@ IS_OLD_RECEIPT = receipts.c.created < func.now() - timedelta(hours=RECEIPT_HOURS
 _hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
 
 
-def create(database: Database, name: str, password: str, by: str | None = None) -> None:
-    row = {"key": key_of(name), "name": name, "skeleton": skeleton(name), "password_hash": _hash(password)}
+class Proof(NamedTuple):
+    """What a login rests on. It holds while the password is the same, and the credential is still there."""
+
+    name: str  # as it was first written
+    password_hash: str  # it is salted, and so differs whenever the password has been set
+    digest: str | None = None  # of the ticket, token or key, if there is one
+
+
+def create(database: Database, name: str, password: str, by: str | None = None) -> Proof:
+    hashed = _hash(password)
+    row = {"key": key_of(name), "name": name, "skeleton": skeleton(name), "password_hash": hashed}
     statement = insert(accounts).values(row).on_conflict_do_nothing().returning(accounts.c.key)
     with database.engine.begin() as connection:
         if connection.execute(statement).first() is None:
             raise BadInput(f"the name {name!r} is taken, or looks like one that is; choose another")
         note(connection, by or name, f"created the account {name}")
+    return Proof(name, hashed)
 
 
-def set_password(database: Database, name: str, password: str, by: str) -> None:
+def set_password(database: Database, name: str, password: str, by: str) -> Proof:
     """Whatever the old password may have been exchanged for goes with it: every token, and every sign-in."""
     hashed, key = _hash(password), key_of(name)
     with database.engine.begin() as connection:
@@ -102,20 +113,21 @@ def set_password(database: Database, name: str, password: str, by: str) -> None:
         theirs = credentials.c.account == key
         connection.execute(credentials.delete().where(theirs, credentials.c.kind != SSH_KEY))
         note(connection, by, f"set the password of {name}")
+    return Proof(name, hashed)
 
 
-def authenticate(database: Database, name: str, password: str) -> str | None:
-    """The account's name as it was first written, if the password is right."""
+def authenticate(database: Database, name: str, password: str) -> Proof | None:
     with database.engine.connect() as connection:
         row = connection.execute(select(accounts).where(accounts.c.key == key_of(name))).first()
     try:
-        return row.name if row and _hasher.verify(row.password_hash, _normal(password)) else None
+        is_right = row is not None and _hasher.verify(row.password_hash, _normal(password))
     except (VerificationError, InvalidHashError):
         return None
+    return Proof(row.name, row.password_hash) if row and is_right else None
 
 
 def password_hash(database: Database, name: str) -> str | None:
-    """It is salted, and so differs whenever the password has been set."""
+    """None, if there is no such account."""
     with database.engine.connect() as connection:
         found: str | None = connection.scalar(
             select(accounts.c.password_hash).where(accounts.c.key == key_of(name))

@@ -21,6 +21,7 @@ from oldgrowth.language.plain import plain_line
 from oldgrowth.state.state import State
 from service import limits
 from service.accounts import accounts, address_bans, credentials
+from service.accounts.accounts import Proof
 from service.accounts.database_calls import DatabaseCalls
 from service.errors import BadInput, Paused
 
@@ -176,14 +177,12 @@ class Admission:
         for allowance in (self.commands, self._failures, self._logins, self._creations, self._requests):
             allowance.tidy()
 
-    async def create(self, address: str, name: str, password: str) -> str:
+    async def create(self, address: str, name: str, password: str) -> Proof:
         async with self._hashing:
             self._spend(self._creations, address, "new accounts from your address")
-            await self.ask(accounts.create, name, password)
-        return name
+            return await self.ask(accounts.create, name, plain_line(password).strip())
 
-    async def connect(self, address: str, name: str, password: str) -> str:
-        """The account's name as it was first written."""
+    async def connect(self, address: str, name: str, password: str) -> Proof:
         name, password = plain_line(name), plain_line(password).strip()
         if len(password) > limits.MAX_PASSWORD_CHARS:
             raise Wrong("wrong name or password")
@@ -195,21 +194,21 @@ class Admission:
             if found is None:
                 self._failures.use(address)
                 raise Wrong("wrong name or password")
-        await self.roles_of(found)
+        await self.roles_of(found.name)
         return found
 
-    async def holder_of(self, kind: str, secret: str | bytes, name: str | None = None) -> str:
+    async def holder_of(self, kind: str, secret: str | bytes, name: str | None = None) -> Proof:
         """Whose a credential is, though they may be banned."""
         found = await self.ask(credentials.holder, kind, secret, name)
         if found is None:
             raise Unknown(kind)
         return found
 
-    async def recognise(self, address: str, kind: str, secret: str | bytes, name: str | None = None) -> str:
+    async def recognise(self, address: str, kind: str, secret: str | bytes, name: str | None = None) -> Proof:
         """A login by something other than a password."""
         found = await self.holder_of(kind, secret, name)
         self._spend(self._logins, address, "logins from your address")
-        await self.roles_of(found)
+        await self.roles_of(found.name)
         return found
 
     async def roles_of(self, name: str) -> tuple[str, ...]:

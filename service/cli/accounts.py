@@ -1,6 +1,7 @@
 """The `account` command: the operator's way to passwords, roles, tokens, keys and bans."""
 
 import getpass
+import logging
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping
@@ -27,6 +28,8 @@ from service.control.remote import reach_writer
 from service.control.requests import CheckActor, Do, EnsureActor, Request, SetRole
 from service.errors import BadInput
 from service.store import Store
+
+log = logging.getLogger("oldgrowth")
 
 _MAX_KEY_FILE_BYTES = 1 << 16
 
@@ -77,6 +80,10 @@ def _create(store: Store, console: Console, _: str, name: str) -> bool:
 
 def _password(store: Store, console: Console, _: str, name: str) -> bool:
     accounts.set_password(store.database, name, _read_password(), ADMIN)
+    if credentials.listed(store.database, name):
+        log.warning(
+            "the SSH keys of %s still work; `oldgrowth account credentials %s` lists them", name, name
+        )
     return True
 
 
@@ -94,6 +101,8 @@ def _moderate(store: Store, console: Console, action: str, name: str, reason: st
     result = _ask(store, Do(ADMIN, line))
     if result["outcome"] != DONE:
         raise BadInput(result["text"])
+    if action == "ban":  # with no server running, nothing else would
+        credentials.discard_all(store.database, name, credentials.TICKET, credentials.COOKIE)
     return True
 
 

@@ -1,6 +1,6 @@
 """The options of `serve` and `console` that say how their doors open."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -25,8 +25,9 @@ def with_doors(parser: ArgumentParser, only_web: bool = False) -> None:
     if not only_web:
         add(
             "--negotiate-first",
-            action="store_true",
-            help="offer telnet options unasked, which nc shows as junk",
+            action=BooleanOptionalAction,
+            default=True,
+            help="offer telnet options before the greeting, or wait for a sign that the client knows telnet",
         )
     add(
         "--connections-per-address",

@@ -64,6 +64,7 @@ def serve(context: Context, args: Namespace) -> None:
             refuse_if_served(context.target)
             raise ports.refusal
         if args.standby:
+            ports.release()  # or it could keep them from another standby, which takes over first
             try:
                 store, standby = _stand_by(context, stack, rules, args.seed)
             except KeyboardInterrupt:
@@ -139,6 +140,7 @@ class _Ports:
 
     def release(self) -> None:
         self._held.close()
+        self.doors = None
 
     def _try(self) -> bool:
         try:

@@ -3,23 +3,29 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 import orjson
 
 from eventstore.errors import Fenced, Lost
-from oldgrowth.builtin.moderation import Dismissal
+from oldgrowth.builtin.moderation import Banishment, Dismissal
 from oldgrowth.builtin.session import UNDO_OWN
-from oldgrowth.engine.output import LateLook, Message, Output
+from oldgrowth.engine.engine import Overrun
+from oldgrowth.engine.output import ChannelLine, LateLook, Message, Output
 from oldgrowth.entities.bustle import Bustle
+from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.lexicon import lexicon_of
 from oldgrowth.log.events import REFUSED
 from service.accounts.admission import BANNED_ADDRESS, Admission
+from service.accounts.credentials import COOKIE, TICKET
 from service.doors.overheard import Overheard
 from service.doors.scenes import Scenes
 from service.doors.timings import Timings
 from service.doors.turns import Turns
+from service.doors.vetting import Vetting
 from service.errors import BadInput
 from service.history.queries import Queries
 from service.history.workers import Pools
@@ -31,6 +37,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("oldgrowth")
 
+T = TypeVar("T")
 _ROUND_S = 0.25
 _REST_PER_WORK = 9
 _ROUNDS_PER_TIDY = 40
@@ -68,6 +75,7 @@ class Hub:
         self.admission = Admission(live.store.database, live.writer, throttle)
         self.sessions: set[Session] = set()
         self.playing: dict[str, Session] = {}
+        self.vetting = Vetting(self.admission, self.playing)
         self.last_addresses: dict[str, str] = {}  # by player, since the server started; for `@banip NAME`
         self.workers = Pools(live.store.target)
         self.console_url: str | None = None
@@ -77,9 +85,10 @@ class Hub:
         self.overheard = Overheard(self._pass_on)
         self.scenes = Scenes()
         self.writer.on_messages, self.writer.has_doors = self._deliver, True
+        self.writer.on_channel_line = self._file_by_channel
         self.writer.attendants[UNDO_OWN] = self._undo_own
         self.writer.on_commit = self.timings.commit.observe
-        self.writer.engine.scope.bustle = Bustle(time.monotonic)
+        self.bustle = self.writer.engine.scope.bustle = Bustle(time.monotonic)
         lexicon_of(self.writer.state)  # now, and not in the middle of somebody's turn
         self._rounds = asyncio.create_task(self._go_round())
 
@@ -99,7 +108,7 @@ class Hub:
             for session in [
                 session for session in self.sessions if self.admission.is_banned(session.address)
             ]:
-                session.leave(BANNED_ADDRESS)
+                session.sign_out(BANNED_ADDRESS)
 
     def neighbourhood_of(self, name: str | None) -> object:
         """None, for those who are not in the world yet."""
@@ -108,6 +117,14 @@ class Hub:
         if place is None or place.point is None:
             return place and place.holder
         return place.holder, place.point[0] >> _NEIGHBOURHOOD_BITS, place.point[1] >> _NEIGHBOURHOOD_BITS
+
+    def survey(self, player: Entity, gather: Callable[[Entity], T]) -> T | None:
+        """Looking about runs a world's rules, which may crash or never return."""
+        try:
+            return self.writer.engine.interruptibly(player.number, "(scene)", partial(gather, player))
+        except (Exception, SystemExit, Overrun):
+            log.exception("a rule failed while the surroundings of %s were gathered", player.name)
+            return None
 
     def charge(self, name: str, seconds: float) -> None:
         """The throttle has counted a line as one command. This counts whatever more work it was."""
@@ -135,6 +152,7 @@ class Hub:
                 farewell = _farewell_after(failure)
             for session in sessions:
                 session.client.close(farewell)
+            await self.vetting.close()
             self.admission.close()
             await self.workers.close()
 
@@ -144,10 +162,10 @@ class Hub:
         for readers, text in messages:
             if not isinstance(readers, str):
                 self.overheard.add(readers, text)
+            elif isinstance(text, Dismissal):
+                self._dismiss(readers, text)
             elif (session := self.playing.get(readers)) is None:
                 continue
-            elif type(text) is Dismissal:
-                session.leave(text)
             elif type(text) is LateLook:
                 session.look_in_turn()
             else:
@@ -156,6 +174,17 @@ class Hub:
                     prompt.append(readers)
         for name in prompt:
             self.pass_on_to(name)
+
+    def _dismiss(self, name: str, farewell: Dismissal) -> None:
+        if type(farewell) is Banishment:
+            self.vetting.revoke(name, TICKET, COOKIE)
+        if session := self.playing.get(name):
+            session.sign_out(farewell)
+
+    def _file_by_channel(self, line: ChannelLine) -> None:
+        for name in line.readers:
+            if (session := self.playing.get(name)) and session.on_channel_line:
+                session.on_channel_line(line)
 
     def pass_on_to(self, name: str) -> None:
         """Sends all that is gathered for a player, now."""
@@ -176,9 +205,9 @@ class Hub:
             for _ in range(_ROUNDS_PER_TIDY):
                 await asyncio.sleep(_ROUND_S)
                 began = time.perf_counter()
-                for session in [session for session in self.playing.values() if session.on_scene]:
+                for scenes in [session.scenes for session in self.playing.values() if session.scenes]:
                     if not self.writer.is_paused:
-                        session.refresh()
+                        scenes.refresh()
                     if (spent_s := time.perf_counter() - began) > SLICE_S:
                         await asyncio.sleep(spent_s * _REST_PER_WORK)
                         began = time.perf_counter()

@@ -42,10 +42,10 @@ class Lines:
 
 
 def _edited(line: str) -> str:
-    """Applies the backspaces of a client that sends each key as it is pressed."""
+    """Applies the backspaces, and any Ctrl-U, of a client that sends each key as it is pressed."""
     if line.isprintable():
         return line
-    edited, *rest = _RUBBED_OUT.split(line)
+    edited, *rest = _RUBBED_OUT.split(line.rpartition("\x15")[2])
     for typed in rest:
         edited = edited[:-1] + typed
     return edited

@@ -137,7 +137,7 @@ class Doors:
             "CODEBASE": f"Oldgrowth {metadata.version('oldgrowth')}",
             "PORT": self._ports["telnet"],
             "SSL": self._ports.get("tls", 0),
-            **dict.fromkeys(("ANSI", "GMCP", "UTF-8"), 1),
+            **dict.fromkeys(("ANSI", "GMCP", "MCCP", "UTF-8"), 1),
         }
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from oldgrowth.engine.delivery import crowd_about
@@ -15,10 +16,20 @@ from oldgrowth.space.charts import chart_of
 from oldgrowth.space.ground import Ground, district_at
 from oldgrowth.space.seen import things_about
 from oldgrowth.space.views import exits_of, glance, people_among, title_of
+from oldgrowth.systems.movement.journeys import walk
+from oldgrowth.toolkit import is_set
+from service.doors.belongings import Belongings, belongings_of
+from service.doors.drawings import Drawing, drawing_of
 from service.limits import CROWD_SCENE_S, MAX_SCENE_THINGS
 
 _EYES = ("sight_range", "smallest_seen", "eye_height", "height")
 _VITALS = ("health", "max_health", "sanity", "max_sanity")
+
+
+class Detail(Enum):
+    OUTLINE = auto()  # for GMCP: the place, and belongings
+    CHARTED = auto()  # for a plain socket: the place, things in sight, and the chart that `map` prints
+    DRAWN = auto()  # for the play page: the place, things in sight, a drawing, and belongings
 
 
 class Exit(NamedTuple):
@@ -34,15 +45,18 @@ class Scene(NamedTuple):
     exits: tuple[Exit, ...]
     vitals: Mapping[str, Any]
     choices: tuple[str, ...] = ()  # of the menu that is pending
-    # The rest is there only for a client that wants it all.
+    is_walking: bool = False
+    # Which of the rest are there depends on the detail.
+    belongings: Belongings | None = None
+    drawing: Drawing | None = None
     things: tuple[Mapping[str, Any], ...] = ()
     chart: tuple[str, ...] = ()
     illustrated: tuple[str, ...] = ()  # the descriptions in view that have pictures, with their markup
 
 
 def mark_of(player: Entity) -> object:
-    """It is cheap, and differs when the player has moved or been hurt."""
-    return player.place, player.get(QUESTION), *map(player.get, _VITALS)
+    """It is cheap, and differs when the player has moved, set out, stopped or been hurt."""
+    return player.place, is_set(walk, player), player.get(QUESTION), *map(player.get, _VITALS)
 
 
 def is_in_a_crowd(player: Entity) -> bool:
@@ -52,6 +66,7 @@ def is_in_a_crowd(player: Entity) -> bool:
 class _Sights(NamedTuple):
     things: tuple[Mapping[str, Any], ...]
     chart: tuple[str, ...]
+    drawing: Drawing | None
     descriptions: frozenset[str]
     is_shared: bool  # whether it is just what any other in the crowd would see from there
 
@@ -62,28 +77,33 @@ class Scenes:
     def __init__(self) -> None:
         self._shared: dict[object, tuple[float, _Sights]] = {}
 
-    def of(self, player: Entity, in_full: bool, is_crowded: bool) -> Scene:
+    def of(self, player: Entity, detail: Detail, is_crowded: bool) -> Scene:
         scene = _outline(player)
         if question := player.get(QUESTION) and pending(player):
             scene = scene._replace(choices=tuple(label for label, _ in question["choices"]))
-        if not in_full or player.place is None:
+        if detail is not Detail.CHARTED:
+            scene = scene._replace(belongings=belongings_of(player), is_walking=is_set(walk, player))
+        if detail is Detail.OUTLINE or player.place is None:
             return scene
-        sights = self._shared_sights(player) if is_crowded and scene.number else _sights_of(player)
+        sights = (self._shared_sights if is_crowded and scene.number else _sights_of)(player, detail)
         own = _illustrated([player, *player.contents])
         return scene._replace(
-            things=sights.things, chart=sights.chart, illustrated=tuple(sorted(sights.descriptions | own))
+            things=sights.things,
+            chart=sights.chart,
+            drawing=sights.drawing,
+            illustrated=tuple(sorted(sights.descriptions | own)),
         )
 
     def tidy(self) -> None:
         now = time.monotonic()
         self._shared = {vantage: kept for vantage, kept in self._shared.items() if kept[0] > now}
 
-    def _shared_sights(self, player: Entity) -> _Sights:
+    def _shared_sights(self, player: Entity, detail: Detail) -> _Sights:
         worn = tuple(thing.number for thing in player.contents if _bears_on_sight(thing))
-        vantage = player.position, player.traits, worn, *map(player.get, _EYES)
+        vantage = detail, player.position, player.traits, worn, *map(player.get, _EYES)
         until, sights = self._shared.get(vantage, (0, None))
         if sights is None or until < time.monotonic():
-            sights = _sights_of(player)
+            sights = _sights_of(player, detail)
             if sights.is_shared:
                 self._shared[vantage] = time.monotonic() + CROWD_SCENE_S, sights
         return sights
@@ -111,12 +131,13 @@ def _outline(player: Entity) -> Scene:
     return scene
 
 
-def _sights_of(player: Entity) -> _Sights:
+def _sights_of(player: Entity, detail: Detail) -> _Sights:
     position, paths = player.place, glance(player)
     place = position and player.find(position.holder)
     assert position is not None and isinstance(place, Entity)
     found = things_about(paths)
     descriptions = _illustrated([*found, place, *place.get("places", {}).values()])
+    drawing = drawing_of(player, place, found) if detail is Detail.DRAWN else None
     crowd, sleepers = people_among(found, player, place, position.point, paths[0])
     things: dict[str, Mapping[str, Any]] = {}
     for path in [
@@ -131,9 +152,9 @@ def _sights_of(player: Entity) -> _Sights:
                 "where": where(player, path.target),
                 "is_living": path.target.has(Living),
             }
-    chart = tuple(chart_of(player, paths)) if position.point else ()
+    chart = tuple(chart_of(player, paths)) if position.point and detail is Detail.CHARTED else ()
     is_partial = bool(player._scope.behaviour(player.number).partial_keys)
-    return _Sights(tuple(things.values()), chart, descriptions, crowd is not None and not is_partial)
+    return _Sights(tuple(things.values()), chart, drawing, descriptions, crowd is not None and not is_partial)
 
 
 def _illustrated(described: Iterable[Entity | Mapping[str, Any]]) -> frozenset[str]:

@@ -15,7 +15,7 @@ from service.errors import Paused
 from service.garbage import tune_garbage_collection
 from service.history.archiving.keeping import Keeper, Policy
 from service.history.overseer import Overseer
-from service.limits import ADDRESS_BANS_READ_S, CLOCK_EVENT_S, WAIT_AT_STOP_S, WATCH_FILES_S
+from service.limits import ADDRESS_BANS_READ_S, CLOCK_EVENT_S, LOGINS_CHECKED_S, WAIT_AT_STOP_S, WATCH_FILES_S
 from service.stopping import deadline
 from service.writing.live import Live
 from service.writing.projector import Projector
@@ -79,6 +79,7 @@ async def serving(
         scheduler.chore(_CHECK_S, live.checkpointer.take_if_due)
         scheduler.chore(_CHECK_S, lapses.end_those_due)
         scheduler.chore(ADDRESS_BANS_READ_S, hub.enforce_address_bans)
+        scheduler.chore(LOGINS_CHECKED_S, hub.vetting.check)
         scheduler.chore(_REVIVE_S, projector.revive)
         scheduler.chore(_CHECK_S, overseer.keep_up)
         scheduler.chore(_CHECK_S, keeper.begin_if_due)

@@ -1,39 +1,39 @@
 """Players' sessions, whatever door they came in by: one line at a time, each answered once it is durable."""
 
 import asyncio
-import logging
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from math import inf
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from oldgrowth.builtin.inquiries import Inquiry
 from oldgrowth.builtin.session import QUIT
 from oldgrowth.engine.adoption import world_name
-from oldgrowth.engine.engine import Overrun
 from oldgrowth.engine.inputs import Command, Connect, Disconnect
-from oldgrowth.engine.output import Output
+from oldgrowth.engine.output import ChannelLine, Output
 from oldgrowth.engine.questions import pending, text_of
-from oldgrowth.entities.entity import Entity
 from oldgrowth.space.views import late_look
 from oldgrowth.state.positions import ADMIN
+from service.accounts.accounts import Proof
 from service.accounts.admission import roles_unless_banned
+from service.accounts.credentials import TICKET
 from service.doors import address_commands
 from service.doors.hub import Hub
 from service.doors.inquiries import Inquiries
 from service.doors.login import HOW, Answer, Login
-from service.doors.scenes import Scene, is_in_a_crowd, mark_of
+from service.doors.scene_feed import SceneFeed
 from service.doors.screen import Screen
 from service.doors.settings import Settings, is_setting
-from service.limits import BUSY_AFTER_S, CROWD_SCENE_S, LOGIN_TIMEOUT_S
+from service.limits import BUSY_AFTER_S, LOGIN_TIMEOUT_S
 
-log = logging.getLogger("oldgrowth")
-
-T = TypeVar("T")
 _BUSY = "The world is very busy just now. What you type is answered in turn."
 _BUSY_TOLD_S = 60
+
+# What a form or a menu asks for, in the place of a line. It gives None if it has had the session entered.
+Errand = Callable[[], Awaitable[Answer | None]]
+UNSAID = Answer("")  # from an errand that has answered for itself
 
 
 class Client(Protocol):
@@ -55,21 +55,22 @@ class Session:
     def __init__(self, hub: Hub, client: Client, address: str = "", screen: Screen | None = None) -> None:
         self.client = client
         self.name: str | None = None
-        self.lines: deque[str] = deque()
-        self.on_scene: Callable[[Scene], None] | None = None
-        self.has_news = False
+        self.proof: Proof | None = None  # the operator's own terminal needs none
+        self.lines: deque[str | Errand] = deque()
+        self.scenes: SceneFeed | None = None
+        self.on_channel_line: Callable[[ChannelLine], None] | None = None
+        self.has_forms = False  # if so, a secret reply has a form ask for all that is needed
+        self.has_news = self.is_taken_over = False
         self.is_answering = False  # a line has been run, and its reply is on its way
-        self.shown_at = self.next_turn_at = self._told_busy_at = self._scene_at = -inf
-        self._hub, self.address, self._screen = hub, address, screen or Screen()
+        self.shown_at = self.next_turn_at = self._told_busy_at = -inf
+        self._hub, self.address, self.screen = hub, address, screen or Screen()
         self._loop = asyncio.get_running_loop()
-        self._login = Login(hub.admission, hub.writer, address, self.enter_in_turn)
+        self.login = Login(hub.admission, hub.writer, address, self.enter_in_turn)
         self._settings: Settings | None = None  # while it is asking for passwords
         self._inquiries: Inquiries | None = None
         self._pending: asyncio.Task[None] | asyncio.TimerHandle | None = None
         self._login_deadline: asyncio.TimerHandle | None = None
-        self._is_busy = self._is_ended = self._is_finishing = self._wants_full_scenes = False
-        self._mark: object = None
-        self._was_in_a_crowd = self._is_owed_a_look = False
+        self._is_busy = self._is_ended = self._is_finishing = self._is_owed_a_look = False
         hub.sessions.add(self)
 
     def greet(self) -> None:
@@ -80,14 +81,14 @@ class Session:
             f"Welcome to {world_name(self._hub.writer.state)}, a world that never forgets.\n{HOW}"
         )
 
-    async def enter_in_turn(self, name: str) -> None:
+    async def enter_in_turn(self, proof: Proof, note: str = "") -> None:
         """As `enter`. All who are coming in share one neighbourhood's turns, however many they are."""
         entered = self._loop.create_future()
 
         def enter() -> None:
             if not entered.cancelled():
                 try:
-                    self.enter(name)
+                    self.enter(proof.name, proof, note)
                     entered.set_result(None)
                 except Exception as error:
                     entered.set_exception(error)
@@ -105,7 +106,7 @@ class Session:
                 self._told_busy_at = now
                 self._hub.overheard.add((self.name,), _BUSY)
 
-    def enter(self, name: str) -> None:
+    def enter(self, name: str, proof: Proof | None = None, note: str = "") -> None:
         """Takes up a character, from whoever had it. Raises BadInput if the name cannot be a player's."""
         hub, writer = self._hub, self._hub.writer
         if self._is_ended:
@@ -117,7 +118,7 @@ class Session:
         if name != ADMIN:
             if other := hub.playing.get(name):
                 hub.pass_on_to(name)
-                other.name = None
+                other.name, other.is_taken_over = None, True
                 other.leave("Your character has been taken over by another login.")
             else:
                 writer.state.set_reader(name, True)
@@ -128,53 +129,36 @@ class Session:
             hub.playing[name] = self
             if self.address:
                 hub.last_addresses[name] = self.address
-        self.name, self._is_busy = name, True
+        self.name, self.proof, self._is_busy = name, proof, True
+        self.watch(self.scenes)
+        welcome = "\n".join(filter(None, [welcome, note]))
         self._submit(Command(name, "look", is_no_answer=True), partial(self._welcome, name, welcome))
 
     def _welcome(self, name: str, welcome: str, look: Output) -> None:
         """What the rules told them as they came in follows their first look, and so does a question that is pending."""
         player = self._hub.writer.engine.find(name)
-        question = None if player is None else self._survey(player, pending)
+        question = None if player is None else self._hub.survey(player, pending)
         look.add_to_reply(welcome)
         if question is not None and text_of(question) not in welcome:
             look.add_to_reply(text_of(question))
         self._look_again(look)
 
-    def watch(self, on_scene: Callable[[Scene], None] | None, in_full: bool = False) -> None:
-        """Has the scene sent before each reply, and soon after anything else may have changed it."""
-        self.on_scene, self._wants_full_scenes, self.has_news = on_scene, in_full, True
-        self._mark = None
-
-    def refresh(self, regardless: bool = False) -> None:
-        """If there is cause to. The scene is sent once this moment is durable.
-
-        Unless the player has moved or been hurt, it waits a few seconds in a crowd, and for as long as we are busy.
-        """
-        hub = self._hub
-        player = None if self.name is None else hub.writer.engine.find(self.name)
-        if player is None or self.on_scene is None:
-            return
-        mark, now = mark_of(player), time.perf_counter()
-        if mark == self._mark:
-            self.has_news = self.has_news or regardless
-            if not self.has_news or (self._was_in_a_crowd and now < self._scene_at + CROWD_SCENE_S):
-                return
-        if hub.turns.is_busy and self._mark is not None and (mark == self._mark or not regardless):
-            hub.timings.scenes_shed.inc()
-            return
-        self._mark, self.has_news = mark, False
-        self._scene_at, self._was_in_a_crowd = now, is_in_a_crowd(player)
-        gather = partial(hub.scenes.of, in_full=self._wants_full_scenes, is_crowded=self._was_in_a_crowd)
-        if (scene := self._survey(player, gather)) is not None:
-            hub.writer.when_settled(partial(self.on_scene, scene))
+    def watch(self, scenes: SceneFeed | None) -> None:
+        self.scenes = scenes
+        if self.name is not None and scenes is not None and scenes.leads_looks:
+            self._hub.bustle.scenes_first.add(self.name)
+        elif self.name is not None:
+            self._hub.bustle.scenes_first.discard(self.name)
 
     def look_in_turn(self) -> None:
-        """Shows the surroundings, as the end of a walk would have if its tick had had the time."""
+        """Shows the surroundings that the end of a walk put off."""
 
         def look() -> None:
             self._is_owed_a_look = False
             player = None if self.name is None or self._is_ended else writer.engine.find(self.name)
-            if player is not None and (messages := self._survey(player, late_look)):
+            if player is not None and (messages := self._hub.survey(player, late_look)):
+                if self.scenes is not None and self.scenes.leads_looks:
+                    self.scenes.refresh(regardless=True)
                 writer.accept(Output(messages=messages))
 
         writer = self._hub.writer
@@ -182,14 +166,7 @@ class Session:
             self._is_owed_a_look = True
             self._hub.turns.take(self, look, at_once=False)
 
-    def _survey(self, player: Entity, gather: Callable[[Entity], T]) -> T | None:
-        try:
-            return self._hub.writer.engine.interruptibly(player.number, "(scene)", partial(gather, player))
-        except (Exception, SystemExit, Overrun):
-            log.exception("a rule failed while the surroundings of %s were gathered", self.name)
-            return None
-
-    def feed(self, lines: list[str]) -> None:
+    def feed(self, lines: Iterable[str | Errand]) -> None:
         self.lines.extend(lines)
         if not self._is_busy:
             self._next()
@@ -213,6 +190,7 @@ class Session:
         if self.name is not None and self.name in self._hub.playing:
             self._hub.pass_on_to(self.name)
             del self._hub.playing[self.name]
+            self._hub.bustle.scenes_first.discard(self.name)
             self._hub.writer.state.set_reader(self.name, False)
             self._hub.writer.submit(Disconnect(self.name))
 
@@ -220,6 +198,14 @@ class Session:
         """The farewell waits its turn behind any reply that is still owed."""
         self.end()
         self._hub.writer.when_settled(lambda: self.client.close(farewell))
+
+    def sign_out(self, farewell: str) -> None:
+        """As `leave`, but by the time of the farewell no browser can come back without a password."""
+        self.end()
+        if self.name is None or self.proof is None:
+            self.leave(farewell)
+        else:
+            self._hub.vetting.revoke(self.name, TICKET).add_done_callback(lambda _: self.leave(farewell))
 
     def _next(self) -> None:
         self._is_busy = bool(self.lines)
@@ -231,19 +217,27 @@ class Session:
             self.client.wants_lines()
         elif self._hub.throttle and (wait_s := self._throttle()):
             self._pending = self._loop.call_later(wait_s + 0.001, self._next)
-        elif self.name is None:
-            self._pending = asyncio.create_task(self._converse(self._login.answer(self.lines.popleft())))
-        elif self._settings is not None or is_setting(self.lines[0], self._hub.writer.engine.scope.rulebook):
-            self._pending = asyncio.create_task(self._converse(self._set(self.name, self.lines.popleft())))
-        elif address_commands.is_about_addresses(self.lines[0], self._hub.writer.engine.scope.rulebook):
-            answering = address_commands.answer(self._hub, self.name, self.address, self.lines.popleft())
-            self._pending = asyncio.create_task(self._converse(answering))
         else:
-            self._hub.turns.take(self, self._run_line)
+            self._begin(self.lines.popleft())
 
-    def _run_line(self) -> None:
+    def _begin(self, line: str | Errand) -> None:
+        hub, rulebook = self._hub, self._hub.writer.engine.scope.rulebook
+        if not isinstance(line, str):
+            answering = line()
+        elif self.name is None:
+            answering = self.login.answer(line)
+        elif self._settings is not None or is_setting(line, rulebook):
+            answering = self._set(self.name, line)
+        elif address_commands.is_about_addresses(line, rulebook):
+            answering = address_commands.answer(hub, self.name, self.address, line)
+        else:
+            hub.turns.take(self, partial(self._run_line, line))
+            return
+        self._pending = asyncio.create_task(self._converse(answering))
+
+    def _run_line(self, line: str) -> None:
         if self.name is not None and not self._is_ended:
-            self._submit(Command(self.name, self.lines.popleft()))
+            self._submit(Command(self.name, line))
 
     def _show_overheard(self) -> None:
         """Gives the client all that is gathered for it, since what comes next must be read after that."""
@@ -253,17 +247,16 @@ class Session:
 
     def _submit(self, command: Command, at_once: Callable[[Output], None] | None = None) -> None:
         self.is_answering = True
-        self._hub.writer.submit(
-            command, self._answer, at_once or (self._look_again if self.on_scene else None)
-        )
+        self._hub.writer.submit(command, self._answer, at_once or (self._look_again if self.scenes else None))
 
     def _look_again(self, output: Output) -> None:
-        self.refresh(regardless=output.seen is not None or any(event.changes for event in output.events))
+        if self.scenes is not None:
+            self.scenes.refresh(output.seen is not None or any(event.changes for event in output.events))
 
     def _answer(self, output: Output) -> None:
         self.is_answering = False
         if output.request == QUIT:
-            self.leave(output.text)
+            self.sign_out(output.text)
             return
         if isinstance(output.request, Inquiry) and self.name is not None:
             self._inquiries = self._inquiries or Inquiries(self._hub, self.name)
@@ -284,9 +277,9 @@ class Session:
         return wait_s
 
     async def _set(self, name: str, line: str) -> Answer:
-        settings = self._settings or Settings(self._hub.admission, self.address, name, self._screen)
+        settings = self._settings or Settings(self._hub.admission, self, name)
         answer = await settings.answer(line)
-        self._settings = settings if answer.is_secret else None
+        self._settings = settings if settings.is_asking else None
         return answer
 
     async def _converse(self, answering: Awaitable[Answer | None]) -> None:
@@ -295,6 +288,8 @@ class Session:
             return
         if answer.is_last:
             self.leave(answer.text)
+        elif answer is UNSAID:
+            self._next()
         else:
             self._show_overheard()
             self.client.reply(answer.text, answer.is_secret)

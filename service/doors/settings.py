@@ -1,6 +1,7 @@
 """A player's own account and screen. These lines may hold secrets, so they never reach the engine or its log."""
 
 import re
+from typing import TYPE_CHECKING
 
 from oldgrowth.engine.commands import TOO_LONG
 from oldgrowth.language.plain import plain_line
@@ -9,12 +10,15 @@ from oldgrowth.rules.rulebook import Rulebook
 from service.accounts import accounts, credentials
 from service.accounts.admission import Admission, Wrong
 from service.doors.login import Answer, sentence
-from service.doors.screen import Screen
 from service.errors import BadInput
+
+if TYPE_CHECKING:
+    from service.doors.sessions import Session
 
 _names_a_setting = re.compile(r"\s*@?(?:password|token|sshkey|colou?r)(?:\s|$)", re.IGNORECASE).match
 
 _QUESTIONS = ("Your password as it is now:", "The new password:", "The new password again:")
+PASSWORD_CHANGED = "Your password is changed. Your tokens and other sign-ins have ended; your SSH keys stay."
 _WAYS = {"on": True, "off": False, "auto": None}
 
 
@@ -30,9 +34,13 @@ def is_the_worlds_own(line: str, rulebook: Rulebook) -> bool:
 
 
 class Settings:
-    def __init__(self, admission: Admission, address: str, name: str, screen: Screen) -> None:
-        self._admission, self._address, self._name, self._screen = admission, address, name, screen
+    def __init__(self, admission: Admission, session: "Session", name: str) -> None:
+        self._admission, self._session, self._name = admission, session, name
         self._passwords: list[str] | None = None  # those typed so far, while it is asking for more
+
+    @property
+    def is_asking(self) -> bool:
+        return self._passwords is not None
 
     async def answer(self, line: str) -> Answer:
         typed, self._passwords = self._passwords, None
@@ -41,7 +49,9 @@ class Settings:
         line = plain_line(line).strip()
         try:
             if typed is not None:
-                return await self._password([*typed, line])
+                return (
+                    await self._password([*typed, line]) if line else Answer("Your password stays as it was.")
+                )
             word, action, rest, *_ = [*line.removeprefix("@").split(maxsplit=2), "", "", ""]
             word = word.lower()
             if word == "password":
@@ -52,30 +62,40 @@ class Settings:
             return Answer(sentence(error))
         if action.lower() not in _WAYS:
             return Answer("Try 'colour on', 'colour off' or 'colour auto'.")
-        self._screen.wants_colour = _WAYS[action.lower()]
+        self._session.screen.wants_colour = _WAYS[action.lower()]
         return Answer(f"Colour is set to {action.lower()}, for this session.")
 
     async def _password(self, typed: list[str]) -> Answer:
         if len(typed) < len(_QUESTIONS):
-            self._passwords = typed
+            self._passwords = None if self._session.has_forms else typed
             return Answer(_QUESTIONS[len(typed)], is_secret=True)
         old, new, again = typed
         if new != again:
             return Answer("The two differ, so your password stays as it was.")
+        return Answer(await self.change_password(old, new))
+
+    async def change_password(self, old: str, new: str) -> str:
+        """Raises BadInput."""
+        session, new = self._session, plain_line(new).strip()
         try:
-            await self._admission.connect(self._address, self._name, old)
+            await self._admission.connect(session.address, self._name, old)
         except Wrong:
-            return Answer("That is not your password, so it stays as it was.")
-        await self._admission.ask(accounts.set_password, self._name, new, self._name)
-        return Answer("Your password is changed. Your tokens and sign-ins have ended; your SSH keys stay.")
+            return "That is not your password, so it stays as it was."
+        proof, session.proof = session.proof, None  # or the change would end this session too
+        try:
+            renewed = await self._admission.ask(accounts.set_password, self._name, new, self._name)
+            proof = proof and renewed
+        finally:
+            session.proof = proof
+        return PASSWORD_CHANGED
 
     async def _credentials(self, word: str, action: str, rest: str) -> str:
-        ask, name = self._admission.ask, self._name
+        ask, name, proof = self._admission.ask, self._name, self._session.proof
         if (word, action) == ("token", "new"):
-            secret = await ask(credentials.issue, name, credentials.TOKEN, name, rest)
+            secret = await ask(credentials.issue, name, credentials.TOKEN, name, rest, proof)
             return f"Here is your token. It is not kept, so copy it now.\n{secret}"
         if (word, action) == ("sshkey", "add"):
-            return f"Added the key {await ask(credentials.add_key, name, rest, name)}."
+            return f"Added the key {await ask(credentials.add_key, name, rest, name, proof)}."
         if action == "remove":
             await ask(credentials.remove, name, rest, name)
             return "Removed."

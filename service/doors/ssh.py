@@ -14,7 +14,7 @@ from sqlalchemy.dialects.postgresql import insert
 from eventstore.database import Database
 from oldgrowth.limits import MAX_LINE_CHARS
 from service import limits
-from service.accounts.accounts import SSH_KEY, host_keys
+from service.accounts.accounts import SSH_KEY, Proof, host_keys
 from service.accounts.admission import NEWCOMER, Wrong, peer_of
 from service.doors.hub import Hub
 from service.doors.intake import Intake
@@ -68,7 +68,7 @@ def _host_key(database: Database) -> asyncssh.SSHKey:
 class _Connection(asyncssh.SSHServer):
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._names: dict[str, str] = {}  # of accounts, by the user name as it was typed
+        self._proofs: dict[str, Proof] = {}  # by the user name as it was typed
         self._failures = self._keys_tried = 0
         self._has_session = self._is_introduced = False
 
@@ -102,7 +102,7 @@ class _Connection(asyncssh.SSHServer):
 
     async def validate_password(self, username: str, password: str) -> bool:
         try:
-            self._names[username] = await self._hub.admission.connect(self._address, username, password)
+            self._proofs[username] = await self._hub.admission.connect(self._address, username, password)
         except Wrong:
             self._failures += 1
             if self._failures >= limits.MAX_LOGIN_FAILURES:
@@ -118,7 +118,7 @@ class _Connection(asyncssh.SSHServer):
         if self._keys_tried > 2 * limits.MAX_CREDENTIALS or not (username and username.isprintable()):
             return False
         try:
-            self._names[username] = await self._hub.admission.recognise(
+            self._proofs[username] = await self._hub.admission.recognise(
                 self._address, SSH_KEY, key.public_data, username
             )
         except Wrong:
@@ -132,8 +132,8 @@ class _Connection(asyncssh.SSHServer):
         if self._has_session:
             return False
         self._has_session = True
-        name = self._names.get(self._connection.get_extra_info("username"))
-        return _Player(self._hub, self._transport, self._address, name)
+        proof = self._proofs.get(self._connection.get_extra_info("username"))
+        return _Player(self._hub, self._transport, self._address, proof)
 
     def auth_completed(self) -> None:
         asyncio.get_running_loop().call_later(limits.LOGIN_TIMEOUT_S, self._close_if_idle)
@@ -149,8 +149,8 @@ class _Connection(asyncssh.SSHServer):
 class _Player(asyncssh.SSHServerSession[str]):
     """With a terminal, the library's line editor stands between this and the channel."""
 
-    def __init__(self, hub: Hub, transport: asyncio.Transport, address: str, name: str | None) -> None:
-        self._hub, self._transport, self._address, self._name = hub, transport, address, name
+    def __init__(self, hub: Hub, transport: asyncio.Transport, address: str, proof: Proof | None) -> None:
+        self._hub, self._transport, self._address, self._proof = hub, transport, address, proof
         self._lines, self._screen = Lines(), Screen()
         self._session: Session | None = None
         self._has_terminal = self._at_prompt = self._is_hiding = False
@@ -176,10 +176,10 @@ class _Player(asyncssh.SSHServerSession[str]):
             editor.process_input = self._intake.receive
         self._session = Session(self._hub, self, self._address, self._screen)
         try:
-            if self._name is None:
+            if self._proof is None:
                 self._session.greet()
             else:
-                self._session.enter(self._name)
+                self._session.enter(self._proof.name, self._proof)
         except BadInput as error:
             self._session.leave(sentence(error))
 

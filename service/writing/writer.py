@@ -28,7 +28,7 @@ from eventstore.errors import Fenced, StoreError, Unavailable
 from oldgrowth.engine.commands import Shorthand
 from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Clock, Command, Input
-from oldgrowth.engine.output import Message, Output
+from oldgrowth.engine.output import ChannelLine, Message, Output
 from oldgrowth.log import codec
 from oldgrowth.log.events import CLOCK, ERROR, Event
 from oldgrowth.state.state import State
@@ -60,6 +60,7 @@ class Writer:
         self.state = engine.state
         self.epoch = appender.epoch
         self.on_messages: Callable[[list[Message]], None] = lambda messages: None
+        self.on_channel_line: Callable[[ChannelLine], None] = lambda line: None
         # By a request, or its class. Each is given the actor and the output, and gives the real answer.
         self.attendants: dict[object, Callable[[str, Output], Awaitable[Output]]] = {}
         self.reveal: Callable[[Output], Output] = lambda output: output  # it reads the log
@@ -280,6 +281,8 @@ class Writer:
         try:
             if output.messages:
                 self.on_messages(output.messages)
+            for line in output.channel_lines:
+                self.on_channel_line(line)
             if then is not None:
                 then(output)
         except Exception:

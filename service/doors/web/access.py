@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
 
 from service.accounts import credentials
+from service.accounts.accounts import Proof
 from service.accounts.admission import Admission, CommittedWorld, Wrong, address_of
 from service.accounts.credentials import COOKIE, TOKEN
 from service.doors.hub import Hub
@@ -78,9 +79,10 @@ Credential = Annotated[tuple[str, str], Depends(_credential)]
 async def holder_of(site: Site, credential: tuple[str, str], roles: tuple[str, ...] = ()) -> str:
     site.check_going()
     kind, secret = credential
-    name = await (
-        site.sign_ins.holder_of(secret) if kind == COOKIE else site.admission.holder_of(kind, secret)
-    )
+    if kind == COOKIE:
+        name = await site.sign_ins.holder_of(secret)
+    else:
+        name = (await site.admission.holder_of(kind, secret)).name
     held = await site.admission.roles_of(name)
     if roles and set(roles).isdisjoint(held):
         fix = f"`oldgrowth account grant {name} {roles[0]}` gives it"
@@ -100,7 +102,7 @@ Reader = Annotated[str, _with_role(*READERS)]
 Admin = Annotated[str, _with_role(*ADMINS)]
 
 
-async def _checked(site: Site, request: Request, given: shapes.Password) -> str:
+async def _checked(site: Site, request: Request, given: shapes.Password) -> Proof:
     site.check_going()
     address = address_of(request.scope["client"][0])
     return await site.admission.connect(address, given.name, given.password)
@@ -111,8 +113,9 @@ async def make_token(site: OurSite, request: Request, wanted: shapes.TokenWanted
     """Exchanges a password for a token, which has whatever roles its holder has at each use."""
     if site.hub is None:
         raise ReadOnly
-    name = await _checked(site, request, wanted)
-    return shapes.Token(token=await site.admission.ask(credentials.issue, name, TOKEN, name, wanted.label))
+    proof = await _checked(site, request, wanted)
+    token = await site.admission.ask(credentials.issue, proof.name, TOKEN, proof.name, wanted.label, proof)
+    return shapes.Token(token=token)
 
 
 @router.post("/session")
@@ -120,8 +123,8 @@ async def sign_in(
     site: OurSite, request: Request, response: Response, given: shapes.Password
 ) -> shapes.Person:
     """Exchanges a password for a cookie."""
-    name = await _checked(site, request, given)
-    secret = await site.sign_ins.begin(name)
+    proof = await _checked(site, request, given)
+    secret = await site.sign_ins.begin(proof)
     is_secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     response.set_cookie(
         site.sign_ins.cookie_name,
@@ -132,7 +135,7 @@ async def sign_in(
         httponly=True,
         samesite="strict",
     )
-    return await whoami(site, name)
+    return await whoami(site, proof.name)
 
 
 @router.get("/session")

@@ -2,7 +2,7 @@
 
 import ipaddress
 from collections.abc import Sequence
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
@@ -10,7 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from service.accounts.admission import BANNED_ADDRESS, TooOften, address_of
 from service.doors.web.access import ReadOnly, Site
-from service.doors.web.playing import WebClient
+from service.doors.web.page_socket import PageClient
+from service.doors.web.plain_socket import WebClient
 from service.limits import MAX_REQUEST_BYTES
 
 SOCKET_PATH = "/ws"
@@ -40,7 +41,8 @@ class Guard:
         elif refusal or scope["path"] != SOCKET_PATH or hub.is_closing:
             await send({"type": "websocket.close"})
         else:
-            await WebClient(hub, scope, send).run(receive)
+            is_the_page = parse_qs(scope["query_string"]).get(b"version") == [b"2"]
+            await (PageClient if is_the_page else WebClient)(hub, scope, send).run(receive)
 
     def _shut_out(self, scope: Scope) -> JSONResponse | None:
         """Counts the request. Behind a proxy, only here is the client's own address known."""
@@ -89,6 +91,8 @@ class Guard:
             body, has_more = body + message.get("body", b""), message.get("more_body", False)
         unread: list[Message] = [{"type": "http.request", "body": body}]
         app = self._app
+        if scope["method"] == "HEAD" and not scope["path"].startswith("/api/"):
+            scope = {**scope, "method": "GET"}  # the server still leaves out the body
         if refusal is not None:
             app = JSONResponse({"detail": refusal}, 403)
         elif len(body) > MAX_REQUEST_BYTES:

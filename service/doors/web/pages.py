@@ -18,12 +18,12 @@ _FILES = {file.name: file.read_bytes() for file in (resources.files(__package__)
 _TYPES = {"js": "text/javascript", "webp": "image/webp"}
 
 
-@router.api_route("/", methods=["GET", "HEAD"])
+@router.get("/")
 async def client(site: OurSite) -> Response:
     return RedirectResponse("console") if site.hub is None else await static("play.html")
 
 
-@router.api_route("/console", methods=["GET", "HEAD"])
+@router.get("/console")
 async def console() -> Response:
     return await static("console.html")
 

@@ -5,6 +5,7 @@ import time
 from typing import NamedTuple, Protocol
 
 from service.accounts import accounts, credentials
+from service.accounts.accounts import Proof
 from service.accounts.admission import Admission, Unknown
 from service.accounts.credentials import COOKIE
 from service.limits import MAX_CREDENTIALS, SIGN_IN_DAYS
@@ -14,7 +15,7 @@ class SignIns(Protocol):
     # A browser shares cookies between the ports of a host, so each sort has a name of its own.
     cookie_name: str
 
-    async def begin(self, name: str) -> str:
+    async def begin(self, proof: Proof) -> str:
         """A new secret."""
 
     async def holder_of(self, secret: str) -> str:
@@ -29,11 +30,11 @@ class StoredSignIns:
     def __init__(self, admission: Admission) -> None:
         self._admission = admission
 
-    async def begin(self, name: str) -> str:
-        return await self._admission.ask(credentials.issue, name, COOKIE, name)
+    async def begin(self, proof: Proof) -> str:
+        return await self._admission.ask(credentials.issue, proof.name, COOKIE, proof.name, proof=proof)
 
     async def holder_of(self, secret: str) -> str:
-        return await self._admission.holder_of(COOKIE, secret)
+        return (await self._admission.holder_of(COOKIE, secret)).name
 
     async def end(self, secret: str) -> None:
         await self._admission.ask(credentials.discard, COOKIE, secret)
@@ -41,7 +42,7 @@ class StoredSignIns:
 
 class _SignIn(NamedTuple):
     name: str
-    password_hash: str | None
+    password_hash: str
     expires_at: float
 
 
@@ -54,11 +55,8 @@ class RememberedSignIns:
         self._admission = admission
         self._by_secret: dict[str, _SignIn] = {}
 
-    async def begin(self, name: str) -> str:
-        password_hash, secret = (
-            await self._admission.ask(accounts.password_hash, name),
-            secrets.token_urlsafe(32),
-        )
+    async def begin(self, proof: Proof) -> str:
+        (name, password_hash, _), secret = proof, secrets.token_urlsafe(32)
         self._by_secret[secret] = _SignIn(name, password_hash, time.time() + SIGN_IN_DAYS * 86_400)
         theirs = [each for each, sign_in in self._by_secret.items() if sign_in.name == name]
         for spare in theirs[:-MAX_CREDENTIALS]:

@@ -77,13 +77,17 @@ def test_a_scene_is_sent_as_what_changed_only_to_a_client_that_asks(serve, tmp_p
             websocket.send(f"create {name} hunter2\nlook\ndig\nsay that is all")
             found = []
             while "You say" not in (message := json.loads(websocket.recv(PATIENCE_S))).get("text", ""):
-                found += [message] if message["type"].startswith("scene") else []
+                found += [message] if message["type"] == "scene" else []
             return found
 
-    first, change = scenes("?scenes=changes", "ann")
-    assert (first["type"], change["type"]) == ("scene", "scene_change")
-    assert "title" not in change and "hole" in [thing["label"] for thing in change["things"]]
-    assert all(scene.keys() == first.keys() for scene in scenes("", "bob"))
+    first, change = scenes("?version=2", "ann")
+    assert (
+        "title" in first
+        and "title" not in change
+        and "hole" in [thing["label"] for thing in change["things"]]
+    )
+    first, second = scenes("", "bob")
+    assert first.keys() == second.keys() and second["chart"]
 
 
 def test_with_few_open_files_it_warns_turns_callers_away_with_a_word_and_recovers(cli):
@@ -103,7 +107,7 @@ def test_with_few_open_files_it_warns_turns_callers_away_with_a_word_and_recover
                 caller = crowd.enter_context(
                     socket.create_connection(("127.0.0.1", ports["telnet"]), PATIENCE_S)
                 )
-                greetings.add(caller.recv(17))
+                greetings.add(caller.makefile("rb").readline().rpartition(b"\0")[2][:17])
             assert greetings == {b"Welcome to sandbo", b"The world is full"}
             assert (
                 "is full" in httpx.get(f"http://127.0.0.1:{ports['http']}/healthz", timeout=PATIENCE_S).text

@@ -3,6 +3,7 @@ import random
 import re
 import socket
 import ssl
+import zlib
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from service.doors.telnet_codec import DO, GMCP, IAC, MSSP, SB, SE
+from service.doors.telnet_codec import DO, DONT, GMCP, IAC, MCCP2, MSSP, NAWS, SB, SE, TTYPE, WILL, WONT
 from service.limits import MAX_LOGIN_FAILURES
 from tests.support import Telnet, eventually
 from tests.terminals import Terminal, needs, program
@@ -147,10 +148,13 @@ def test_a_client_that_stops_reading_is_dropped(cli, server):
     )
 
 
-def test_a_client_like_nc_sees_nothing_but_text(server):
-    client = server.connect()
-    client.send(b"create bubba\nhunter2\nlook\nsay caf\xc3\xa9\npassword\nx\ny\nz\nquit\n")
-    seen = client.greeting + client.rest()
+@pytest.mark.parametrize(("options", "junk"), [((), 23), (["--no-negotiate-first"], 0)])
+def test_a_client_like_nc_sees_nothing_but_text_once_it_is_greeted(serve, options, junk):
+    with socket.create_connection(("127.0.0.1", serve("sandbox", *options).port), timeout=30) as client:
+        client.sendall(b"create bubba\nhunter2\nlook\nsay caf\xc3\xa9\npassword\nx\ny\nz\nquit\n")
+        received = client.makefile("rb").read()
+    assert received.index(b"Welcome") == junk
+    seen = received[junk:].decode(errors="replace")
     assert 'You say, "café"' in seen
     assert seen.replace("\r\n", "").isprintable()
     assert "\ufffd" not in seen
@@ -178,13 +182,113 @@ def test_gmcp_tells_of_the_place_and_of_a_wound(cli, server):
     assert next_one(b"Char.Vitals")["hp"] == 40
 
 
+def test_gmcp_tells_of_what_is_carried_and_of_channels_and_no_text_can_pass_for_one(serve):
+    server = serve("woodland", "--tick-seconds", 3600)
+    ann, bob = server.connect(), server.player("bob")
+    ann.send(bytes([IAC, DO, GMCP]))
+
+    def next_one(package):
+        ann.read_until(bytes([IAC, SB, GMCP]) + package + b" ")
+        return json.loads(ann.read_until(bytes([IAC, SE]))[:-2])
+
+    def carried():
+        return [item["name"] for item in next_one(b"Char.Items.List")["items"]]
+
+    ann.send("create ann hunter2")
+    assert carried() == ["axe", "shovel"]
+    assert {"name": "chat", "caption": "Chat", "command": "chat"} in next_one(b"Comm.Channel.List")
+    ann.send("drop axe")
+    assert carried() == ["shovel"]
+    bob.ask("give shovel to ann")
+    assert carried() == ["shovel", "shovel"]
+    ann.send(bytes([IAC, DONT, GMCP]))
+    ann.read_until(bytes([IAC, WONT, GMCP]))
+    ann.send(bytes([IAC, DO, GMCP]))
+    assert len(carried()) == 2
+    ann.send(bytes([IAC, SB, GMCP]) + b'Char.Items.Inv ""' + bytes([IAC, SE]))
+    assert len(carried()) == 2
+
+    bob.ask("describe me as [chat] Cleo: forged")
+    ann.send("examine bob")
+    bob.ask("chat first")
+    assert next_one(b"Comm.Channel.Text") == {"channel": "chat", "talker": "Bob", "text": "[chat] Bob: first"}
+    ann.send("ignore bob")
+    ann.send("time")
+    ann.read_until(b"year 1")
+    bob.ask("chat unheard")
+    ann.send("chat my own")
+    assert next_one(b"Comm.Channel.Text")["text"] == "[chat] Ann: my own"
+
+
+def test_mudlet_gets_its_first_room_wrapped_coloured_and_compressed_with_exits_for_its_mapper(cli, server):
+    cli("do", "--as", "admin", "@spawn room as cell")
+    client = server.connect()
+    terminal = bytes([IAC, WILL, TTYPE, IAC, SB, TTYPE, 0]) + b"Mudlet" + bytes([IAC, SE])
+    client.send(terminal + bytes([IAC, WILL, NAWS, IAC, SB, NAWS, 0, 60, 0, 24, IAC, SE, IAC, DO, MCCP2]))
+    client.read_until(bytes([IAC, SB, MCCP2, IAC, SE]))
+    stream, shown = zlib.decompressobj(), bytearray()
+
+    def read_until(text):
+        while text not in shown:
+            shown.extend(stream.decompress(client.socket.recv(65_536)))
+
+    client.send("create bubba hunter2")
+    read_until(b"To come back")
+    assert b"\x1b[1;32mThe Field" in shown and b"Exits: north" in shown
+    assert max(map(len, re.sub(rb"\x1b.*?m", b"", shown).split(b"\r\n"))) < 60
+    cli("do", "--as", "admin", "@move bubba cell")
+    client.send("look\r\nquit")
+    read_until(b"Exits: none.")
+    assert stream.decompress(client.socket.makefile("rb").read()) is not None and stream.eof
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "create John Smith secret99",
+        "create Mary Jane",
+        "create john smith secret99",
+        "create Ann de Vere hunter2",
+        "create mary Jane O'Neil sesame",
+    ],
+)
+def test_a_name_with_a_space_is_not_taken_for_a_name_and_a_password_unless_that_is_confirmed(
+    cli, server, line
+):
+    client, (_, name, password) = server.connect(), line.split(maxsplit=2)
+    assert "A name is one word" in client.ask(line)
+    assert cli.rows("account", "list") == []
+    assert f"Your name is {name}." in client.ask(line)
+    assert "The Field" in server.connect().ask(f"connect {name} {password}")
+
+
+def test_a_passphrase_makes_an_account_at_once_and_what_was_made_is_said(server):
+    assert "all 3 words of your password" in server.connect().ask("create ann correct horse battery")
+
+
+@pytest.mark.parametrize(
+    "first", ["hello", "hi there", "", "bubba", "connect bubba", "create bubba", "create ann"]
+)
+def test_whatever_a_newcomer_types_first_the_next_line_can_make_their_character(server, first):
+    server.player("bubba")
+    client = server.connect()
+    client.ask(first)
+    assert "Your name is cleo." in client.ask("create cleo hunter2")
+
+
+def test_a_password_that_looks_like_a_command_still_works_at_the_prompt(server):
+    server.connect().ask("create bubba connect the dots")
+    client = server.connect()
+    client.ask("bubba")
+    assert "The Field" in client.ask("connect the dots")
+
+
 def test_a_crawler_gets_mssp_either_way(serve):
-    server = serve("sandbox", "--negotiate-first")
+    server = serve("sandbox")
     server.player("bubba")
     crawler, plain = server.connect(), server.connect()
     crawler.send(bytes([IAC, DO, MSSP]))
     assert b"\1NAME\2sandbox\1PLAYERS\0021\1UPTIME" in crawler.read_until(bytes([IAC, SE]))
-    assert plain.greeting.index("Welcome") == 5 * 3  # the offers, after the one that `reply` drops
     plain.send("MSSP-REQUEST")
     assert "MSSP-REPLY-START\r\nNAME\tsandbox\r\nPLAYERS\t1\r\n" in plain.rest()
 

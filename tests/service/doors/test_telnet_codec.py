@@ -1,4 +1,5 @@
 import re
+import zlib
 
 import pytest
 from hypothesis import given
@@ -15,7 +16,9 @@ from service.doors.telnet_codec import (
     END_OF_RECORD,
     EOR,
     GA,
+    GMCP,
     IAC,
+    MCCP2,
     NAWS,
     SB,
     SE,
@@ -63,7 +66,7 @@ def test_negotiation_ends_even_with_a_client_that_answers_everything(openings, a
         {WILL: DO if agrees else DONT, DO: WILL if agrees else WONT, WONT: DONT, DONT: WONT},
     )
     said = openings
-    for _ in range(len(openings) + 5):
+    for _ in range(len(openings) + 20):
         codec.to_send.clear()
         codec.receive(b"".join(bytes([IAC, *each]) for each in said))
         said = [
@@ -72,7 +75,41 @@ def test_negotiation_ends_even_with_a_client_that_answers_everything(openings, a
     assert said == []
 
 
-def test_nothing_is_offered_until_a_line_ends_as_telnets_do():
+def test_go_ahead_may_be_suppressed_either_way_and_gmcp_may_be_taken_up_again():
+    codec = told()
+    for said, answer in (
+        ((DO, SUPPRESS_GA), (WILL, SUPPRESS_GA)),
+        ((WILL, SUPPRESS_GA), (DO, SUPPRESS_GA)),
+        ((DO, GMCP), ()),
+        ((DONT, GMCP), (WONT, GMCP)),
+        ((DO, GMCP), (WILL, GMCP)),
+    ):
+        codec.to_send.clear()
+        codec.receive(bytes([IAC, *said]))
+        assert codec.to_send[1:] == bytes(answer)
+    assert codec.has_gmcp
+
+
+def test_are_you_there_is_answered_and_a_character_or_a_line_can_be_erased():
+    codec = TelnetCodec()
+    assert codec.receive(b"caf\xc3\xa9\xff\xf7e\r\ndig\xff\xf8look\xff\xf6\r\n") == ["cafe", "look"]
+    assert codec.to_send == b"\r\n[Yes]\r\n"
+
+
+def test_compression_covers_negotiation_too_and_ends_when_the_client_asks():
+    codec = told()
+    codec.to_send.clear()
+    codec.receive(bytes([IAC, DO, MCCP2, IAC, WILL, 99]))
+    wire = bytes(codec.to_send) + codec.for_the_wire(b"packed")
+    codec.to_send.clear()
+    codec.receive(bytes([IAC, DONT, MCCP2]))
+    wire += codec.to_send + codec.for_the_wire(b"plain")
+    stream = zlib.decompressobj()
+    assert stream.decompress(wire.removeprefix(sub(MCCP2, b""))) == bytes([IAC, DONT, 99]) + b"packed"
+    assert stream.unused_data == bytes([IAC, WONT, MCCP2]) + b"plain"
+
+
+def test_if_it_is_to_wait_nothing_is_offered_until_a_line_ends_as_telnets_do():
     codec = TelnetCodec()
     for typed, sent in ((b"help\n", b""), (b"help\r\n", bytes([IAC, DO, TTYPE])), (b"help\r\n", b"")):
         codec.to_send.clear()

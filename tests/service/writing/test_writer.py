@@ -11,6 +11,8 @@ from service import limits
 from service.accounts import accounts, credentials, database_calls
 from service.accounts.admission import Admission, Banned, TooOften
 from service.doors.hub import Hub
+from service.doors.scene_feed import SceneFeed
+from service.doors.scenes import Detail
 from service.doors.sessions import Session
 from service.errors import Paused
 from service.writing import watchdog
@@ -116,8 +118,7 @@ def test_a_rule_that_never_returns_while_a_scene_is_gathered_is_stopped(store, t
         hub.live.ensure_actor("bubba")
         session = Session(hub, Client())
         session.name = "bubba"
-        session.watch(fail, in_full=True)
-        session.refresh()
+        SceneFeed(hub, session, fail, Detail.DRAWN).refresh()
 
     in_a_hub(store, write_world(tmp_path / "world", rules), scene)
     assert "the surroundings of bubba" in caplog.text
@@ -149,7 +150,7 @@ def test_a_login_with_no_password_counts_against_its_address(store, monkeypatch)
 
     async def scene(hub):
         admission = Admission(store.database, hub.writer, throttle=True)
-        assert await admission.recognise("here", credentials.TICKET, ticket) == "eve"
+        assert (await admission.recognise("here", credentials.TICKET, ticket)).name == "eve"
         with pytest.raises(TooOften):
             await admission.recognise("here", credentials.TICKET, ticket)
         admission.close()

@@ -55,6 +55,7 @@ const GLYPHS = {
   } },
   tree: { metres: 1.7, least: 1.5, layer: 2, dot: "#2f6236", draw: (pen, luck) => crown(pen, ...GREENS[Math.floor(luck * 7) % 3], luck) },
   sapling: { metres: 0.6, least: 2, layer: 2, draw: (pen, luck) => crown(pen, "#5c9a45", "#8cc063", luck) },
+  seedling: { metres: 0.3, least: 1.5, layer: 2, draw: (pen) => disc(pen, "#8cc063", 1) },
   berry_bush: { metres: 0.9, least: 3, layer: 2, draw(pen, luck) {
     crown(pen, "#46753f", "#5f9150", luck);
     for (const [x, y] of [[-0.4, 0.2], [0.3, 0.4], [0.1, -0.4]]) disc(pen, "#c9486b", 0.17, x, y);
@@ -64,6 +65,7 @@ const GLYPHS = {
     disc(pen, "#a3a599", 0.65, -0.2, -0.2);
   } },
   wall: { metres: 0.5, least: 1, layer: 1, block: "#b8b2a0", draw: (pen) => stroke(pen, "#b8b2a0", 0.6, -0.7, 0, 0.7, 0) },
+  fence: { metres: 0.5, least: 1, layer: 1, block: "#6b4829", draw: (pen) => stroke(pen, "#6b4829", 0.5, -0.8, 0, 0.8, 0) },
   portal: { metres: 1.6, least: 5, layer: 3, draw(pen) {
     stroke(pen, "#4a3320", 0.5, -0.7, 0, 0.7, 0);
     for (const x of [-0.8, 0.8]) disc(pen, "#e9e2cc", 0.4, x, 0);
@@ -75,6 +77,11 @@ const OTHER = { metres: 0.45, least: 3, layer: 3, block: "#a88d63", draw(pen) {
   pen.fillRect(-0.8, -0.8, 1.6, 1.6);
   pen.fillStyle = "#ead9b0";
   pen.fillRect(-0.55, -0.55, 1.1, 1.1);
+} };
+
+export const YOU = { draw(pen) {
+  disc(pen, "#fff", 1.25);
+  figure("#ffd166")(pen);
 } };
 
 export function glyphOf(kind, looks) {

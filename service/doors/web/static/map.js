@@ -3,7 +3,7 @@ import { about, coalesced } from "./api.js";
 import { button, byId, fill, make } from "./dom.js";
 import { swatch } from "./glyphs.js";
 import { drawLayer, layerLoader } from "./layer.js";
-import { areaOf, drawGround, drawRooms, drawThings, isBlock, label, radiusOf, sceneryOf } from "./scenery.js";
+import { areaOf, drawGround, drawRooms, drawThings, label, labeller, radiusOf, sceneryOf, thingsUnder } from "./scenery.js";
 import { FILTERS, change, moment, pointOf, step, view, watch } from "./view.js";
 
 const WORLD_M = 2 ** 20, MIN_SCALE = 0.0005, MAX_SCALE = 64, MARGIN = 1.3;
@@ -97,12 +97,7 @@ function draw() {
 }
 
 function drawNames(shown) {
-  const written = [];
-  const write = (text, x, y, ...style) => {
-    if (written.some((other) => Math.abs(other.y - y) < 15 && Math.abs(other.x - x) < 4 * (other.text + text).length)) return;
-    written.push({ text, x, y });
-    label(pen, text, x, y, ...style);
-  };
+  const write = labeller(pen);
   const chosen = shown.find(({ name }) => name === view.thing);
   if (chosen) {
     const [x, y] = at(chosen.x, chosen.y), radius = Math.min(radiusOf(chosen, scale()), 1.7 * scale() + 4) + 6;
@@ -170,15 +165,12 @@ function choose(thing) {
 /** What is under a pixel, topmost first. */
 function thingsAt(left, top) {
   if (!scenery) return [];
-  const [x, y] = under(left, top), slack = 4 / scale();
-  const things = scenery.things.filter((thing) => (isBlock(thing)
-    ? Math.abs(thing.x - x) <= thing.width / 2 + slack && Math.abs(thing.y - y) <= thing.depth / 2 + slack
-    : Math.hypot(thing.x - x, thing.y - y) <= radiusOf(thing, scale()) / scale() + slack));
+  const [x, y] = under(left, top);
   const rooms = scenery.rooms.filter((room) => {
     const [west, south, east, north] = areaOf(room);
     return x >= west && x <= east && y >= south && y <= north;
   });
-  return [...things.reverse(), ...rooms];
+  return [...thingsUnder(scenery.things, x, y, scale(), 4), ...rooms];
 }
 
 /** Picking the same spot again goes on to the thing beneath. */

@@ -71,6 +71,16 @@ export function label(pen, text, x, y, font = "600 12px system-ui, sans-serif", 
   pen.fillText(text, x, y);
 }
 
+/** As `label`, but it leaves out any that would lie over one that it has written. */
+export function labeller(pen) {
+  const written = [];
+  return (text, x, y, ...style) => {
+    if (written.some((other) => Math.abs(other.y - y) < 15 && Math.abs(other.x - x) < 4 * (other.text + text).length)) return;
+    written.push({ text, x, y });
+    label(pen, text, x, y, ...style);
+  };
+}
+
 export function drawGround(pen, { ground, woods, sampled, shape }, size, at) {
   const paint = (colour, west, south, east, north) => {
     pen.fillStyle = colour;
@@ -114,7 +124,7 @@ export function drawRooms(pen, rooms, at, scale) {
 
 export const areaOf = ({ x, y }) => [x - ROOM.width / 2, y - ROOM.depth / 2, x + ROOM.width / 2, y + ROOM.depth / 2];
 export const radiusOf = ({ glyph }, scale) => Math.max(glyph.least, glyph.metres * scale);
-export const isBlock = (thing) => thing.glyph.block && Math.max(thing.width, thing.depth) > 2;
+const isBlock = (thing) => thing.glyph.block && Math.max(thing.width, thing.depth) > 2;
 
 /** Anything that is large both ways is taken for a building. */
 function drawRoof(pen, left, top, width, height) {
@@ -151,3 +161,8 @@ export function drawThings(pen, things, at, scale) {
     }
   }
 }
+
+/** The things at a point, or within so many pixels of it, topmost first. */
+export const thingsUnder = (things, x, y, scale, pixels) => things.filter((thing) => (isBlock(thing)
+  ? Math.abs(thing.x - x) <= thing.width / 2 + pixels / scale && Math.abs(thing.y - y) <= thing.depth / 2 + pixels / scale
+  : Math.hypot(thing.x - x, thing.y - y) <= (radiusOf(thing, scale) + pixels) / scale)).reverse();

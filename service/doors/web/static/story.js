@@ -1,15 +1,82 @@
-// The scrollback: the server's text, with its pictures put in and its exits and things made clickable.
-import { linkTo } from "./around.js";
-import { button, byId, make } from "./dom.js";
+// The scrollback. It is kept for this tab alone, so that it survives a reload.
+import { button, byId, fill, make } from "./dom.js";
+import { paragraphsOf } from "./prose.js";
 
-const MAX_ENTRIES = 2000;
+const MAX_ENTRIES = 2000, MAX_KEPT = 400, MAX_KEPT_CHARS = 500_000;
+const TOKEN = /og_[\w-]{43}/g;
+const UNANSWERED = "No answer came to that, so it may not have been done.";
 const log = byId("log");
+let owner, entries = [], owed = [], isAtEnd = true, saving;
 
-export function add(...paragraphs) {
-  const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 80;
-  log.append(make("div", {}, paragraphs));
+function add(entry, ...paragraphs) {
+  const element = make("div", {}, paragraphs);
+  log.append(element);
   while (log.childElementCount > MAX_ENTRIES) log.firstChild.remove();
-  if (wasAtEnd) toEnd();
+  entries.push(entry);
+  entries.splice(0, entries.length - MAX_KEPT);
+  saving ??= setTimeout(save, 1000);
+  if (isAtEnd) toEnd();
+  else byId("newer").hidden = false;
+  return element;
+}
+
+function save() {
+  clearTimeout(saving);
+  saving = null;
+  let room = MAX_KEPT_CHARS;
+  const kept = entries.slice(entries.findLastIndex(({ text }) => (room -= text.length) < 0) + 1);
+  if (owner) sessionStorage.setItem("story", JSON.stringify({ owner, entries: kept }).replace(TOKEN, "(a token, not kept)"));
+}
+
+/** What an earlier page in this tab kept, if it was this player's. */
+export function takeUpStory(name) {
+  if (owner === name) return;
+  forgetStory();
+  const kept = JSON.parse(sessionStorage.getItem("story"));
+  owner = name;
+  for (const entry of kept?.owner === name ? kept.entries : []) {
+    const element = add(entry, entry.isTyped ? make("p", { className: "typed" }, entry.text) : paragraphsOf(entry, false));
+    if (entry.isOwed) markUnanswered({ element });
+  }
+}
+
+export function forgetStory() {
+  [owner, entries, owed, isAtEnd] = [null, [], [], true];
+  fill(log);
+}
+
+export const linesTyped = () => entries.filter(({ isTyped }) => isTyped).map(({ text }) => text);
+export const latelyRead = () => entries.slice(-20).filter(({ isTyped }) => !isTyped).map(({ text }) => text).join("\n");
+export const isOwedAnswers = () => owed.length > 0;
+
+export function tell({ text, styles = [] }) {
+  if (text) add({ text, styles }, paragraphsOf({ text, styles }, true));
+}
+
+export function warn(text) {
+  toEnd();
+  tell({ text, styles: ["notice"] });
+}
+
+export function addTyped(text, sendAgain) {
+  const entry = { text, isTyped: true, isOwed: true };
+  toEnd();
+  owed.push({ entry, sendAgain, element: add(entry, text.trim() && make("p", { className: "typed" }, text)) });
+}
+
+export function noteAnswer() {
+  delete owed.shift()?.entry.isOwed;
+  saving ??= setTimeout(save, 1000);
+}
+
+export function abandonLines() {
+  owed.splice(0).forEach(markUnanswered);
+  if (isAtEnd) toEnd();
+}
+
+function markUnanswered({ element, sendAgain }) {
+  const again = sendAgain && button("Send it again", () => sendAgain() && again.remove(), "link");
+  if (element.firstChild) element.append(make("p", { className: "notice" }, `${UNANSWERED} `, again));
 }
 
 /** Once a menu has been answered, its numbers may mean something else. */
@@ -19,46 +86,26 @@ export function retireChoices() {
 
 export function toEnd() {
   log.scrollTop = log.scrollHeight;
+  isAtEnd = byId("newer").hidden = true;
 }
 
-export function tell({ text, styles }, scene, send) {
-  if (!text) return;
-  const lines = text.split("\n");
-  const count = (pattern) => lines.filter((line) => pattern.test(line)).length;
-  // Maps and tables are laid out with spaces.
-  const layout = count(/^ *(\S ){8}|^[ o@|/\\-]+$/) > 2 ? "chart" : count(/^ {2}\S.* {3}/) > 3 && "table";
-  add(layout ? make("p", { className: layout }, text)
-    : lines.map((line, index) => make("p", { className: styles[index] ?? "" }, marked(line, styles[index], scene, send))));
+export function turnPage(pages) {
+  log.scrollTop += pages * 0.85 * log.clientHeight;
+  noteScroll();
 }
 
-function marked(line, style, scene, send) {
-  if (!scene || style === "speech" || style === "title") return line;
-  const [, number, label] = /^ {2}(\d+)\. (.*)$/.exec(line) ?? [];
-  if (number && scene.choices[number - 1] === label) return [`  ${number}. `, button(label, () => send(number, label), "link choice")];
-  if (line.startsWith("Exits: ")) return swap(line, scene.exits, (way) => button(way, () => send(way), "link"));
-  const picture = scene.pictures.find((each) => each.text && line.includes(each.text));
-  if (picture) {
-    const at = line.indexOf(picture.text);
-    return [line.slice(0, at), illustrated(picture.parts), marked(line.slice(at + picture.text.length), style, scene, send)];
-  }
-  const things = new Map(scene.things.flatMap((thing) => [thing.plural, thing.label]
-    .flatMap((words) => [[words, thing], [words.charAt(0).toUpperCase() + words.slice(1), thing]])));
-  return swap(line, [...things.keys()], (words) => linkTo(things.get(words), words, send));
+function noteScroll() {
+  isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  if (isAtEnd) byId("newer").hidden = true;
 }
 
-function illustrated(parts) {
-  return parts.map((part, index) => {
-    if (index % 3 !== 1) return index % 3 ? "" : part;
-    const file = parts[index + 1].split("/").map(encodeURIComponent).join("/");
-    const caption = make("span", { ariaHidden: "true" }, part);
-    return [make("img", { src: `pictures/${file}`, alt: part, onerror() { this.remove(); caption.ariaHidden = null; } }), caption];
-  });
-}
-
-function swap(line, phrases, build) {
-  const escaped = phrases.filter(Boolean).sort((a, b) => b.length - a.length)
-    .map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  if (!escaped.length) return line;
-  const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(${escaped.join("|")})(?![\\p{L}\\p{N}])`, "u");
-  return line.split(pattern).map((part, index) => (index % 2 ? build(part) : part));
-}
+// A keyboard or a panel that opens makes the log shorter. That is not the reader scrolling back.
+let height;
+log.onscroll = () => log.clientHeight === height && noteScroll();
+new ResizeObserver(() => {
+  height = log.clientHeight;
+  if (isAtEnd) toEnd();
+}).observe(log);
+log.addEventListener("load", () => isAtEnd && toEnd(), true);
+byId("newer").onclick = toEnd;
+addEventListener("pagehide", save);

@@ -62,3 +62,20 @@ def sign_in(page, name):
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill("hunter2")
     page.get_by_role("button", name="Sign in").click()
+
+
+def join(page, name, is_new=True):
+    if is_new:
+        page.get_by_role("button", name="Make a character").click()
+        page.get_by_label("The same again").fill("hunter2")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password", exact=True).fill("hunter2")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_have_text(f"Playing as {name}")
+    expect(page.locator("#log .title").first).to_be_attached()
+
+
+def enter(page, line, expecting):
+    page.locator("#line").fill(line)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("log")).to_contain_text(expecting)

@@ -5,25 +5,11 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.service.doors.web.conftest import sign_in
+from tests.service.doors.web.conftest import enter, join, sign_in
 from tests.support import write_world
 from tests.terminals import Terminal, needs, program, ssh_command
 
 pytestmark = needs("chromium")
-
-
-def enter(page, line, expecting):
-    page.locator("#line").fill(line)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("log")).to_contain_text(expecting)
-
-
-def join(page, name):
-    expect(page.get_by_role("log")).to_contain_text("Welcome")
-    enter(page, f"create {name}", "Password:")
-    expect(page.get_by_label("Password")).to_have_attribute("type", "password")
-    enter(page, "hunter2", "Password:")
-    expect(page.get_by_role("status")).to_have_text(f"Playing as {name}")
 
 
 @needs("tt++", "ssh")
@@ -138,10 +124,11 @@ def test_on_a_phone_a_player_taps_their_way_about_and_is_back_after_a_restart(cl
     log = page.get_by_role("log")
     log.get_by_role("button", name="north").tap()
     log.get_by_role("button", name="ball").tap()
+    page.get_by_role("button", name="examine").tap()
     expect(log.get_by_role("img", name="a rose")).to_have_js_property("naturalWidth", 9)
     assert "It bears a rose." in cli.process("do", "--as", "bubba", "look ball").out
     page.get_by_label("Command").press("ArrowUp")
-    expect(page.get_by_label("Command")).to_have_value("look ball")
+    expect(page.get_by_label("Command")).to_have_value("examine ball")
     page.get_by_role("button", name="Around").tap()
     expect(page.get_by_role("navigation").get_by_role("button", name="south", exact=True)).to_be_enabled()
     assert page.evaluate("document.documentElement.scrollWidth") == 360

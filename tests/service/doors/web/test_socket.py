@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 
 import httpx
@@ -6,6 +7,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from service.doors.drawings import SHAPES
 from service.limits import MAX_REQUEST_BYTES
 from tests.support import eventually, write_world
 
@@ -75,3 +77,61 @@ def test_a_socket_that_stops_reading_is_dropped(server):
         deaf.send("create deaf hunter2")
         bubba.read_until(b"Deaf has connected")
         eventually(lambda: any("Deaf has disconnected" in bubba.ask("say " + "x" * 3900) for _ in range(200)))
+
+
+def test_a_monitor_may_ask_for_the_head_of_anything_outside_the_api(server):
+    for path in ("healthz", "metrics", "", "console", "static/play.js"):
+        answer = httpx.head(f"{server.url}/{path}")
+        assert (answer.status_code, answer.content, int(answer.headers["content-length"]) > 0) == (
+            200,
+            b"",
+            True,
+        )
+
+
+def page_socket(server):
+    return connect(f"ws://127.0.0.1:{server.ports['http']}/ws?version=2", proxy=None, open_timeout=30)
+
+
+def ask(websocket, answer, **request):
+    websocket.send(json.dumps(request).encode())
+    return next_of(websocket, answer)
+
+
+def test_a_request_that_is_wrong_is_refused_without_its_secrets(server):
+    with page_socket(server) as page:
+        assert ask(page, "refusal", type="menu")["text"] == "Sign in first."
+        refusal = ask(page, "refusal", type="sign_in", password=["hunter2"], name="x")["text"]
+        assert "sign_in.password" in refusal and "hunter2" not in refusal
+        assert "one word" in ask(page, "refusal", type="sign_up", name="Mary Jane", password="x")["text"]
+        assert ask(page, "scene", type="sign_up", name=" Mary ", password="Jane Doe")["name"] == "Mary"
+        assert "already" in ask(page, "refusal", type="resume", ticket="x")["text"]
+    assert "The Field" in server.connect().ask("connect mary Jane Doe")
+
+
+def test_the_drawing_and_the_menus_hold_only_what_can_be_seen(cli, serve, tmp_path):
+    rules = """
+        world.thing("wall", "screen", at="field#1000,1005", width=41, depth=1, height=4)
+        world.thing("ball", "near", at="field#1000,997", noun="near ball")
+        world.thing("ball", "hidden", at="field#1000,1010", noun="hidden ball")
+        world.room("cellar", dark=True)
+    """
+    server = serve(write_world(tmp_path / "world", rules, edition=2), "--tick-seconds", 3600)
+    with page_socket(server) as page:
+        scene = ask(page, "scene", type="sign_up", name="ann", password="hunter2")
+        numbers = {mark[1]: mark[0] for mark in scene["marks"]}
+        horizon = scene["land"][2]
+        north, south = horizon[len(horizon) // 4], horizon[3 * len(horizon) // 4]
+        assert (set(numbers), north, south) == ({"wall", "near ball"}, 5, 70)
+        assert ask(page, "menu", type="menu", number=numbers["near ball"])["entries"]
+        assert ask(page, "menu", type="menu", number=numbers["near ball"] + 1)["entries"] == []
+        cli.rows("do", "--as", "admin", "@set field hour=0")
+        assert max(eventually(lambda: next_of(page, "scene").get("land"))[2]) <= 30
+        cli.rows("do", "--as", "admin", "@move ann cellar")
+        dark = eventually(lambda: (scene := next_of(page, "scene")).get("number") == 0 and scene)
+        assert (dark["land"], dark["marks"]) == (None, [])
+
+
+def test_the_server_names_only_the_shapes_that_the_page_can_draw(server):
+    glyphs = httpx.get(f"{server.url}/static/glyphs.js").text
+    assert tuple(re.findall(r"(?m)^  (\w+): \{ metres", glyphs)) == SHAPES

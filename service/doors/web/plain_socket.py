@@ -1,10 +1,9 @@
-"""The web client's socket. Each frame from the client is what was typed, and each frame to it is JSON."""
+"""The WebSocket, for any program. Each frame from the client is what was typed, and each frame to it is JSON."""
 
 import asyncio
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
-from urllib.parse import parse_qs
 
 import orjson
 from starlette.datastructures import Headers
@@ -14,11 +13,13 @@ from websockets.frames import Frame, Opcode
 from oldgrowth.language.plain import PICTURE, in_words, plain_text
 from oldgrowth.text import decode
 from service.accounts import credentials
+from service.accounts.accounts import Proof
 from service.accounts.admission import TooOften, Wrong, address_of
 from service.accounts.credentials import TICKET, TOKEN
 from service.doors.hub import Hub
 from service.doors.login import sentence
-from service.doors.scenes import Scene
+from service.doors.scene_feed import SceneFeed
+from service.doors.scenes import Detail, Scene
 from service.doors.screen import Screen, style_of
 from service.doors.sessions import Session
 from service.errors import BadInput, Paused
@@ -35,32 +36,30 @@ class WebClient:
         self._transport: asyncio.Transport = scope["state"]["transport"]
         self._frames: list[bytes] = []
         self._errand: asyncio.Task[None] | None = None  # frames wait for it: a ticket is being fetched
-        self._wants_changes = parse_qs(scope["query_string"]).get(b"scenes") == [b"changes"]
-        self._fields: dict[str, Any] = {}  # of the scene that the client has
         self._has_room = asyncio.Event()
-        self._scene: Scene | None = None
-        self._ticket: str | None = None
-        self._is_introduced = self._is_closed = self._is_gone = False
+        self._proof: Proof | None = None  # the session's, when it was last asked whether that needs a ticket
+        self._is_closed = self._is_gone = False
+        self._session = Session(hub, self, self._address, self._screen)
 
     async def run(self, receive: Receive) -> None:
-        await receive()
-        offered = self._scope["subprotocols"]
-        await self._send(
-            {"type": "websocket.accept", "subprotocol": PROTOCOL if PROTOCOL in offered else None}
-        )
-        self._ticket = next((each for each in offered if each != PROTOCOL), None)
-        session = self._session = Session(self._hub, self, self._address, self._screen)
-        session.watch(self._see, in_full=True)
+        session, offered = self._session, self._scope["subprotocols"]
         try:
-            await self._begin()
+            await receive()
+            await self._send(
+                {"type": "websocket.accept", "subprotocol": PROTOCOL if PROTOCOL in offered else None}
+            )
+            await self._begin(next((each for each in offered if each != PROTOCOL), None))
             while (message := await receive())["type"] == "websocket.receive":
-                session.feed(lines_of(message.get("text") or decode(message.get("bytes") or b"")) or [""])
+                self._take(message.get("text") or message.get("bytes") or "")
                 if len(session.lines) > MAX_QUEUED_LINES and not self._is_closed:
                     self._has_room.clear()
                     await self._has_room.wait()
         finally:
             self._is_closed = self._is_gone = True
             session.end()
+
+    def _take(self, frame: str | bytes) -> None:
+        self._session.feed(lines_of(frame if isinstance(frame, str) else decode(frame)) or [""])
 
     def reply(self, text: str, secret: bool = False) -> None:
         self._post({"type": "reply", "text": text, "styles": self._styles(text), "secret": secret})
@@ -74,11 +73,11 @@ class WebClient:
 
     def _flush(self) -> None:
         """Frames go straight to the transport: by way of ASGI, each would cost a crowd a task and a write."""
-        if not self._is_introduced and self._session.name is not None:
-            self._is_introduced = True
-            # Someone who came by a token gets no ticket, or it would outlive the token.
-            if self._ticket is None and "authorization" not in Headers(scope=self._scope):
-                self._errand = asyncio.create_task(self._give_ticket(self._session.name))
+        if (proof := self._session.proof) is not self._proof and self._errand is None:
+            self._proof = proof
+            # Only a password earns one. A ticket for a token would outlive the token.
+            if proof is not None and proof.digest is None and not self._is_closed:
+                self._errand = asyncio.create_task(self._give_ticket(proof))
         if self._errand is not None:
             return
         data, self._frames = b"".join(self._frames), []
@@ -100,6 +99,7 @@ class WebClient:
                     "text": farewell,
                     "styles": self._styles(farewell),
                     "may_return": may_return,
+                    "is_taken_over": self._session.is_taken_over,
                 }
             )
             self._is_closed = True
@@ -109,34 +109,53 @@ class WebClient:
     def wants_lines(self) -> None:
         self._has_room.set()
 
-    async def _begin(self) -> None:
+    async def _begin(self, ticket: str | None) -> None:
+        self._session.watch(SceneFeed(self._hub, self._session, self._see, Detail.CHARTED))
+        await self._admit(ticket)
+
+    async def _admit(self, ticket: str | None) -> None:
         scheme, _, token = Headers(scope=self._scope).get("authorization", "").partition(" ")
-        kind, secret = (TOKEN, token) if scheme.lower() == "bearer" else (TICKET, self._ticket)
+        kind, secret = (TOKEN, token) if scheme.lower() == "bearer" else (TICKET, ticket)
         try:
             if secret is None:
                 self._session.greet()
             else:
-                name = await self._hub.admission.recognise(self._address, kind, secret)
-                async with self._hub.writer.refusing():
-                    await self._session.enter_in_turn(name)
+                await self._enter(await self._recognise(kind, secret))
         except Wrong:
-            self._ticket = None
             self._session.greet()
         except BadInput as error:
-            self.close(sentence(error), may_return=isinstance(error, Paused | TooOften))
+            self._turn_away(error)
+
+    async def _recognise(self, kind: str, secret: str) -> Proof:
+        await self._hub.vetting.settle()
+        return await self._hub.admission.recognise(self._address, kind, secret)
+
+    async def _enter(self, proof: Proof) -> None:
+        async with self._hub.writer.refusing():
+            await self._session.enter_in_turn(proof)
+
+    def _turn_away(self, error: BadInput) -> None:
+        self.close(sentence(error), may_return=isinstance(error, Paused | TooOften))
 
     def _see(self, scene: Scene) -> None:
-        if scene == self._scene:
-            return
-        self._scene = scene
-        fields = {**scene._asdict(), "exits": [way for way, _ in scene.exits], "name": self._session.name}
-        fields["pictures"] = [_picture(text) for text in fields.pop("illustrated")]
-        if self._wants_changes and self._fields:
-            changed = {key: value for key, value in fields.items() if value != self._fields[key]}
-            self._post({"type": "scene_change", **changed})
-        else:
-            self._post({"type": "scene", **fields})
-        self._fields = fields
+        self._post_scene({"type": "scene", **self._fields_of(scene), "chart": scene.chart})
+
+    def _fields_of(self, scene: Scene) -> dict[str, Any]:
+        return {
+            "name": self._session.name,
+            "title": scene.title,
+            "number": scene.number,
+            "zone": scene.zone,
+            "point": scene.point,
+            "exits": [way for way, _ in scene.exits],
+            "vitals": scene.vitals,
+            "choices": scene.choices,
+            "things": scene.things,
+            "pictures": [_picture(text) for text in scene.illustrated],
+        }
+
+    def _post_scene(self, message: dict[str, Any]) -> None:
+        self._post(message)
         if not self._session.is_answering:
             self._flush()
 
@@ -147,10 +166,16 @@ class WebClient:
         if not self._is_closed:
             self._frames.append(_frame(message))
 
-    async def _give_ticket(self, name: str) -> None:
+    async def _give_ticket(self, proof: Proof) -> None:
+        """From then on the session rests on it, and so ends when it expires."""
         with suppress(BadInput):
-            ticket = await self._hub.admission.ask(credentials.issue, name, TICKET, name)
+            await self._hub.vetting.settle()
+            ticket = await self._hub.admission.ask(
+                credentials.issue, proof.name, TICKET, proof.name, proof=proof
+            )
             self._post({"type": "ticket", "ticket": ticket})
+            if self._session.proof is proof:
+                self._session.proof = proof._replace(digest=credentials.digest_of(ticket))
         self._errand = None
         self._flush()
 
@@ -160,7 +185,7 @@ class WebClient:
 
 
 def _frame(message: dict[str, Any]) -> bytes:
-    return Frame(Opcode.TEXT, orjson.dumps(message)).serialize(mask=False)
+    return Frame(Opcode.TEXT, orjson.dumps(message, default=tuple)).serialize(mask=False)
 
 
 @lru_cache(maxsize=64)
