@@ -1,4 +1,4 @@
-# A world, its standby and their Postgres. docs/operations.md says how to use it.
+# A world, its standby and their Postgres. docs/installing.md says how to use it.
 name: oldgrowth
 
 x-server: &server

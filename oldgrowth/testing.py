@@ -26,9 +26,10 @@ from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.rules.tables import PastEvent, Rows, Showing, written
 from oldgrowth.state.state import State
 from oldgrowth.text import decode
+from oldgrowth.worldfiles.gathering import rulebook_of
 from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import read_source
-from oldgrowth.worldfiles.world import World, rulebook_of
+from oldgrowth.worldfiles.world import World
 
 __all__ = ["Result", "Simulation"]
 

@@ -7,8 +7,14 @@ copied into a world and changed.
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from oldgrowth.builtin.builder_commands import builder_command, check_kinds, entity_named, position_named
-from oldgrowth.builtin.guidance import uses_of
+from oldgrowth.builtin.builder_commands import (
+    builder_command,
+    check_kinds,
+    check_whole_numbers,
+    entity_named,
+    position_named,
+)
+from oldgrowth.builtin.menus import uses_of
 from oldgrowth.calendar import date_of, days
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.adoption import world_name
@@ -36,7 +42,7 @@ from oldgrowth.language.plain import plain_line
 from oldgrowth.language.templates import render
 from oldgrowth.limits import APPROACH_M, MAX_CARRIED, MAX_IMPORTANCE, REACH_M, WORLD_SIZE_M
 from oldgrowth.log.chronicle import STORY, Story, front_page, remembered
-from oldgrowth.rules.system import TimerRule
+from oldgrowth.rules.records import TimerRule
 from oldgrowth.space.aiming import in_view, path_in_view, path_length_m, point_beyond
 from oldgrowth.space.bodies import (
     Climbable,
@@ -105,6 +111,7 @@ __all__ = [
     "chart",
     "check_free",
     "check_kinds",
+    "check_whole_numbers",
     "conjugate",
     "count_in",
     "count_of_kind",

@@ -86,8 +86,18 @@ def test_every_command_and_option_is_documented():
 
 def test_every_link_between_pages_leads_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", BLOCK.sub("", page.read_text())):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+            slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in slugs, f"{page.name}: {file}#{anchor}"
+
+
+def test_the_readme_explains_the_event_that_it_finds():
+    page = (ROOT / "README.md").read_text()
+    found = re.search(r"\$ oldgrowth bisect .*\n +(\d+) ", page)[1]
+    assert f"$ oldgrowth explain {found}\n" in page
 
 
 def test_the_debugging_page_follows_the_event_that_it_finds():

@@ -1,4 +1,4 @@
-"""The set-up and the backups in docs/operations.md, as they are written there."""
+"""The set-up and the backups in docs/operations.md and docs/archive.md, as they are written there."""
 
 import os
 import re
@@ -16,11 +16,12 @@ from eventstore.errors import StoreError
 from tests.faults.postgres import Postgres
 from tests.support import Cli
 
-PAGE = (Path(__file__).parent.parent / "docs" / "operations.md").read_text()
+DOCS = Path(__file__).parent.parent / "docs"
+PAGES = (DOCS / "operations.md").read_text() + (DOCS / "archive.md").read_text()
 
 
 def block(starting):
-    return re.search(rf"```\w+\n({starting}.*?)```", PAGE, re.DOTALL)[1]
+    return re.search(rf"```\w+\n({starting}.*?)```", PAGES, re.DOTALL)[1]
 
 
 def set_up_as_a_managed_admin(superuser, capsys):
@@ -84,7 +85,12 @@ def test_both_halves_of_an_archived_world_are_backed_up_and_restored(new_cli, tm
         block("pg_dump --format custom --file hot"),
         'rm -r "$ARCHIVE"\n',
     ]
-    subprocess.run(["sh", "-ec", "".join([*script, block("pg_restore")])], cwd=tmp_path, env=env, check=True)
+    subprocess.run(
+        ["sh", "-ec", "".join([*script, block("pg_restore [^\n]* hot.dump")])],
+        cwd=tmp_path,
+        env=env,
+        check=True,
+    )
     restored.play("bubba: emote stretches")
     assert restored.rows("audit", "--verb", "say") == said
 

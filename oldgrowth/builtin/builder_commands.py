@@ -10,7 +10,8 @@ from oldgrowth.errors import Refusal, StateError
 from oldgrowth.language.arguments import Arguments
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.grammar import Text
-from oldgrowth.rules.system import System, Verb
+from oldgrowth.rules.records import Verb
+from oldgrowth.rules.system import System
 from oldgrowth.state.positions import ADMIN
 
 Command = Callable[[Act, Arguments], None]
@@ -62,6 +63,15 @@ def position_named(act: Act, text: str) -> str:
         return act.actor.name + mark + rest
     place = _place_of(act)
     return f"{place.name}#{rest}" if place and mark else str(act.actor.place)
+
+
+def check_whole_numbers(entity: Entity, *keys: str, least: int = 0, most: int | None = None) -> None:
+    """For a trait's `check`: each of these keys must be a whole number within those bounds."""
+    for key in keys:
+        value = entity.get(key)
+        if type(value) is not int or value < least or (most is not None and value > most):
+            bounds = f"{least:,} or more" if most is None else f"from {least:,} to {most:,}"
+            raise Refusal("{key} must be a whole number, {bounds}.", key=key, bounds=bounds)
 
 
 def check_kinds(entity: Entity, *keys: str) -> None:

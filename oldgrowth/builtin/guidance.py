@@ -7,12 +7,11 @@ from itertools import takewhile
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.intentions import may_use
 from oldgrowth.engine.readings import by_synonyms
-from oldgrowth.entities.slots import Thing
-from oldgrowth.graph.ideas import Idea
 from oldgrowth.language.english import near_guess, suggestion
 from oldgrowth.language.grammar import Text
+from oldgrowth.rules.records import HelpPage, Verb
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import HelpPage, System, Verb
+from oldgrowth.rules.system import System
 
 system = System("help")
 _START, _EVERYTHING = "start", ("commands", "all", "verbs")
@@ -120,21 +119,3 @@ def _explained(verb: Verb) -> str:
     doc, usages = _doc(verb), dict.fromkeys(f"  {pattern.usage}" for pattern in verb.patterns)
     has_own_usage = doc.rpartition("\n")[2].startswith(f"  {verb.name}")
     return doc if has_own_usage else "\n".join([doc, *usages])
-
-
-def uses_of(act: Act, thing: Idea) -> list[str]:
-    """The commands, such as `open {thing}`, that are for things of its sort and need nothing else named."""
-    found = []
-    for verb in act._scope.rulebook.verbs.values():
-        for pattern in verb.patterns if not verb.role else ():
-            slots = [verb.slots[token[1:-1]] for token in pattern.tokens if token.startswith("{")]
-            if (
-                len(slots) == 1
-                and isinstance(slot := slots[0], Thing)
-                and slot.wanted.tests
-                and slot.suits(thing)
-            ):
-                words = ("{thing}" if token[0] == "{" else token.split("|")[0] for token in pattern.tokens)
-                found.append(" ".join(words))
-                break
-    return found

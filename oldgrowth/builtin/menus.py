@@ -1,28 +1,27 @@
-"""What a client can offer a player to pick from. All of it is read off the world's verbs, and none is run."""
+"""What a player can be offered to pick from. All of it is read off the world's verbs, and none is run."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from oldgrowth.builtin.guidance import pages_of, verbs_of
-from oldgrowth.engine.intentions import may_use
+from oldgrowth.engine.act import Act
+from oldgrowth.engine.intentions import is_open_to, may_use
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.perception import sight_of
 from oldgrowth.entities.slots import Thing
 from oldgrowth.errors import Refusal
-from oldgrowth.graph.ideas import Path
+from oldgrowth.graph.ideas import Idea, Path
 from oldgrowth.graph.retrievers import CARRIED, can_reach, numbered
 from oldgrowth.graph.search import search
 from oldgrowth.language.grammar import Pattern
+from oldgrowth.rules.records import Verb
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Verb
 
 GAP = "\u2026"
 _GO_TO = "go_to"
-_FOR_ANYTHING = (
-    "examine",
-    _GO_TO,
-)  # of the stock verbs that take any thing at all, those that are worth first place
+# Of the stock verbs that take any thing at all, those that are worth first place.
+_FOR_ANYTHING = ("examine", _GO_TO)
 
 
 class Entry(NamedTuple):
@@ -39,12 +38,8 @@ def first_words(player: Entity) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16)
 def _first_words(rulebook: Rulebook, roles: tuple[str, ...]) -> tuple[str, ...]:
-    def is_allowed(verb: Verb) -> bool:
-        return verb.role is None or verb.role in roles or "admin" in roles
-
-    return tuple(
-        sorted(w for w, found in rulebook.grammar.items() if any(is_allowed(verb) for _, verb in found))
-    )
+    found = rulebook.grammar.items()
+    return tuple(sorted(word for word, uses in found if any(is_open_to(roles, verb) for _, verb in uses)))
 
 
 def menu_of_all(player: Entity) -> list[Entry]:
@@ -89,6 +84,19 @@ def menu_of_thing(player: Entity, number: int) -> list[Entry]:
             label = _worded(pattern, slot_name, "")
             entries.setdefault(label, Entry(label, line, "" if is_likely else "more", walk if is_far else ""))
     return sorted(entries.values(), key=lambda entry: GAP in entry.line)
+
+
+def uses_of(act: Act, thing: Idea) -> list[str]:
+    """The commands, such as `open {thing}`, that are for things of its sort and need nothing else named."""
+    found = []
+    for verb in act._scope.rulebook.verbs.values():
+        for pattern in verb.patterns if not verb.role else ():
+            names = _slots(pattern)
+            slot = verb.slots[names[0]] if len(names) == 1 else None
+            if isinstance(slot, Thing) and slot.wanted.tests and slot.suits(thing):
+                found.append(_worded(pattern, names[0], "{thing}"))
+                break
+    return found
 
 
 def _verbs_for(player: Entity) -> list[Verb]:

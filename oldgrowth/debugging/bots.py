@@ -14,8 +14,9 @@ from oldgrowth.entities.slots import Thing
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.search import search
 from oldgrowth.language.grammar import Number, OneOf, Pattern, Slot, Text
+from oldgrowth.rules.records import Verb
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Verb, is_stock_line
+from oldgrowth.rules.system import is_stock_line
 
 _WORD = re.compile(r"[^\W\d_][\w'-]{2,}")
 _REMEMBERED_WORDS = 200

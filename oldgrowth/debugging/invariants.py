@@ -9,8 +9,8 @@ from oldgrowth.debugging.places import place_in
 from oldgrowth.engine.engine import Engine, Overrun
 from oldgrowth.entities.view import Reading, WorldView
 from oldgrowth.log.events import Event
+from oldgrowth.rules.records import Invariant
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Invariant
 from oldgrowth.state.state import ADMIN_NUMBER, State
 
 

@@ -16,8 +16,8 @@ from oldgrowth.entities.stacks import Portion
 from oldgrowth.graph.senses import Annotation
 from oldgrowth.language.english import listed
 from oldgrowth.limits import MAX_STEPS_EXPLAINED
+from oldgrowth.rules.records import Rule
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Rule
 from oldgrowth.rules.traits import Trait
 from oldgrowth.state.changes import TOUCH, Change
 

@@ -25,7 +25,7 @@ from oldgrowth.limits import MAX_CHANGES_PER_INTENTION
 from oldgrowth.log.events import DONE
 from oldgrowth.log.kept import KEPT, reference_to
 from oldgrowth.rules.behaviour import Behaviour
-from oldgrowth.rules.system import TimerRule, Verb
+from oldgrowth.rules.records import TimerRule, Verb
 from oldgrowth.rules.traits import Move, Trait
 from oldgrowth.state.changes import TRAITS
 from oldgrowth.state.journal import ANYTHING

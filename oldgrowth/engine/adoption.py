@@ -20,8 +20,8 @@ from oldgrowth.entities.upkeep import rebase_traits, sync_repeats
 from oldgrowth.errors import Refusal, StateError, WorldError
 from oldgrowth.language.templates import render
 from oldgrowth.log import chronicle, events
+from oldgrowth.rules.records import Declaration
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Declaration
 from oldgrowth.state.changes import ENTITY, TRAITS, Change
 from oldgrowth.state.journal import KEEPS_WHAT_IS_SET
 from oldgrowth.state.positions import ADMIN

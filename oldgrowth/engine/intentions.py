@@ -9,7 +9,7 @@ from oldgrowth.errors import Refusal
 from oldgrowth.graph.ideas import Idea
 from oldgrowth.graph.senses import Notification
 from oldgrowth.log.events import FOLLOW_UP, TIMER
-from oldgrowth.rules.system import Rule, TimerRule, Verb
+from oldgrowth.rules.records import Rule, TimerRule, Verb
 from oldgrowth.state.journal import ANYTHING, NOTHING
 from oldgrowth.state.state import ADMIN_NUMBER, Timer
 
@@ -46,10 +46,11 @@ class Intention:
 
 
 def may_use(actor: Entity, verb: Verb) -> bool:
-    if verb.role is None or actor.number == ADMIN_NUMBER:
-        return True
-    roles = actor.get("roles", ())
-    return verb.role in roles or "admin" in roles
+    return verb.role is None or actor.number == ADMIN_NUMBER or is_open_to(actor.get("roles", ()), verb)
+
+
+def is_open_to(roles: tuple[str, ...], verb: Verb) -> bool:
+    return verb.role is None or verb.role in roles or "admin" in roles
 
 
 class VerbIntention(Intention):

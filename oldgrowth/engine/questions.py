@@ -15,7 +15,7 @@ from oldgrowth.language.plain import plain_line
 from oldgrowth.language.templates import render
 from oldgrowth.limits import MAX_CHOICES
 from oldgrowth.log.events import COMMAND
-from oldgrowth.rules.system import Verb
+from oldgrowth.rules.records import Verb
 from oldgrowth.state.journal import ANYTHING
 from oldgrowth.state.values import freeze
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from oldgrowth.language.english import listed, near_guess
 from oldgrowth.language.grammar import Pattern, Spans
 from oldgrowth.limits import MAX_READINGS
+from oldgrowth.rules.records import Verb
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Verb, is_stock_line
+from oldgrowth.rules.system import is_stock_line
 
 _MAX_SYNONYMS_IN_A_ROW = 3
 _MAX_USAGES = 3

@@ -7,7 +7,8 @@ from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.upkeep import check_types
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.language.templates import render
-from oldgrowth.rules.system import KindRule, is_stock_line
+from oldgrowth.rules.records import KindRule
+from oldgrowth.rules.system import is_stock_line
 from oldgrowth.rules.traits import is_stock_trait
 
 _FROM_EDITION = 2  # a world of edition 1 may have lived with such a value

@@ -54,12 +54,20 @@ class Telling:
             note_dealings(self.actor, [to])
             self._write(to, to.name, template, {**self.roles, **values})
 
-    def broadcast(self, template: str, to: Callable[[Entity], object], /, **values: object) -> None:
+    def broadcast(
+        self,
+        template: str,
+        to: Callable[[Entity], object],
+        /,
+        *,
+        channel: str | None = None,
+        **values: object,
+    ) -> None:
         """Tells the actor, and each who is playing that `to` approves, wherever they are.
 
-        A value named `channel` also files it under that name, in the clients that keep channels apart.
+        Clients that keep channels apart file it under `channel`, which the template can use too.
         """
-        scope, roles = self._scope, {**self.roles, **values}
+        scope, roles = self._scope, {**self.roles, **values, **({"channel": channel} if channel else {})}
         self._notifications.append((template, None))
         self._write(self.actor, self._actor_name, template, roles)
         try:
@@ -68,7 +76,7 @@ class Telling:
             text = render(template, roles, None)
             if names:
                 self._messages.append((names, text))
-            if isinstance(channel := values.get("channel"), str):
+            if channel:
                 talker = capitalise(self.actor.label)
                 self._channel_lines += (ChannelLine([self._actor_name, *names], channel, talker, text),)
         except Exception:  # who is reading must not decide the intention

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from oldgrowth.graph.senses import HOLDER
-from oldgrowth.rules.system import Reaction, Rule, TimerRule
+from oldgrowth.rules.records import Reaction, Rule, TimerRule
 from oldgrowth.rules.traits import Living, Trait
 
 

@@ -13,7 +13,7 @@ from oldgrowth.language.naming import checked_prose
 from oldgrowth.log import events
 from oldgrowth.rules.behaviour import Behaviour
 from oldgrowth.rules.editions import FIRST
-from oldgrowth.rules.system import (
+from oldgrowth.rules.records import (
     Activity,
     Contribution,
     Declaration,
@@ -33,14 +33,11 @@ from oldgrowth.rules.system import (
     Rewording,
     SmallDeed,
     Synonym,
-    System,
     TimerRule,
     Verb,
     Watcher,
-    declared_rules,
-    is_stock_line,
-    swapped_traits,
 )
+from oldgrowth.rules.system import System, declared_rules, is_stock_line, swapped_traits
 from oldgrowth.rules.tables import Projection
 from oldgrowth.rules.traits import Trait
 from oldgrowth.state.changes import TRAITS

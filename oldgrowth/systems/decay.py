@@ -1,6 +1,7 @@
 """Bodies go back to the earth, and leave what they held."""
 
-from oldgrowth import Act, Entity, Refusal, System, Trait, days
+from oldgrowth import Act, Entity, System, Trait, days
+from oldgrowth.toolkit import check_whole_numbers
 
 __all__ = ["Decays", "system"]
 
@@ -14,8 +15,7 @@ class Decays(Trait):
     decay_ticks: int = days(3)
 
     def check(self, entity: Entity) -> None:
-        if type(entity.decay_ticks) is not int or entity.decay_ticks < 0:
-            raise Refusal("decay_ticks is a whole number, 0 or more.")
+        check_whole_numbers(entity, "decay_ticks")
 
     def gained(self, act: Act, entity: Entity) -> None:
         if entity.decay_ticks:

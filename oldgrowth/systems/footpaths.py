@@ -7,8 +7,8 @@ often trodden holds its place and a stray one is soon pushed out.
 
 from collections.abc import Iterator, Sequence
 
-from oldgrowth import Act, Entity, Living, Position, Refusal, System, Trait, days
-from oldgrowth.toolkit import Dice, distance_m, open_ground, surface_at
+from oldgrowth import Act, Entity, Living, Position, System, Trait, days
+from oldgrowth.toolkit import Dice, check_whole_numbers, distance_m, open_ground, surface_at
 
 __all__ = ["Footpath", "Wearing", "system"]
 
@@ -26,8 +26,7 @@ class Wearing(Trait):
     path_days: int = 30
 
     def check(self, entity: Entity) -> None:
-        if not all(type(entity.get(key)) is int and entity.get(key) >= 0 for key in Wearing.defaults):
-            raise Refusal("treads_to_wear and path_days are whole numbers, 0 or more.")
+        check_whole_numbers(entity, *Wearing.defaults)
 
 
 @system.trait

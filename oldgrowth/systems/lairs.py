@@ -1,7 +1,7 @@
 """Creatures that are replenished. Each birth is an event, and a new creature: nothing is reset."""
 
-from oldgrowth import Act, Entity, Place, Refusal, System, Trait, hours
-from oldgrowth.toolkit import check_kinds, footing
+from oldgrowth import Act, Entity, Place, System, Trait, hours
+from oldgrowth.toolkit import check_kinds, check_whole_numbers, footing
 
 __all__ = ["Lair", "system"]
 
@@ -24,8 +24,7 @@ class Lair(Trait):
     def check(self, entity: Entity) -> None:
         if entity.breeds:
             check_kinds(entity, "breeds")
-        if type(entity.brood_size) is not int or not 0 <= entity.brood_size <= MAX_BROOD:
-            raise Refusal("brood_size must be a whole number from 0 to {most}.", most=MAX_BROOD)
+        check_whole_numbers(entity, "brood_size", most=MAX_BROOD)
 
     def gained(self, act: Act, entity: Entity) -> None:
         self.check(entity)

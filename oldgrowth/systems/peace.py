@@ -18,7 +18,16 @@ from oldgrowth import (
 )
 from oldgrowth.systems import homecoming
 from oldgrowth.systems.homecoming import is_away
-from oldgrowth.toolkit import Word, around, capitalise, find_player, is_set, listed, search
+from oldgrowth.toolkit import (
+    Word,
+    around,
+    capitalise,
+    check_whole_numbers,
+    find_player,
+    is_set,
+    listed,
+    search,
+)
 
 __all__ = ["Haven", "Peaceable", "is_safe", "system", "trusts"]
 
@@ -55,8 +64,7 @@ class Peaceable(Trait):
         for key in ("fought_by_players", "lifted_by_players"):
             if entity.get(key) not in _RULINGS:
                 raise Refusal("{key} is {rulings}.", key=key, rulings=listed(_RULINGS, "or"))
-        if type(entity.blow_ticks) is not int or entity.blow_ticks < 0:
-            raise Refusal("blow_ticks is a whole number, 0 or more.")
+        check_whole_numbers(entity, "blow_ticks")
 
     def gained(self, act: Act, entity: Entity) -> None:
         self.check(entity)

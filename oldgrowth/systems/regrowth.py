@@ -6,7 +6,6 @@ from oldgrowth import (
     Entity,
     Physical,
     Position,
-    Refusal,
     Retriever,
     Solid,
     System,
@@ -21,6 +20,7 @@ from oldgrowth.toolkit import (
     BEARINGS,
     WORLD_SIZE_M,
     Standpoint,
+    check_whole_numbers,
     is_set,
     kinds_with,
     parse_position,
@@ -45,8 +45,7 @@ class Reseeding(Trait):
     reseed_days: int = 25
 
     def check(self, entity: Entity) -> None:
-        if type(entity.reseed_days) is not int or entity.reseed_days < 0:
-            raise Refusal("reseed_days is a whole number, 0 or more.")
+        check_whole_numbers(entity, "reseed_days")
 
     def gained(self, act: Act, entity: Entity) -> None:
         if zone_of(entity):

@@ -26,6 +26,7 @@ from oldgrowth.toolkit import (
     REACH_M,
     Climbable,
     bearing,
+    check_whole_numbers,
     distance_m,
     footing,
     is_set,
@@ -63,9 +64,8 @@ class Wild(Living):
 
     def check(self, entity: Entity) -> None:
         super().check(entity)
-        for key, most in (("rest_ticks", _LONGEST_REST_TICKS), ("roam_m", _FURTHEST_ROAM_M)):
-            if type(entity.get(key)) is not int or not 1 <= entity.get(key) <= most:
-                raise Refusal("{key} is a whole number, from 1 to {most}.", key=key, most=f"{most:,}")
+        check_whole_numbers(entity, "rest_ticks", least=1, most=_LONGEST_REST_TICKS)
+        check_whole_numbers(entity, "roam_m", least=1, most=_FURTHEST_ROAM_M)
 
     def gained(self, act: Act, entity: Entity) -> None:
         _rest(act, entity, _MOVES)

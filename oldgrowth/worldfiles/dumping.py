@@ -9,8 +9,8 @@ from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.scope import Scope
 from oldgrowth.limits import MAX_DUMPED
 from oldgrowth.log.kept import events_in
+from oldgrowth.rules.records import Reservation
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Reservation
 from oldgrowth.rules.traits import Place, Player
 from oldgrowth.space.ground import Ground, Tiles
 from oldgrowth.space.places import Room

@@ -10,8 +10,8 @@ from oldgrowth.entities.scope import Scope
 from oldgrowth.entities.upkeep import type_name
 from oldgrowth.language.english import suggestion
 from oldgrowth.language.naming import PROSE_KEYS
+from oldgrowth.rules.records import KindRule, Reservation
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import KindRule, Reservation
 from oldgrowth.rules.traits import Trait, is_stock_trait
 from oldgrowth.state.changes import TRAITS
 

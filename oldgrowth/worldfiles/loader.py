@@ -9,10 +9,11 @@ from oldgrowth.engine.engine import Engine
 from oldgrowth.errors import StateError, WorldError
 from oldgrowth.rules.rulebook import Rulebook
 from oldgrowth.state.state import State
+from oldgrowth.worldfiles.gathering import gather
 from oldgrowth.worldfiles.importing import Importer
 from oldgrowth.worldfiles.keys import check_assigned_keys, warn_of_lost_names
 from oldgrowth.worldfiles.source import MAIN_FILE, Source
-from oldgrowth.worldfiles.world import World, gather
+from oldgrowth.worldfiles.world import World
 
 
 def load(source: Source) -> Rulebook:

@@ -14,8 +14,8 @@ from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.moving import Occupied, Where, admitted
 from oldgrowth.errors import Refusal, StateError
 from oldgrowth.language.templates import render
+from oldgrowth.rules.records import Declaration
 from oldgrowth.rules.rulebook import Arrival
-from oldgrowth.rules.system import Declaration
 from oldgrowth.space.ground import Tiles
 from oldgrowth.space.resettling import Resettler, move_house, nearest_free, redirect_ways
 from oldgrowth.state.painting import CEILING, GROUND

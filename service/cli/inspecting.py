@@ -6,6 +6,7 @@ from eventstore.appender import holder_of
 from eventstore.archive import require
 from oldgrowth.calendar import date_of
 from oldgrowth.engine.adoption import world_name
+from oldgrowth.engine.edition_change import edition_of
 from oldgrowth.state.state import ADMIN_NUMBER
 from service.cli.context import Context, radius_of
 from service.cli.display import difference_line, entity_line, entity_page
@@ -53,6 +54,7 @@ def status(context: Context, args: Namespace) -> None:
         "tick": tick,
         "digest": world.digest(),
         "entities": len(world.table),
+        "edition": edition_of(world),
     }
     shown = {**record, "tick": f"{tick} ({date_of(tick)})", "entities": f"{len(world.table):,}"}
     if holder is not None:

@@ -13,6 +13,7 @@ from eventstore.database import FAILURES, first_line
 from oldgrowth.builtin.moderation import REPORT, REPORTED
 from oldgrowth.calendar import date_of
 from oldgrowth.engine.adoption import world_name
+from oldgrowth.engine.edition_change import edition_of
 from oldgrowth.errors import WorldError
 from oldgrowth.log.events import COMMAND, DONE, INPUT, UNDO, Event
 from oldgrowth.state import changes
@@ -61,7 +62,11 @@ class Queries:
 
     def status(self, at: str | None) -> Json:
         state, moment = self._at(at)
-        names = {"world": world_name(state), "timeline": self._store.timeline.name}
+        names = {
+            "world": world_name(state),
+            "timeline": self._store.timeline.name,
+            "edition": edition_of(state),
+        }
         return {**moment, **names, "digest": state.digest(), "entities": len(state.table)}
 
     def state(

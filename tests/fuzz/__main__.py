@@ -38,7 +38,7 @@ def mutator(seeds):
     return mutate
 
 
-def fuzz(name, seconds):
+def fuzz(name, bound):
     """libFuzzer ends the process itself, so what the target set up is left for the system to clear."""
     corpus = CORPUS / name
     corpus.mkdir(parents=True, exist_ok=True)
@@ -46,7 +46,7 @@ def fuzz(name, seconds):
     with TARGETS[name]() as (run, seeds):
         for index, seed in enumerate(seeds):
             (corpus / f"seed-{index}").write_bytes(seed)
-        limits = [f"-max_total_time={seconds}", "-timeout=25", "-verbosity=0", "-print_final_stats=1"]
+        limits = [bound, "-timeout=25", "-verbosity=0", "-print_final_stats=1"]
         atheris.Setup(
             [name, str(corpus), f"-artifact_prefix={FOUND}/{name}-", *limits],
             run,
@@ -59,16 +59,18 @@ def main():
     parser = argparse.ArgumentParser(prog="make fuzz ARGS=")
     parser.add_argument("--only", action="append", choices=TARGETS, help="this parser; may be repeated")
     parser.add_argument("--seconds", type=int, default=60, help="for each (60)")
+    parser.add_argument("--runs", type=int, help="so many inputs for each, however long they take")
     parser.add_argument("--here", choices=TARGETS, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.here:
-        fuzz(args.here, args.seconds)
+        fuzz(args.here, f"-runs={args.runs}" if args.runs else f"-max_total_time={args.seconds}")
     failed = []
     for name in args.only or TARGETS:
         print(f"fuzzing {name}", flush=True)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            command = [sys.executable, "-m", __package__, "--here", name, "--seconds", str(args.seconds)]
-            failed += [name] * bool(subprocess.run(command, env=os.environ | {"TMPDIR": scratch}).returncode)
+            command = [sys.executable, "-m", __package__, "--here", name, *sys.argv[1:]]
+            if subprocess.run(command, env=os.environ | {"TMPDIR": scratch}).returncode:
+                failed.append(name)
     sys.exit(f"broken: {', '.join(failed)}; see {FOUND}" if failed else None)
 
 

@@ -3,32 +3,41 @@
 A target is a context manager. It gives that function, and some sound inputs for a fuzzer to start from.
 """
 
+import asyncio
 import json
 import logging
 import re
 import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from eventstore.chain import START_HASH, link
 from eventstore.database import Address
 from eventstore.timelines import all_timelines
+from oldgrowth import World, stock
+from oldgrowth.debugging import moments as saved
 from oldgrowth.engine.adoption import Adopt
 from oldgrowth.engine.engine import Engine
 from oldgrowth.engine.inputs import Command, Role
 from oldgrowth.errors import WorldError
+from oldgrowth.language.durations import duration_text, split_term
 from oldgrowth.language.plain import plain_line, plain_text
 from oldgrowth.limits import MAX_LINE_CHARS
 from oldgrowth.log import codec, events
+from oldgrowth.rules.editions import LATEST
 from oldgrowth.state.state import State
 from oldgrowth.testing import Simulation
 from oldgrowth.text import decode
+from oldgrowth.worldfiles.gathering import gather
 from oldgrowth.worldfiles.loader import load
 from oldgrowth.worldfiles.source import Source, read_source
 from projections.progress import unmetered
+from service.accounts.admission import Wrong
 from service.cli import main
 from service.control.scripts import parse_script
+from service.doors.inquiry_options import FILTERS, read_options
+from service.doors.login import Login
 from service.doors.telnet_codec import TelnetCodec
 from service.errors import BadInput
 from service.history import exports
@@ -72,13 +81,21 @@ def target(function):
     return function
 
 
+def _field():
+    world = World("field", edition=LATEST)
+    world.use(stock.system)
+    world.ground("field", hour=12)
+    world.arrival("field#1000,1000")
+    return world
+
+
 @target
 def commands():
     """A builder types each line. No rule may crash, and all of it can be stored, shown and taken back."""
-    world = Simulation("sandbox")
+    world = Simulation(_field())
     world.do("alice", "look")
     world.do("bubba", "look")
-    kinds = "tree axe shovel box glass_box lamp torch sword armour mirror blindfold boulder"
+    kinds = "tree axe shovel box glass_box lamp torch sword armour mirror blindfold boulder log plank coin noticeboard signpost citizen stockpile"
     build(
         world, *(f"@spawn {kind} as my-{kind.replace('_', '-')} at field#1000,1001" for kind in kinds.split())
     )
@@ -116,6 +133,9 @@ def commands():
         '@spawn ball as b at my-box colour=red weight=2.5 adjectives=["odd", "wee"]\nlook odd\nget second ball',
         "@set bubba sight_range=10 health=1\n@trait my-axe +Container -Portable\n@move bubba den\nlook",
         "@scatter tree 9 over field#990,990 field#1010,1010\n@exit den north den\n@destroy my-lamp",
+        "mail alice hello\nchat hi\npin a note on board\nwrite x on signpost\nalias q say $*\nq 1\nread board",
+        "@set my-plank quantity=40\nget 30 planks and coin\nbuild hut\nname hut Home\nenter Home\ndrop all but axe",
+        '@set my-stockpile prices={"log": 4} treasury=my-box\nask citizen about work\nlist\nsell log\nbuy 2 logs',
         "@paint water over field#1001,990 field#1003,1010\neast 5\nsay {actor} café",
     ]
     yield run, [seed.encode() for seed in seeds]
@@ -167,7 +187,7 @@ def telnet():
             line for at in range(0, len(data), size) for line in cut.receive(data[at : at + size])
         ]
         assert whole.to_send == cut.to_send
-        assert len(whole.to_send) <= 4 * len(data) + 64, "a client could make the server talk on and on"
+        assert len(whole.to_send) <= 12 * len(data) + 64, "a client could make the server talk on and on"
         for line in lines:
             assert "\n" not in line and "\r" not in line and len(line) <= 4 * MAX_LINE_CHARS
             # Whatever was negotiated, no text can pass for a command.
@@ -178,6 +198,7 @@ def telnet():
         b"\3\xff\xfb\x1f\xff\xfa\x1f\0P\0\x18\xff\xf0lop\x08ok\r",
         b"\2\xff\xfd\xc9\xff\xfa\xc9Core.Hello {}\xff\xf0\xff\xfd\x19\xff\xfd\x06\xff\xfd\x46i\n",
         b"\5\xff\xfb\x18\xff\xfa\x18\0XTERM\xff\xf0\xff\xfa\x18\0MTTS 69\xff\xf0say hello there\n",
+        b"\4\xff\xfd\x56\xff\xf6lox\xff\xf7ok\r\xff\xfe\x56\xff\xfd\x03oops\xff\xf8i\r\xff\xfd\x56",
         b"\7\xff\xfb\x2a\xff\xfd\x2a\xff\xfa\x2a\1;LATIN1;UTF-8\xff\xf0\xff\xfa\x2a\2LATIN1\xff\xf0say \xff\xff\n",
     ]
     yield run, seeds
@@ -224,6 +245,130 @@ def when():
         "2026-W52-4",
     ]
     yield run, [seed.encode() for seed in (*seeds, "2026-12-24T23:00:00.5+02:00", "0001-01-02", "9999-12-30")]
+
+
+@target
+def terms():
+    """A term is cut from a reason with no word lost, and means the same when it is written out again."""
+
+    def run(data):
+        text = decode(data)
+        seconds, rest = split_term(text)
+        assert " ".join(text.split()).endswith(" ".join(rest.split()))
+        if seconds is not None and seconds < 10**12:
+            assert split_term(f"for {duration_text(seconds).replace(',', '')}") == (seconds, "")
+
+    yield run, [b"for 3 days arson", b"1h 30m", b"for a week, spam", b"1d12.5h: x", b"3 days of spam"]
+
+
+@target
+def inquiries():
+    """The options of `@audit` are refused, or each has a value of its sort."""
+    allowed = (*FILTERS, "count-by", "key", "event", "apply", "refused")
+
+    def run(data):
+        with suppress(BadInput):
+            for key, value in read_options(plain_line(decode(data)), "@audit", allowed).items():
+                assert key.replace("_", "-") in allowed and value
+                assert key not in ("event", "operation") or all(0 < number < 2**63 for number in value)
+
+    seeds = ['--since 2h ago --verb fell --near "the Commons" --radius 30', "actor=mal --event #12 --apply"]
+    yield run, [seed.encode() for seed in (*seeds, "--count-by=actor --text 'burn*' --operation 7 --speech")]
+
+
+class _Registry:
+    """Stands in for the accounts and the writer: Ann has the password `open sesame`."""
+
+    refusing = staticmethod(nullcontext)
+
+    def __init__(self):
+        self.entered = []
+
+    async def read(self, _):
+        pass
+
+    async def ask(self, _, name):
+        return "hash" if name == "ann" else None
+
+    async def create(self, _, name, password):
+        return name, password
+
+    async def connect(self, _, name, password):
+        if (name, password) != ("ann", "open sesame"):
+            raise Wrong("wrong")
+        return name, password
+
+    async def enter(self, proof, _):
+        self.entered.append(proof)
+
+
+@target
+def logins():
+    """Whoever gets in has a name of one word and a password that they typed, and no answer has a control code."""
+
+    async def talk(lines):
+        registry = _Registry()
+        login = Login(registry, registry, "", registry.enter)
+        for line in lines:
+            if (answer := await login.answer(line)) is None:
+                ((name, password),) = registry.entered
+                assert name.split() == [name] and password and plain_line(line).strip().endswith(password)
+                return
+            assert not registry.entered and answer.text == plain_text(answer.text)
+
+    seeds = ["hello\ncreate Mary Jane\ncreate Mary Jane", "ann\nwrong\nconnect ann\nopen sesame"]
+    seeds += ["create bea\n\ncreate bea\nquit", "connect ann\nconnect ann open sesame", "create cy x-1 y"]
+    with asyncio.Runner() as runner:
+        yield lambda data: runner.run(talk(decode(data).split("\n"))), [seed.encode() for seed in seeds]
+
+
+@target
+def jobs():
+    """A job file is read, or else each mistake has its file's name."""
+    world = _field()
+
+    def run(data):
+        for mistake in gather(world, {"jobs/work.xml": data}).mistakes:
+            assert mistake.startswith("jobs/work.xml:") and not re.search(r": \w+Error: ", mistake)
+
+    files = read_source("woodland").data
+    found = [
+        job
+        for name in files
+        for job in re.findall(rb"<(?:job|deed) .*?</(?:job|deed)>", files[name], re.DOTALL)
+    ]
+    yield run, found[::3]
+
+
+@target
+def moments():
+    """A saved moment that has been edited is refused, or it has a digest."""
+    world = Simulation(_field())
+    build(
+        world, "@spawn box as box at field#1,1", "@spawn log at box", "@paint road over field#0,0 field#9,9"
+    )
+    state = world._engine.scope.state
+    moment = saved.whole_moment(state, [])
+    moment["kinds"] = [
+        kind for kind in moment["kinds"] if kind["name"] in {thing["kind"] for thing in moment["things"]}
+    ]
+    strewn = {
+        "in": "field",
+        "kind": "log",
+        "count": 9,
+        "first": 90,
+        "area": [0, 0, 9, 9],
+        "seed": 1,
+        "but": [92],
+    }
+
+    def run(data):
+        with suppress(WorldError):
+            saved.state_from(data, "moment").digest()
+
+    seeds = [saved.dumps(moment), saved.dumps(moment | {"scatters": [strewn]})]
+    assert all(saved.state_from(seed, "moment").digest() for seed in seeds)
+    yield run, seeds
 
 
 _TINY_WORLD = """

@@ -8,7 +8,7 @@ import pytest
 
 from oldgrowth import WorldError
 from oldgrowth.rules.editions import LATEST
-from oldgrowth.rules.system import Reservation
+from oldgrowth.rules.records import Reservation
 from oldgrowth.testing import Simulation
 from tests.release.editions import fixed_by, rulebook_of
 from tests.support import write_world

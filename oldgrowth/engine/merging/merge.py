@@ -16,14 +16,14 @@ from oldgrowth.engine.merging.plan import (
     changed_in_play,
 )
 from oldgrowth.engine.merging.renaming import UNMERGED
+from oldgrowth.engine.merging.repainting import Repainting
 from oldgrowth.engine.merging.things import Editing, alike, make
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.moving import around, rectangle
 from oldgrowth.errors import Misplaced, Refusal, StateError
 from oldgrowth.language.english import suggestion
-from oldgrowth.rules.system import Declaration
+from oldgrowth.rules.records import Declaration
 from oldgrowth.rules.traits import Player
-from oldgrowth.state.changes import POSITION
 from oldgrowth.state.state import ADMIN_NUMBER, Kind
 from oldgrowth.state.values import refreeze, same
 
@@ -58,6 +58,7 @@ class Merge:
         self._unmerged: dict[str, Spec] = {}
         self._first_new = act._scope.state.next_number
         self.order = self._new_order()
+        self._painting = Repainting(act, wishes, plan, self._was, self._now, self.order)
 
     def mistakes(self) -> Iterator[str]:
         names = {part for key in (*self._now, *self._declared) for part in parts_of(key)[1:]}
@@ -80,7 +81,7 @@ class Merge:
         elif sort == "entity":
             self._entity(declaration, was, now, is_forced)
         elif sort == "map":
-            self._map(declaration, name, was or now, now, is_forced)
+            self._painting.map(declaration, name, was or now, now, is_forced)
         elif not is_new and same(was, now) and (not is_forced or sort in ("once", "scatter")):
             pass
         elif sort == "things":
@@ -90,7 +91,7 @@ class Merge:
         elif sort == "place":
             self._entry(name, "places", part, self._place(was), place_value(self._act, now), is_forced)
         elif sort == "paint":
-            self._paint(declaration, name, was, now, is_forced)
+            self._painting.paint(declaration, name, was, now, is_forced)
         elif sort in ("once", "scatter"):
             self._plan.add(
                 name, sort, KEPT, "it has been done already, and is done once; give the new one another key"
@@ -208,84 +209,6 @@ class Merge:
         self._plan.add(name, what, REMOVED if now is None else APPLIED)
         return True
 
-    def _paints(self, keys: Mapping[str, object], specs: Mapping[str, Spec]) -> list[Spec]:
-        return [specs[key] for key in keys if key in specs and specs[key]["sort"] in ("paint", "map")]
-
-    def _repaint(self, edited: list[Spec], is_forced: bool, after: list[Spec]) -> tuple[bool, bool]:
-        """A map has been drawn again by now, so it lies under both the old paints and the new."""
-        act, outcomes = self._act, []
-        maps = {key: spec for key, spec in self._now.items() if spec["sort"] == "map"}
-        before = self._paints({**maps, **self._was}, {**self._was, **maps})
-        for spec in edited:
-            if zone := act.find(ground.zone_of(spec)):
-                was, now = (ground.painting_of(act, specs, zone.name) for specs in (before, after))
-                for layer, area in ground.areas_of(act, spec):
-                    live = ground.live_painting(zone, [(layer, area)])
-                    outcomes.append(ground.merge_paint(act, zone, layer, area, was, now, live, is_forced))
-        return any(is_applied for is_applied, _ in outcomes), any(is_kept for _, is_kept in outcomes)
-
-    def _paints_now(self) -> list[Spec]:
-        return self._paints(self.order, self._now if self._wishes.prune else {**self._was, **self._now})
-
-    def _paint(
-        self, declaration: Declaration, name: str, was: Spec | None, now: Spec, is_forced: bool
-    ) -> None:
-        with self._act.supposing():
-            declaration.apply(self._act)  # for its mistakes
-        self._note_paint(
-            name, "paint", *self._repaint([*filter(None, [was]), now], is_forced, self._paints_now())
-        )
-
-    def _note_paint(self, name: str, key: str, is_applied: bool, is_kept: bool) -> None:
-        if is_applied:
-            self._plan.add(name, key, APPLIED)
-        if is_kept:
-            self._plan.add(
-                name, key, KEPT, f"some of it was painted over in the game; --force {name} lets the files win"
-            )
-
-    def _map(self, declaration: Declaration, name: str, was: Spec, now: Spec, is_forced: bool) -> None:
-        """It is drawn whole, and then what was done to it in the game is put back."""
-        act, zone = self._act, self._act.find(name)
-        if zone is None or not zone.get("drawn") or (same(was, now) and not is_forced):
-            self._draw(declaration)
-            return
-        areas = ground.areas_of(act, was)
-        old, live = (
-            ground.painting_of(act, self._paints(self._was, self._was), name),
-            ground.live_painting(zone, areas),
-        )
-        values = {key: zone.get(key) for key in was["state"]}
-        zone.drawn = "edited"
-        self._plan.add(name, "map", APPLIED)
-        self._draw(declaration)
-        if is_forced:
-            return
-        drawn = ground.live_painting(zone, areas)
-        shared = [
-            (layer, (*a[:2], min(a[2], b[2]), min(a[3], b[3])))
-            for (layer, a), (_, b) in zip(areas, ground.areas_of(act, now), strict=True)
-        ]
-        kept = [
-            ground.merge_paint(act, zone, layer, area, old, drawn, live, False)[1] for layer, area in shared
-        ]
-        self._note_paint(name, "map", False, any(kept))
-        for key, value in values.items():
-            if not same(value, was["state"][key]) and not same(value, now["state"].get(key)):
-                setattr(zone, key, value)
-                if not same(was["state"][key], now["state"].get(key)):
-                    self._plan.add(name, key, KEPT, changed_in_play(value, name))
-
-    def _draw(self, declaration: Declaration) -> None:
-        changes = self._act._scope.journal.changes
-        before = len(changes)
-        declaration.apply(self._act)
-        for change in changes[before:]:
-            if change.key == POSITION:
-                self._plan.add(
-                    change.name, POSITION, APPLIED, f"it is moved to {change.after}, clear of the new walls"
-                )
-
     def _new_order(self) -> dict[str, None]:
         """The files' own, with each that is no longer declared just after the one that it followed."""
         keys = {each.key: None for each in self._act._scope.rulebook.declarations}
@@ -345,7 +268,7 @@ class Merge:
         ):
             return lambda: sum(map(self._remove, found)) == len(found)
         if sort == "paint" and was is not None:
-            return lambda: self._wipe(name, was)
+            return lambda: self._painting.wipe(name, was)
         if (
             sort == "scatter"
             and (was is None or act.find(ground.zone_of(was)))
@@ -381,13 +304,6 @@ class Merge:
             if parts_of(key)[0] in ("exit", "door", "place") and parts_of(key)[1] == name
         ]:
             del self.order[key]
-        return True
-
-    def _wipe(self, name: str, was: Spec) -> bool:
-        _, is_kept = self._repaint([was], name in self._forced, self._paints_now())
-        self._plan.add(
-            name, "paint", REMOVED, "but for what was painted over it in the game" if is_kept else ""
-        )
         return True
 
 

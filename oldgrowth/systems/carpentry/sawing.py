@@ -3,7 +3,16 @@
 from oldgrowth import Act, Entity, Physical, Refusal, Sound, Stack, System, Trait, within_reach
 from oldgrowth.systems.fire import Flammable
 from oldgrowth.systems.forestry import Chops
-from oldgrowth.toolkit import APPROACH_M, amount, approach, check_kinds, count_of_kind, need_tool, transfer
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    amount,
+    approach,
+    check_kinds,
+    check_whole_numbers,
+    count_of_kind,
+    need_tool,
+    transfer,
+)
 
 system = System("sawing")
 PLANK = "plank"
@@ -17,8 +26,7 @@ class Sawable(Trait):
 
     def check(self, entity: Entity) -> None:
         check_kinds(entity, "saws_into")
-        if type(entity.planks_in_it) is not int or not 1 <= entity.planks_in_it <= _MOST_PLANKS:
-            raise Refusal("planks_in_it must be a whole number from 1 to {most}.", most=_MOST_PLANKS)
+        check_whole_numbers(entity, "planks_in_it", least=1, most=_MOST_PLANKS)
 
 
 system.amend("log", Sawable)

@@ -5,7 +5,15 @@ from oldgrowth.systems import peace
 from oldgrowth.systems.carpentry.sawing import PLANK, spend_planks
 from oldgrowth.systems.homecoming import inform
 from oldgrowth.systems.peace import is_safe, trusts
-from oldgrowth.toolkit import APPROACH_M, approach, capitalise, count_of_kind, date_of, render
+from oldgrowth.toolkit import (
+    APPROACH_M,
+    approach,
+    capitalise,
+    check_whole_numbers,
+    count_of_kind,
+    date_of,
+    render,
+)
 
 system = System("upkeep")
 system.use(peace.system)
@@ -31,11 +39,7 @@ class Built(Trait):
     wear: int = 0  # how many stages it has come through
 
     def check(self, entity: Entity) -> None:
-        if not all(
-            type(entity.get(key)) is int and entity.get(key) >= 0
-            for key in ("planks", "weather_days", "built_at", "wear")
-        ):
-            raise Refusal("planks, weather_days, built_at and wear are whole numbers, 0 or more.")
+        check_whole_numbers(entity, "planks", "weather_days", "built_at", "wear")
 
     def lost(self, act: Act, entity: Entity) -> None:
         act.cancel(weather_further, entity)

@@ -8,7 +8,8 @@ just as if a player had typed it.
 """
 
 from oldgrowth import System
-from oldgrowth.rules.system import Activity, declare
+from oldgrowth.rules.records import Activity
+from oldgrowth.rules.system import declare
 from oldgrowth.systems.jobs import (
     blackboard,
     citizens,

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, NewType, TypeVar
 
 from oldgrowth import Entity, Idea, System
 from oldgrowth.limits import MAX_JOB_AMOUNT, MAX_JOB_SEARCH_M
+from oldgrowth.rules.records import Contribution
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Contribution, declare
+from oldgrowth.rules.system import declare
 from oldgrowth.rules.traits import snake_name
 from oldgrowth.systems.jobs import finding
 

@@ -7,8 +7,9 @@ from zlib import crc32
 from oldgrowth import System, hours
 from oldgrowth.language.english import suggestion
 from oldgrowth.limits import MAX_JOB_ELEMENTS, MAX_JOBS
+from oldgrowth.rules.records import Contribution, Handler, Reader, Watcher
 from oldgrowth.rules.rulebook import Rulebook
-from oldgrowth.rules.system import Contribution, Handler, Reader, Watcher, declare
+from oldgrowth.rules.system import declare
 from oldgrowth.systems.jobs import reporting
 from oldgrowth.systems.jobs.attributes import TYPES, Setting, nearest, types_of
 from oldgrowth.systems.jobs.catalogue import Job, folded

@@ -11,7 +11,7 @@ from oldgrowth.engine.intentions import Intention, Queued
 from oldgrowth.engine.operations import rules_of
 from oldgrowth.engine.readings import NotUnderstood
 from oldgrowth.engine.series import Borrowed
-from oldgrowth.rules.system import Verb
+from oldgrowth.rules.records import Verb
 from oldgrowth.space.walking import NoWay, stride
 from oldgrowth.systems.jobs.catalogue import Job
 from oldgrowth.systems.jobs.reporting import filled

@@ -111,6 +111,7 @@ class Status(Moment):
     timeline: str
     digest: str
     entities: int
+    edition: int
 
 
 class Thing(BaseModel):

@@ -6,7 +6,7 @@ import pytest
 import oldgrowth
 from oldgrowth import WorldError
 from oldgrowth.language.naming import PROSE_KEYS
-from oldgrowth.rules.system import Reservation
+from oldgrowth.rules.records import Reservation
 from oldgrowth.testing import Simulation
 from oldgrowth.worldfiles.keys import _assignments
 from oldgrowth.worldfiles.loader import check

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import signal
+import socket
 import time
 from contextlib import closing
 
@@ -90,6 +91,16 @@ def test_of_two_standbys_one_brings_in_the_rules_that_it_was_given_and_the_other
     first.kill()
     pair[0].port()
     assert cli("do", "--as", "admin", "@destroy kept").status == 0
+
+
+def test_a_standby_does_not_keep_free_ports_from_the_one_that_takes_over(serve, stand_by):
+    server = serve("sandbox")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    standby = stand_by("--telnet-port", port)
+    socket.create_server(("127.0.0.1", port)).close()
+    server.kill()
+    assert standby.port() == port
 
 
 def test_a_standby_that_is_stopped_leaves_no_trace(cli, serve, stand_by):
