@@ -1,6 +1,8 @@
 """Bytes as people save and type them, as text."""
 
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_BE, BOM_UTF32_LE
+
+_MARKS = BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE, BOM_UTF32_LE, BOM_UTF32_BE
 
 
 def decode(data: bytes, named: str | None = None, *, strict: bool = False) -> str:
@@ -10,7 +12,7 @@ def decode(data: bytes, named: str | None = None, *, strict: bool = False) -> st
     """
     if data.isascii():  # nearly everything is, and the library takes 50 ms to load
         return data.decode()
-    if data in (BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):  # an empty file, which the library takes for a failure
+    if data in _MARKS:  # an empty file, which the library takes for a failure
         return ""
     from bs4 import UnicodeDammit
 

@@ -27,6 +27,8 @@ from oldgrowth.limits import MAX_LINE_CHARS
 from oldgrowth.log import codec, events
 from oldgrowth.rules.editions import LATEST
 from oldgrowth.state.state import State
+from oldgrowth.systems.jobs.elements import JOBS
+from oldgrowth.systems.jobs.reading import _Reading
 from oldgrowth.testing import Simulation
 from oldgrowth.text import decode
 from oldgrowth.worldfiles.gathering import gather
@@ -212,7 +214,7 @@ def scripts():
         try:
             steps = [line.step for line in parse_script(data, "script")]
         except BadInput as error:
-            assert str(error).startswith("script, line ")
+            assert str(error).startswith(("script, line ", "script looks like UTF-16"))
             return
         assert all(0 <= step <= MAX_WAIT_TICKS for step in steps if isinstance(step, int))
         text = [f"wait {s}" if isinstance(s, int) else f"{s.actor}: {s.line}" for s in steps]
@@ -325,10 +327,19 @@ def logins():
 @target
 def jobs():
     """A job file is read, or else each mistake has its file's name."""
-    world = _field()
+    rulebook = gather(_field())
+    elements = [(cls, where) for cls, where in rulebook.contributions(JOBS) if isinstance(cls, type)]
+    taught = _Reading(rulebook)
+    for element in elements:
+        taught.learn(*element)
 
     def run(data):
-        for mistake in gather(world, {"jobs/work.xml": data}).mistakes:
+        rulebook.mistakes.clear()
+        rulebook.warnings.clear()
+        reading = _Reading(rulebook)
+        reading._classes = taught._classes
+        reading.read("jobs/work.xml", data)
+        for mistake in rulebook.mistakes:
             assert mistake.startswith("jobs/work.xml:") and not re.search(r": \w+Error: ", mistake)
 
     files = read_source("woodland").data
