@@ -76,9 +76,8 @@ def menu_of_thing(player: Entity, number: int) -> list[Entry]:
             line = _worded(pattern, slot_name, f"#{number}" if is_whole else name)
             is_likely = (
                 slot.wanted.tests
-                or slot.is_for_the_carried
                 or verb.name in _FOR_ANYTHING
-                or not verb.is_stock
+                or (slot.is_for_the_carried if verb.is_stock else is_whole)
             )
             is_far = path.distance_m > slot.range_m and not path.is_carried
             label = _worded(pattern, slot_name, "")

@@ -4,6 +4,7 @@ Run it once for each new stored format, into a new folder beside this file. Neve
 """
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import zstandard
 
 from eventstore.binaries import find_binaries
 from eventstore.database import Address, Database
+from oldgrowth.rules.editions import LATEST
 from tests.support import OLDGROWTH
 
 PASSWORD = "kept for ever"
@@ -36,9 +38,22 @@ alice: get fallen tree
 bubba: west 900
 wait 7
 """
+EVENING = """
+dot: i
+cy: mail dot Kept words.
+cy: mail dot
+cy: An answer to a question.
+admin: @spawn coin at cy quantity=50
+cy: give 20 coins to dot
+mallory: dig
+admin: @mute mallory for 1000 years
+"""
+ARCHIVE = b"/archive"  # where the dump says that its files are
 
 
-def record(folder, data):
+def record(folder, scratch):
+    data, world, archive = scratch / "data", scratch / "keepsake", scratch / "archive"
+
     def oldgrowth(*args, input=""):
         command = [OLDGROWTH, *map(str, args), "--json", "--data", data]
         done = subprocess.run(command, input=input, text=True, stdout=subprocess.PIPE, check=True)
@@ -55,13 +70,23 @@ def record(folder, data):
         oldgrowth("redact", "--actor", "alice", "--apply")
         oldgrowth("run", "--script", "-", input=AFTERNOON)
         oldgrowth("checkpoint", "dusk")
+        edited = shutil.copytree(Path(__file__).with_name("keepsake"), world) / "world.py"
+        rules = edited.read_text().replace('"keepsake")', f'"keepsake", edition={LATEST})')
+        edited.write_text(rules.replace('room("chapel", ', 'room("chapel", title="The Chapel", '))
+        oldgrowth("reload", world)
+        oldgrowth("run", "--script", "-", input=EVENING)
+        oldgrowth("undo", "--actor", "cy", "--verb", "give", "--apply")
+        oldgrowth("account", "ban", "203.0.113.0/24")
+        oldgrowth("archive", "--to", archive, "--before", "checkpoint:dusk")
+        shutil.copytree(archive, folder / "archive")
+        oldgrowth("moment", folder / "moment.json")
         oldgrowth("export", folder / "export.jsonl.zst", "--with-accounts")
         answers = {" ".join(question): oldgrowth(*question) for question in QUESTIONS}
         (folder / "answers.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n")
-        (folder / "dump.sql.zst").write_bytes(dump_of(database))
+        (folder / "dump.sql.zst").write_bytes(dump_of(database, archive))
 
 
-def dump_of(database):
+def dump_of(database, archive=None):
     """As compressed SQL, less what names this machine."""
     with database.connect(autocommit=True) as connection:
         connection.execute("UPDATE timelines SET holder = NULL, origin = NULL")
@@ -69,7 +94,7 @@ def dump_of(database):
     dump = [find_binaries(None) / "pg_dump", "--inserts", "--no-owner", "--no-privileges", *server]
     lines = subprocess.run(dump, stdout=subprocess.PIPE, check=True).stdout.splitlines(keepends=True)
     sql = b"".join(line for line in lines if not line.startswith((b"\\restrict", b"\\unrestrict")))
-    return zstandard.compress(sql, 19)
+    return zstandard.compress(sql.replace(bytes(archive), ARCHIVE) if archive else sql, 19)
 
 
 QUESTIONS = [
@@ -81,6 +106,9 @@ QUESTIONS = [
     ("state", "crate"),
     ("audit", "--actor", "bubba"),
     ("audit", "--actor", "alice"),
+    ("audit", "--actor", "cy"),
+    ("custody", "handbell"),
+    ("undos",),
     ("gazette",),
     ("timelines",),
 ]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from eventstore.database import Address, Database
 from oldgrowth.testing import Simulation
-from tests.release.record import PASSWORD, dump_of
+from tests.release.record import PASSWORD
 from tests.support import OLDGROWTH, Cli, Server
 
 SEED = 11
@@ -26,6 +26,10 @@ remove {1}; eat {0}; drink {0}; light {0}; douse {0}; hit {0}; shoot {0}; throw 
 cut {0}; drag {0} {2}; pull {0}; dig; fill {0}; climb {0}; climb down; lift {0}; climb into {0}; climb out;
 sit on {0}; stand; lock {0}; unlock {0}; enter {0}; harvest {0}; mow; trample; {2}; {2}; {2} 25; go to {0};
 follow {0}; stop; say Look at that.; shout Over here!; emote waves; whisper {0} Not a word.; reflect on my childhood
+"""
+SECOND_EDITION_LINES = """
+talk to {0}; ask {0} about work; sell {1}; buy log; saw {1}; build signpost; build fence {2}; build hut; mend {0};
+dismantle {0}; write Keep out on {0}; wave to {0}; chat Anyone about?; mail bubba Look at this.; trust alice; pvp on; knock on {0}
 """
 ADDED_RULES = """
 from oldgrowth import Physical, Sound, Trait, within_reach
@@ -74,43 +78,12 @@ admin: @spawn dragon at field#1050,1050,60
         + ["chest", "key", "glass_box", "chair", "table", "scythe", "boulder", "wall"]
     )
 )
-MANOR = "\n".join(
-    f"bubba: {line.strip()}"
-    for line in [
-        "read invitation",
-        " open door",
-        " n",
-        " get torch",
-        " light it",
-        " w",
-        " examine case",
-        " open it",
-        " get key",
-        " e",
-        " e",
-        "\n    get sabre",
-        " w",
-        " u",
-        " e",
-        " open wardrobe",
-        " get mail",
-        " wear it",
-        " w",
-        " d",
-        " unlock cellar door",
-        " open it",
-        " d",
-        " hit ghoul",
-        " hit it",
-        "\n    hit it",
-        " e",
-        " burn brambles",
-        " e",
-        " reflect on my childhood",
-        " sign book",
-        " enter sarcophagus",
-    ]
-)
+MANOR_TOUR = """
+read invitation; open door; n; get torch; light it; w; examine case; open it; get key; e; e; get sabre; w; u; e; open wardrobe;
+get mail; wear it; w; d; unlock cellar door; open it; d; hit ghoul; hit it; hit it; e; burn brambles; e;
+reflect on my childhood; sign book; enter sarcophagus
+"""
+MANOR = "\n".join(f"bubba: {line.strip()}" for line in MANOR_TOUR.split(";"))
 WOODLAND = """
 bubba: fell tree
 bubba: cut up fallen tree
@@ -124,6 +97,17 @@ alice: read newspaper
 cy: go to inn door
 wait 5
 cy: enter door
+admin: @spawn plank at bubba quantity=40
+admin: @spawn coin at alice quantity=30
+bubba: south 40
+wait 2
+bubba: build hut
+bubba: name hut Dunroamin
+bubba: enter hut
+bubba: out
+alice: talk
+bubba: pvp on
+alice: pvp on
 """
 OUTDOOR_MISCHIEF = """
 admin: @move mallory {glade}
@@ -198,6 +182,7 @@ def wandering(world, opening, turns, longest_rest):
 
     for line in filter(None, opening.splitlines()):
         take(line)
+    lines = f"{LINES};{SECOND_EDITION_LINES}" if simulation.find("admin").get("edition") else LINES
     for _ in range(turns):
         actor = dice.choice(PLAYERS)
         seen = take(f"{actor}: look").seen or [actor]
@@ -205,7 +190,7 @@ def wandering(world, opening, turns, longest_rest):
         for _ in range(30):
             things = (f"#{simulation.find(dice.choice(names)).number}" for names in (seen[:15], held))
             way = dice.choice(["north", "south", "east", "west", "up", "down"])
-            line = dice.choice(LINES.split(";")).strip().format(*things, way)
+            line = dice.choice(lines.split(";")).strip().format(*things, way)
             with simulation.supposing():
                 is_done = simulation.do(actor, line).outcome == "done"
             if is_done or dice.random() < 0.02:
@@ -228,7 +213,7 @@ def record(world, folder, scratch):
         for result in oldgrowth("run", "--script", "-", *args, input=script):
             assert result["outcome"] != "error", result
 
-    with Database(Address(data)) as database:
+    with Database(Address(data)):  # so that Postgres stays up between the commands
         play(wandering(world, opening, 1200, longest_rest), world, "--seed", SEED)
         oldgrowth("account", "create", "bubba", input=f"{PASSWORD}\n")
         oldgrowth("account", "grant", "bubba", "builder")
@@ -261,8 +246,6 @@ def record(world, folder, scratch):
         oldgrowth("export", folder / f"{world}.jsonl.zst", "--with-accounts")
         answers = {" ".join(question): oldgrowth(*question) for question in QUESTIONS}
         (folder / f"{world}.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n")
-        if world == "woodland":
-            (folder / f"{world}.sql.zst").write_bytes(dump_of(database))
 
 
 QUESTIONS = [

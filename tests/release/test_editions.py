@@ -14,8 +14,11 @@ from tests.release.editions import fixed_by, rulebook_of
 from tests.support import write_world
 
 FROZEN = {1: "6064bb8dc3dd9f527cbebb4105a31bd88341b65ab95aa2a3b9c6e78dac04f26c"}
-RESERVED_IN_1 = """banned blackboard claimed_by climbed_from composed_tick connected fatigue_tick follows_until
-    hunger_tick leader muted route scorched thirst_tick"""
+RESERVED_FROM = {
+    1: """banned blackboard claimed_by climbed_from composed_tick connected fatigue_tick follows_until
+    hunger_tick leader muted route scorched thirst_tick""",
+    2: "brood frozen_by_admin huts_built moderation_terms next_birth",
+}
 
 PLAY = [
     ("bea", "look"),
@@ -37,8 +40,10 @@ def test_a_released_edition_has_just_the_names_and_defaults_that_it_was_released
     assert fixed_by(edition) == set(frozen.splitlines())
 
 
-def test_edition_1_reserves_no_more_keys_than_it_did():
-    assert {rule.key for rule, _ in rulebook_of(1).declared(Reservation)} == set(RESERVED_IN_1.split())
+@pytest.mark.parametrize("edition", FROZEN)
+def test_a_released_edition_reserves_no_more_keys_than_it_did(edition):
+    reserved = " ".join(keys for first, keys in RESERVED_FROM.items() if first <= edition)
+    assert {rule.key for rule, _ in rulebook_of(edition).declared(Reservation)} == set(reserved.split())
 
 
 @cache

@@ -1,15 +1,23 @@
 """What each release stored, as a database and as an export, opens whole and plays on."""
 
 import json
+import shutil
 from pathlib import Path
 
 import psycopg
 import pytest
 import zstandard
 
+from oldgrowth.debugging.moments import state_from
 from tests.release.record import PASSWORD
 
-FOLDERS = sorted(Path(__file__).parent.glob("format-*"))
+HERE = Path(__file__).parent
+FOLDERS = sorted(HERE.glob("format-*"))
+
+
+def load_dump(cli, folder):
+    with psycopg.connect(cli.url, autocommit=True) as connection:
+        connection.execute(zstandard.decompress((folder / "dump.sql.zst").read_bytes()))
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
@@ -18,12 +26,13 @@ def folder(request):
 
 
 @pytest.fixture(params=["dump", "export"])
-def old(request, folder, cli):
+def old(request, folder, cli, tmp_path):
     if request.param == "export":
         cli.rows("import", folder / "export.jsonl.zst", "--trust-rules", "--with-accounts")
     else:
-        with psycopg.connect(cli.url, autocommit=True) as connection:
-            connection.execute(zstandard.decompress((folder / "dump.sql.zst").read_bytes()))
+        load_dump(cli, folder)
+        if (folder / "archive").exists():
+            cli.rows("archive", "--moved-to", shutil.copytree(folder / "archive", tmp_path / "cold"))
     return cli
 
 
@@ -34,9 +43,16 @@ def test_it_gives_the_answers_that_it_gave_then(old, folder):
     assert old.last("verify")["ok"]
 
 
-def test_its_tables_are_taken_over_as_they_lie_and_can_be_archived(cli, folder, tmp_path):
-    with psycopg.connect(cli.url, autocommit=True) as connection:
-        connection.execute(zstandard.decompress((folder / "dump.sql.zst").read_bytes()))
+@pytest.mark.parametrize(
+    "moment", sorted(HERE.glob("format-*/moment.json")), ids=lambda path: path.parent.name
+)
+def test_its_saved_moment_is_the_world_as_it_stood(moment):
+    (status,) = json.loads(moment.with_name("answers.json").read_text())["status"]
+    assert state_from(moment.read_bytes(), moment.name).digest() == status["digest"]
+
+
+def test_the_tables_of_release_1_are_taken_over_as_they_lie_and_can_be_archived(cli, tmp_path):
+    load_dump(cli, HERE / "format-1")
     log_file = "SELECT pg_relation_filenode('events'), pg_relation_filenode('events_pkey')"
     before = cli.sql(log_file)
     with psycopg.connect(cli.url) as holder:

@@ -7,8 +7,8 @@ world.amend(
     welcome=(
         "You have come to Harrowmede, a small town in a very large forest, with an axe, a shovel and no money. "
         "Whatever you do here stays done, and gets into the `newspaper`.\n"
-        "The town is short of timber, and pays for it. Type go to square, and then talk.\n"
-        "Or make a start on a hut of your own: fell tree. Type help at any time."
+        "The town is short of timber, and pays for it. Type `go to square`, and then `talk`.\n"
+        "Or make a start on a hut of your own: `fell tree`. Type `help` at any time."
     ),
 )
 

@@ -34,6 +34,7 @@ class _Resume(BaseModel):
     type: Literal["resume"]
     ticket: str
     insists: bool = False
+    only_asks: bool = False  # whether the ticket still holds
 
 
 class _SignOut(BaseModel):
@@ -118,7 +119,7 @@ class PageClient(WebClient):
         try:
             proof = await self._recognise(TICKET, request.ticket)
             other = self._hub.playing.get(proof.name)
-            if other is None or other.proof == proof or request.insists:
+            if not request.only_asks and (other is None or other.proof == proof or request.insists):
                 await self._enter(proof)
                 return None
             self._say("elsewhere", name=proof.name)

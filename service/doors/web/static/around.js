@@ -14,11 +14,11 @@ function wayButton(way) {
 }
 
 export function showAround() {
-  const { title = "", vitals = {}, exits = [], point } = game.scene;
+  const { title = "", vitals = {}, exits = [], point, land } = game.scene;
   byId("place").textContent = title;
   fill(byId("vitals"), ["health", "sanity"].filter((key) => key in vitals).map((key) =>
     make("label", {}, key, make("meter", { max: vitals[`max_${key}`], value: vitals[key] }), make("span", { className: "amount" }, vitals[key]))));
-  const open = ["look", ...exits, ...(point ? PAD.slice(0, 9) : [])];
+  const open = ["look", ...exits, ...(point ? PAD.slice(0, 9) : []), land?.[0] === "tiles" && "out"];
   PAD.forEach((way, index) => (ways.children[index].ariaDisabled = !open.includes(way)));
   const others = exits.filter((way) => !PAD.includes(way)), had = [...ways.children].slice(PAD.length);
   if (String(others) === String(had.map(({ ariaLabel }) => ariaLabel))) return;

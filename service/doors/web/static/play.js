@@ -72,7 +72,7 @@ function begin() {
     transmit(signingIn);
     signingIn = null;
   } else if (ticket) {
-    transmit({ type: "resume", ticket, insists });
+    transmit({ type: "resume", ticket, insists, only_asks: stage === "elsewhere" && !insists });
   }
   insists = false;
 }
@@ -165,6 +165,7 @@ function lost() {
 const changePassword = () => askForPasswords(game.scene.name, (old, fresh) => transmit({ type: "password", old, new: fresh }));
 
 byId("return").onclick = () => {
+  hangUp();
   insists = stage === "elsewhere";
   connect();
 };
@@ -173,6 +174,10 @@ byId("account").onclick = (event) => openMenu(event, game.scene.name ?? "Account
   { label: "Help", run: () => send("help") },
   { label: "Sign out", run: signOut },
 ]);
+// A tab that was left behind finds out whether its player has signed out since, and then shows nothing more of theirs.
+const askIfStillSignedIn = () => stage === "elsewhere" && !document.hidden && connect();
+for (const type of ["focus", "visibilitychange"]) addEventListener(type, askIfStillSignedIn);
+setInterval(askIfStillSignedIn, 30_000);
 addEventListener("online", () => stage === "lost" && connect());
 
 // Some phones lay their keyboard over the page, and do not make the page shorter.

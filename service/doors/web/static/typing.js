@@ -49,7 +49,8 @@ function complete() {
   if (!cycle) {
     const [, before, start] = /^(.*?)(\S*)$/.exec(input.value.slice(0, input.selectionStart));
     const fitting = wordsFor(before).filter((word) => start && word.toLowerCase().startsWith(start.toLowerCase()));
-    const words = fitting.filter((word, at) => fitting.findIndex((other) => other.toLowerCase() === word.toLowerCase()) === at);
+    const words = fitting.filter((word, at) => fitting.findIndex((other) => other.toLowerCase() === word.toLowerCase()) === at)
+      .sort((a, b) => (a === start) - (b === start));
     if (!words.length) return false;
     cycle = { before, after: input.value.slice(input.selectionEnd), words, at: -1 };
   }
@@ -90,6 +91,11 @@ addEventListener("mousedown", (event) => event.target.closest(":is(#game, #aroun
 addEventListener("click", (event) => {
   const isInADialog = document.querySelector("dialog[open]"), isControl = event.target.closest("button, canvas, .link, #menu");
   if (event.detail && pointer === "mouse" && isControl && !isInADialog && !byId("game").hidden) input.focus();
+});
+
+// A click in a menu can take the caret out of the line. The focus comes back to it by itself, but keys would then go nowhere.
+byId("menu").addEventListener("close", () => {
+  if (document.activeElement === input) input.setSelectionRange(input.selectionStart, input.selectionEnd);
 });
 
 // The first click of two moves things about, so the second counts only on the very same way.

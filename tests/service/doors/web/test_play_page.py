@@ -69,6 +69,16 @@ def test_with_the_mouse_alone_a_newcomer_reads_the_paper_walks_by_the_map_and_en
     button(menu, "enter").click()
     expect(page.locator("#place")).to_have_text("The Three Stumps")
     assert_accessible(page)
+    for way_out in (button(log, "the Old Forest").last, button(page.get_by_role("navigation"), "out")):
+        way_out.click()
+        button(pane, "inn door").click()
+        button(menu, "enter").click()
+        expect(page.locator("#place")).to_have_text("The Three Stumps")
+    button(log, "go to square").click()
+    expect(page.locator("#place")).to_have_text("Market Square")
+    enter(page, "places", "You can go to:")
+    button(log.locator("div").last, "The Gatehouse").click()
+    expect(page.locator("#place")).to_have_text("The Gatehouse")
 
 
 def test_typing_after_a_click_is_said_and_the_pad_stays_under_the_pointer(cli, serve, new_page):
@@ -84,6 +94,19 @@ def test_typing_after_a_click_is_said_and_the_pad_stays_under_the_pointer(cli, s
     assert [
         row["command"] for row in cli.process("audit", "--actor", "ann", "--verb", "go", "--json").rows
     ] == ["north"]
+
+    for words, choose in (
+        ("sun", button(page, "weather").click),
+        ("rain", lambda: page.keyboard.press("Escape")),
+    ):
+        button(page, "Do…").click()
+        page.get_by_role("dialog").get_by_text("seeing").click()
+        choose()
+        page.keyboard.type(f"say {words}\n")
+        expect(page.get_by_role("log")).to_contain_text(f'You say, "{words}"')
+
+    button(page.get_by_role("log"), "fell tree").click()
+    expect(page.get_by_label("Command")).to_have_value("fell tree")
 
 
 def test_by_keyboard_alone_a_player_completes_words_scrolls_and_uses_a_builders_verb(
@@ -162,6 +185,26 @@ def test_the_story_survives_a_reload_and_signing_out_leaves_nothing_for_the_next
     button(page, "Sign out").click()
     bob.read_until(b"Cleo has disconnected")
     expect(button(page, "Sign in")).to_be_visible()
+
+
+def test_a_tab_that_was_left_behind_takes_nothing_back_and_is_cleared_once_its_player_has_signed_out(
+    server, new_page
+):
+    page = new_page(server.url)
+    join(page, "ann")
+    enter(page, "say my own words", "You say")
+    elsewhere = server.player("ann", "connect")
+    expect(page.get_by_role("alert")).to_have_text("You are playing somewhere else.")
+    with page.expect_websocket() as opened:
+        page.evaluate("dispatchEvent(new Event('focus'))")
+    if not opened.value.is_closed():
+        opened.value.wait_for_event("close")
+    assert "You say" in elsewhere.ask("say still here")
+    elsewhere.send("quit")
+    elsewhere.rest()
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(button(page, "Sign in")).to_be_visible()
+    assert "own words" not in page.content()
 
 
 def test_a_password_is_changed_in_a_form_that_no_click_can_answer(server, new_page):
