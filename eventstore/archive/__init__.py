@@ -23,5 +23,5 @@ def require(*libraries: str) -> None:
         except ImportError:
             raise ArchiveError(
                 f"this needs {name}; install Oldgrowth with its `archive` extra, as with "
-                "pip install '.[archive]' in a checkout"
+                "pip install '.[archive]' in a checkout, or 'FILE.whl[archive]'"
             ) from None

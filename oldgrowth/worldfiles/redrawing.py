@@ -50,13 +50,12 @@ class Redrawing:
         floor, roof = ([] if new.is_outdoors else [(*whole, paint)] for paint in ("floor", "roof"))
         layers = {GROUND: [*floor, *new.walls], CEILING: roof}
         strokes = [{"layer": layer, "area": whole, "patches": patches} for layer, patches in layers.items()]
-        # Its places and warps are here only so that an edit of them counts as one.
-        rest = xxh3_64_hexdigest(orjson.dumps([new.places, new.warps]))
-        return {"sort": "map", "zone": new.name, "strokes": strokes, "state": new.prose, "rest": rest}
+        drawn = xxh3_64_hexdigest(orjson.dumps(new))  # so an edit of a place or a warp counts as one too
+        return {"sort": "map", "zone": new.name, "strokes": strokes, "state": new.prose, "drawn": drawn}
 
     def draw(self, act: Act) -> None:
         """Does nothing if the zone is as this file last left it, so that builders' changes outlive a reload."""
-        zone, drawn = self._zone(act), xxh3_64_hexdigest(orjson.dumps(self.tile_map))
+        zone, drawn = self._zone(act), self.spec()["drawn"]
         self._is_redrawn = zone is not None and zone.get("drawn") != drawn
         if zone is None or not self._is_redrawn:
             return

@@ -39,6 +39,8 @@ _RELEASED = {
     "575406aee98eca526e77c18413ed34ad66f54e5c5817f23838103a1858da2d4c",  # release 1: manor
     "6c114e7bae0aa67d4dae065cc8919489fc214243edcfa5abd9f47c429da1db0d",  # sandbox
     "fa418bdcaef474122bac657300885fb02043f244cde0a7268371e7cb440a556e",  # woodland
+    "55963a333e69881449b5fa79d4f74def58e02f1d202ce131a2d476f66db985f6",  # release 2: manor
+    "b5d7d5cccb077b6b49d84564649e1c43149632ed49d08767dec5424ae0870023",  # woodland
 }
 
 

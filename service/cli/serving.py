@@ -163,7 +163,12 @@ async def _serve(
     stop, claim = stop_on_signals(), None
     if standby is not None:
         if ports.refusal is not None:
-            console.note(f"If it took over now, it would have to wait: {ports.refusal}")
+            cause = str(ports.refusal).partition(";")[
+                0
+            ]  # without its advice, since the writer may be the cause
+            console.note(
+                f"If it took over now, it would have to wait: {cause}. That is usual on the writer's host."
+            )
         console.note(f"standing by (at event {standby.state.position:,})")
         if (claim := await standby.wait(stop)) is None:
             return False

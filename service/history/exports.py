@@ -47,6 +47,7 @@ LEFT_OUT = "left out"  # among the counts of an import: the accounts that were n
 MAX_LINE_BYTES = 256 << 20
 # Rows that one transaction rewrites again and again cannot be vacuumed, so the rest is projected after it.
 _PROJECTED_WITHIN_EVENTS = 200_000
+_NUMBER_KEYS = ("position", "branch_position", "branch_tick")
 _ACCOUNT_KEYS = ("key", "name", "password_hash", "created")
 _CREDENTIAL_KEYS = ("digest", "account", "kind", "label", "created")
 _SUM_DIGITS = 16
@@ -250,6 +251,7 @@ class _Importer:
                 continue
             for record in records:
                 self.counts[type] += 1
+                self._check_values(record)
                 if type == "timeline":
                     self._start_timeline(
                         record["name"], record["parent"], record["branch_position"], record["branch_tick"]
@@ -284,14 +286,17 @@ class _Importer:
         if not self.counts["event"]:
             raise self._reader.fault("the file holds no events")
 
+    def _check_values(self, record: Json) -> None:
+        """Postgres has a different complaint for each wrong type, and takes `true` for no number."""
+        for key, value in record.items():
+            wanted = int if key in _NUMBER_KEYS else str
+            if type(value) is not wanted and not (value is None and key in ("name", "parent", "label")):
+                raise self._reader.fault(f"{key!r} must be {'a whole number' if wanted is int else 'text'}")
+
     def _note_checkpoint(self, position: int, name: str | None) -> None:
         wanted = self.checkpoints[self._name]
         taken = {other or f"auto-{at}" for at, other in wanted}
-        if (
-            type(position) is not int
-            or not isinstance(name, str | None)
-            or (name or f"auto-{position}") in taken
-        ):
+        if (name or f"auto-{position}") in taken:
             raise ValueError(name)
         wanted.append((position, name))
 
@@ -328,11 +333,11 @@ class _Importer:
                 )
                 seal = bytes.fromhex(record["seal"]) if "seal" in record else None
                 self._position, self._hash = self._position + 1, link(self._hash, body, words, seal)
-                if (record["position"], decode(body).position, record["hash"]) != (
-                    self._position,
-                    self._position,
-                    self._hash.hex(),
-                ):
+                event = decode(body)
+                if {type(event.position), type(event.tick)} != {int}:
+                    raise self._reader.fault("this event's position and tick are not both whole numbers")
+                expected = self._position, self._position, self._hash.hex()
+                if (record["position"], event.position, record["hash"]) != expected:
                     raise self._reader.fault("this event does not follow from the one before it")
                 copy.write_row((self._position, id, self._hash, body, words, seal))
                 self.counts["event"] += 1

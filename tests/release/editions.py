@@ -7,7 +7,7 @@ from oldgrowth import World, stock
 from oldgrowth.systems.jobs.elements import JOBS
 from oldgrowth.testing import Simulation
 
-PROSE = {"description", "aliases", "plural", "collective", "noun", "preposition"}
+PROSE = {"description", "aliases", "plural", "collective", "noun", "preposition", "once_built"}
 
 
 def rulebook_of(edition):

@@ -13,7 +13,10 @@ from oldgrowth.testing import Simulation
 from tests.release.editions import fixed_by, rulebook_of
 from tests.support import write_world
 
-FROZEN = {1: "6064bb8dc3dd9f527cbebb4105a31bd88341b65ab95aa2a3b9c6e78dac04f26c"}
+FROZEN = {
+    1: "6064bb8dc3dd9f527cbebb4105a31bd88341b65ab95aa2a3b9c6e78dac04f26c",
+    2: "0c2d74301e376ce99d9c4a6a1d4abe1301de1dbe748a580e4ee5b49bbd267ad3",
+}
 RESERVED_FROM = {
     1: """banned blackboard claimed_by climbed_from composed_tick connected fatigue_tick follows_until
     hunger_tick leader muted route scorched thirst_tick""",
@@ -95,3 +98,13 @@ def test_the_same_world_is_told_of_each_clash_when_it_moves_to_the_latest_editio
             assert f"two {sort}s are named {name!r}; rename one. The other is at oldgrowth/" in str(
                 raised.value
             )
+
+
+def test_a_felling_is_undone_though_the_next_edition_has_given_its_stump_a_timer(cli, tmp_path):
+    rules = "world.thing('tree', 'elm', at='field#1000,1002')"
+    cli.play("mal: fell tree", write_world(tmp_path / "world", rules))
+    cli.rows("reload", write_world(tmp_path / "world", rules, edition=2))
+    assert "come_up" in str(cli.last("audit", "--verb", "rules")["changes"])
+    assert cli.column("result", "undo", "--actor", "mal", "--verb", "fell", "--apply") == ["undone"]
+    assert (cli.last("state", "elm")["kind"], cli.rows("state", "--kind", "stump")) == ("tree", [])
+    assert cli.last("status")["edition"] == 2

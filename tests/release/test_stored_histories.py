@@ -68,6 +68,7 @@ def test_the_tables_of_release_1_are_taken_over_as_they_lie_and_can_be_archived(
 
 
 def test_it_plays_on_from_where_it_stood(old, serve):
+    assert "kept" not in old("run").err
     old.play("wait 600\nalice: ring bell")
     assert old.last("state", "bubba")["position"] == "field#97,989"
     bell = old.last("state", "handbell")["state"]

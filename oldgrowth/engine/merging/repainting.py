@@ -1,5 +1,6 @@
 """The paints and maps of a reload: which of them are merged into the live ground, and in what order."""
 
+import shlex
 from collections.abc import Mapping
 
 from oldgrowth.engine.act import Act
@@ -63,8 +64,12 @@ class Repainting:
     def map(self, declaration: Declaration, name: str, was: Spec, now: Spec, is_forced: bool) -> None:
         """It is drawn whole, and then what was done to it in the game is put back."""
         act, zone = self._act, self._act.find(name)
-        if zone is None or not zone.get("drawn") or (same(was, now) and not is_forced):
+        if zone is None or not zone.get("drawn") or (zone.drawn == now["drawn"] and not is_forced):
             self._draw(declaration)
+            return
+        if same(was, now) and not is_forced:  # so builders' paint cannot be told from the old drawing
+            reason = f"this release reads its file differently; --force {shlex.quote(name)} draws it again"
+            self._plan.add(name, "map", KEPT, f"{reason}, over anything that builders have painted")
             return
         areas = ground.areas_of(act, was)
         old, live = (

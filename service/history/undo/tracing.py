@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from oldgrowth.log.events import UNDO
+from oldgrowth.log.events import RULES, UNDO
 from oldgrowth.state.changes import ENTITY, KIND, POSITION
 from oldgrowth.state.piles import STACKS
 from service.history.reading import events_at
@@ -65,6 +65,9 @@ class Tracer(Evidence):
                     continue
             # What a citizen has paid for, or been paid for, cannot be swept back without the money.
             people = [step for step in others if self._is_in_the_way(step) or STACKS in step.event.args]
+            if isinstance(key, int) or (number in doomed and key not in (ENTITY, KIND, POSITION)):
+                # New rules give timers and keys to all of a kind, and that builds on nothing.
+                people = [step for step in people if step.event.verb != RULES]
             if people and key == ENTITY and not exists and only_makes and not _makes_anything(people[-1]):
                 left.append(self._put_right(number, people[-1]))
                 continue

@@ -230,6 +230,17 @@ def test_an_edition_1_world_that_put_things_where_there_is_now_wall_loads_and_pl
     assert world.find("yard").warps == {"1,1": "inn#1,2"}
 
 
+def test_a_map_that_an_older_release_read_differently_is_kept_with_its_paint_until_it_is_forced(folder):
+    world = Simulation(made := folder({"maps/inn.tmx": OPEN}))
+    build(world, "@paint wall over inn#4,0 inn#4,1", "@set inn drawn=by-release-1")
+    painted = art_of(world)
+    for _ in range(2):
+        (edit,) = world.reload(made)
+        assert (edit["result"], art_of(world)) == ("kept", painted) and "--force inn" in edit["reason"]
+    world.reload(made, force=["inn"])
+    assert (art_of(world), world.reload(made)) == (["......."] * 3, [])
+
+
 def test_in_edition_2_an_arrival_in_a_wall_is_a_mistake():
     with pytest.raises(WorldError, match=r"maps/inn\.tmx: players cannot arrive: inn#1,1 is inside a wall"):
         warnings_of({"maps/inn.tmx": BLOCK}, 2, "world.arrival('inn#1,1')")
