@@ -96,9 +96,10 @@ def bundled_worlds() -> dict[str, Path]:
     return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{MAIN_FILE}"))}
 
 
-def bundled_hashes() -> set[str]:
+@cache
+def bundled_hashes() -> frozenset[str]:
     """The sources that we wrote: the bundled worlds as they are now, and as each release had them."""
-    return {read_source(name).hash for name in bundled_worlds()} | _RELEASED
+    return frozenset({read_source(name).hash for name in bundled_worlds()} | _RELEASED)
 
 
 def read_source(world: str | Path) -> Source:

@@ -74,6 +74,7 @@ class Hub:
         self.throttle = throttle
         self.admission = Admission(live.store.database, live.writer, throttle)
         self.sessions: set[Session] = set()
+        self.leaving: set[Session] = set()  # ended, and still owed a farewell
         self.playing: dict[str, Session] = {}
         self.vetting = Vetting(self.admission, self.playing)
         self.last_addresses: dict[str, str] = {}  # by player, since the server started; for `@banip NAME`
@@ -150,7 +151,7 @@ class Hub:
             self.overheard.close()
             if (failure := self.writer.failure) is not None:
                 farewell = _farewell_after(failure)
-            for session in sessions:
+            for session in {*sessions, *(self.leaving if failure else ())}:
                 session.client.close(farewell)
             await self.vetting.close()
             self.admission.close()

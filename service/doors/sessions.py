@@ -197,7 +197,12 @@ class Session:
     def leave(self, farewell: str) -> None:
         """The farewell waits its turn behind any reply that is still owed."""
         self.end()
-        self._hub.writer.when_settled(lambda: self.client.close(farewell))
+        self._hub.leaving.add(self)
+        self._hub.writer.when_settled(partial(self._part, farewell))
+
+    def _part(self, farewell: str) -> None:
+        self._hub.leaving.discard(self)
+        self.client.close(farewell)
 
     def sign_out(self, farewell: str) -> None:
         """As `leave`, but by the time of the farewell no browser can come back without a password."""
@@ -205,6 +210,7 @@ class Session:
         if self.name is None or self.proof is None:
             self.leave(farewell)
         else:
+            self._hub.leaving.add(self)
             self._hub.vetting.revoke(self.name, TICKET).add_done_callback(lambda _: self.leave(farewell))
 
     def _next(self) -> None:

@@ -32,6 +32,7 @@ from eventstore.log import Log
 from eventstore.timelines import MAIN, all_timelines
 from oldgrowth.language.lookalikes import skeleton
 from oldgrowth.log.codec import decode
+from oldgrowth.log.events import Event
 from oldgrowth.state.changes import ENTITY
 from oldgrowth.state.state import ADMIN_NUMBER
 from oldgrowth.worldfiles.source import bundled_hashes
@@ -222,6 +223,16 @@ def import_history(
     return importer.counts
 
 
+def _has_its_types(event: Event) -> bool:
+    """Those of the fields that go into SQL as they are. The fold judges the rest."""
+    numbers = [event.position, event.tick, event.time_us, 0 if event.cause is None else event.cause]
+    texts = [event.origin, event.actor, event.verb, event.outcome, "" if event.place is None else event.place]
+    for change in event.changes:
+        numbers.append(change.number)
+        texts += change.name, change.key
+    return {*map(type, numbers)} == {int} and {*map(type, texts)} == {str}
+
+
 class _Importer:
     def __init__(self, connection: Connection, reader: Reader, trust_rules: bool, meter: Meter) -> None:
         self._connection, self._reader, self._trust_rules, self._meter = (
@@ -334,8 +345,8 @@ class _Importer:
                 seal = bytes.fromhex(record["seal"]) if "seal" in record else None
                 self._position, self._hash = self._position + 1, link(self._hash, body, words, seal)
                 event = decode(body)
-                if {type(event.position), type(event.tick)} != {int}:
-                    raise self._reader.fault("this event's position and tick are not both whole numbers")
+                if not _has_its_types(event):
+                    raise self._reader.fault("a field of this event is not of its type")
                 expected = self._position, self._position, self._hash.hex()
                 if (record["position"], event.position, record["hash"]) != expected:
                     raise self._reader.fault("this event does not follow from the one before it")

@@ -33,7 +33,7 @@ def test_run_reports_each_command_and_goes_on_past_a_refusal(cli):
     }
     assert (look["tick"], look["seen"]) == (1440, ["alice", "old-oak"])
     status = cli.last("status")
-    assert list(status) == ["world", "timeline", "position", "tick", "digest", "entities"]
+    assert list(status) == ["world", "timeline", "position", "tick", "digest", "entities", "edition"]
     assert (status["world"], status["tick"], status["entities"]) == ("sandbox", 1450, len(cli.rows("state")))
 
 

@@ -72,21 +72,21 @@ def test_a_whole_crowd_reads_all_speech_in_one_order(serve):
 def test_a_scene_is_sent_as_what_changed_only_to_a_client_that_asks(serve, tmp_path):
     server = serve(write_world(tmp_path / "world"))
 
-    def scenes(query, name):
+    def scenes(query, name, deed):
         with connect(f"ws://127.0.0.1:{server.ports['http']}/ws{query}", proxy=None) as websocket:
-            websocket.send(f"create {name} hunter2\nlook\ndig\nsay that is all")
+            websocket.send(f"create {name} hunter2\nlook\n{deed}\nsay that is all")
             found = []
             while "You say" not in (message := json.loads(websocket.recv(PATIENCE_S))).get("text", ""):
                 found += [message] if message["type"] == "scene" else []
             return found
 
-    first, change = scenes("?version=2", "ann")
+    first, change = scenes("?version=2", "ann", "dig")
     assert (
         "title" in first
         and "title" not in change
         and "hole" in [thing["label"] for thing in change["things"]]
     )
-    first, second = scenes("", "bob")
+    first, second = scenes("", "bob", "drop axe")
     assert first.keys() == second.keys() and second["chart"]
 
 

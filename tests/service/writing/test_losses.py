@@ -61,7 +61,7 @@ def test_after_a_restore_the_old_writer_tells_the_truth_and_exits_though_the_sta
         subprocess.run([programs / "pg_restore", "-1", "-d", cli.url], input=backup, check=True)
         standby.port()
         assert cli.sql("SELECT epoch FROM timelines") == epoch
-        assert server.stop(signal.SIGCONT) == 2
+        assert server.stop(signal.SIGCONT) == 2  # it may first find that Bubba's account has gone
 
         farewell = bubba.rest()
         assert "Some of what happened lately is lost" in farewell
