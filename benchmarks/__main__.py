@@ -22,8 +22,11 @@ print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count(
 print(
     "| work | Oldgrowth | baseline | result | target | |\n| --- | --- | --- | --- | --- | --- |", flush=True
 )
+failed = []
 for name in names:
     # None inherits the heap of the one before, or its unwritten pages.
     os.sync()
     printing = f"from benchmarks.{name} import measure\nfor figure in measure(): print(figure)"
-    subprocess.run([sys.executable, "-u", "-c", printing], check=True)
+    if subprocess.run([sys.executable, "-u", "-c", printing]).returncode:
+        failed.append(name)
+sys.exit(f"these did not finish: {' '.join(failed)}" if failed else None)

@@ -69,7 +69,7 @@ def millis(seconds: float) -> str:
 def scratch_database() -> Iterator[Database]:
     """An embedded Postgres that stays up, on the disk that holds the checkout and not in memory."""
     with (
-        tempfile.TemporaryDirectory(prefix=".bench-", dir=".") as folder,
+        tempfile.TemporaryDirectory(prefix=".bench-", dir=".", ignore_cleanup_errors=True) as folder,
         Database(Address(Path(folder))) as database,
     ):
         yield database

@@ -8,9 +8,11 @@ import sys
 import tarfile
 import urllib.request
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from eventstore.database import Database
 from service.accounts import accounts
@@ -91,7 +93,13 @@ def running(command: Sequence[str]) -> Iterator[Running]:
             ports = re.findall(r"(\w+)://[\d.]+:(\d+)", server.stdout.readline())
             yield Running(server.pid, {door: int(port) for door, port in ports})
         finally:
-            server.kill()
+            # Its children too, or they would still be using the database as its folder is deleted.
+            family = [parent := psutil.Process(server.pid), *parent.children(recursive=True)]
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            server.wait()
+            psutil.wait_procs(family[1:], timeout=5)
 
 
 def processor_seconds(pid: int) -> float:
