@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from service.limits import MAX_UNSENT_BYTES
+from tests.support import ANY_PORTS
 
 
 @pytest.fixture(params=["alone", "with a server"])
@@ -87,7 +88,7 @@ def test_a_terminal_and_a_telnet_player_hear_each_other_until_the_terminal_is_ki
 def test_a_second_server_or_a_run_is_refused_with_who_holds_the_world(cli, serve):
     server = serve()
     for command in (
-        ["serve", "--telnet-port", 0],
+        ["serve", *ANY_PORTS],
         ["serve", "--telnet-port", server.port],
         ["run", "--ticks", 1],
     ):

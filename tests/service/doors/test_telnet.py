@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from service.doors.telnet_codec import DO, DONT, GMCP, IAC, MCCP2, MSSP, NAWS, SB, SE, TTYPE, WILL, WONT
 from service.limits import MAX_LOGIN_FAILURES
-from tests.support import Telnet, eventually
+from tests.support import ANY_PORTS, Telnet, eventually
 from tests.terminals import Terminal, needs, program
 
 
@@ -306,8 +306,8 @@ def test_tls_covers_telnet_and_the_web(cli, serve, tmp_path):
     secret.write_bytes(
         key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     )
-    assert "a PEM certificate and its key" in cli.complaint("serve", "--tls-cert", chain)
-    assert "No such file" in cli.complaint("serve", "--tls-cert", tmp_path / "missing")
+    assert "a PEM certificate and its key" in cli.complaint("serve", *ANY_PORTS, "--tls-cert", chain)
+    assert "No such file" in cli.complaint("serve", *ANY_PORTS, "--tls-cert", tmp_path / "missing")
     server = serve("sandbox", "--tls-cert", chain, "--tls-key", secret, "--tls-port", 0)
     trust = ssl.create_default_context(cafile=chain)
     bubba = Telnet(server.ports["telnets"], trust)

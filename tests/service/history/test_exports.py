@@ -3,6 +3,8 @@ from importlib.metadata import version
 
 import pytest
 
+from tests.support import ANY_PORTS
+
 
 @pytest.fixture
 def rich(grove, edited, shared):
@@ -59,7 +61,7 @@ def test_no_code_from_the_file_runs_without_the_flag(grove, edited, new_cli, tmp
         new.last("verify")["rerun"],
         len(new.rows("undo", "--actor", "bubba")),
     ) == (True, 0, 1)
-    for command in (["replay"], ["run"], ["do", "--as", "bubba", "look"], ["serve", "--telnet-port", 0]):
+    for command in (["replay"], ["run"], ["do", "--as", "bubba", "look"], ["serve", *ANY_PORTS]):
         assert "--trust-rules" in new.complaint(*command)
     assert not proof.exists()
     assert new.last("replay", "--trust-rules")["digest"] == grove.digest()

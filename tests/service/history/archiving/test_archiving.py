@@ -14,7 +14,7 @@ from projections import gaps
 from projections.filters import Filter
 from projections.searching import matching
 from service.history.archiving import moving
-from tests.support import eventually, write_world
+from tests.support import ANY_PORTS, eventually, write_world
 
 FRAIL = """
     @world.verb("chant {words}", words=Text())
@@ -317,7 +317,7 @@ def test_without_the_extra_it_says_what_to_install_and_the_world_still_plays(tal
         ("archive", "--restore"),
         ("audit",),
         ("sql", "--history", "SELECT 1"),
-        ("serve", "--archive", folder, "--keep", "1d"),
+        ("serve", *ANY_PORTS, "--archive", folder, "--keep", "1d"),
     ):
         assert "`archive` extra" in talk.complaint(*command)
     talk.play("ann: dig")
