@@ -84,8 +84,11 @@ async def _greedy(server: Running) -> Figure:
     async def hoard() -> None:
         until = time.perf_counter() + SECONDS
         while time.perf_counter() < until:
-            assert (await hoarder.ask(b"drop all", b"")).count(b"You drop") == 100
-            assert (await hoarder.ask(b"get all", b"")).count(b"You pick up") == 100
+            for line, done in ((b"drop all", b"You drop"), (b"get all", b"You pick up")):
+                reply = await hoarder.ask(line, b"")
+                assert all(done + each in reply for each in (b" the axe", b" the shovel", b" 98 balls")), (
+                    reply
+                )
 
     tally, _ = await _far_player_during(server, far, hoard())
     work = "p99 of a player 4 km off, while one repeats `drop all` and `get all` of 100 things among 150"
