@@ -7,6 +7,7 @@ from itertools import takewhile
 from oldgrowth.engine.act import Act
 from oldgrowth.engine.intentions import may_use
 from oldgrowth.engine.readings import by_synonyms
+from oldgrowth.entities.entity import Entity
 from oldgrowth.language.english import near_guess, suggestion
 from oldgrowth.language.grammar import Text
 from oldgrowth.rules.records import HelpPage, Verb
@@ -27,9 +28,7 @@ system.help_page(
 @system.verb("help|?", "help|? {topic}", topic=Text(), name="help")
 def help_(act: Act, topic: str | None = None) -> None:
     """Say what to try, or explain a topic or a command."""
-    verbs = [
-        verb for verb in act._scope.rulebook.verbs.values() if verb.patterns and may_use(act.actor, verb)
-    ]
+    verbs = verbs_for(act.actor)
     pages, words = pages_of(act._scope.rulebook, verbs), (topic or "").lower().strip(".!?").split()
     words = words[len(words) > 1 and words[0] in ("on", "with", "about") :]
     if not words or words[0] in ("me", "topics"):
@@ -39,6 +38,11 @@ def help_(act: Act, topic: str | None = None) -> None:
     else:
         text = _about(act, words, pages, verbs)
     act.tell("{text}", text=text)
+
+
+def verbs_for(player: Entity) -> list[Verb]:
+    """Those that they can type."""
+    return [verb for verb in player._scope.rulebook.verbs.values() if verb.patterns and may_use(player, verb)]
 
 
 def pages_of(rulebook: Rulebook, verbs: Sequence[Verb]) -> list[HelpPage]:

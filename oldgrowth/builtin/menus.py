@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from oldgrowth.builtin.guidance import pages_of, verbs_of
+from oldgrowth.builtin.guidance import pages_of, verbs_for, verbs_of
 from oldgrowth.engine.act import Act
-from oldgrowth.engine.intentions import is_open_to, may_use
+from oldgrowth.engine.intentions import is_open_to
 from oldgrowth.entities.entity import Entity
 from oldgrowth.entities.perception import sight_of
 from oldgrowth.entities.slots import Thing
@@ -44,7 +44,7 @@ def _first_words(rulebook: Rulebook, roles: tuple[str, ...]) -> tuple[str, ...]:
 
 def menu_of_all(player: Entity) -> list[Entry]:
     """The commands that need no thing named, under the topics of `help`."""
-    verbs, entries = _verbs_for(player), dict[str, Entry]()
+    verbs, entries = verbs_for(player), dict[str, Entry]()
     for page in pages_of(player._scope.rulebook, verbs):
         for verb in verbs_of(page, verbs):
             patterns = [pattern for pattern in verb.patterns if not _thing_slots(verb, pattern)]
@@ -65,7 +65,7 @@ def menu_of_thing(player: Entity, number: int) -> list[Entry]:
     )
     if (path := next(paths, None)) is None:
         return []
-    verbs, entries = _verbs_for(player), dict[str, Entry]()
+    verbs, entries = verbs_for(player), dict[str, Entry]()
     walk = next(
         (_worded(v.patterns[0], _slots(v.patterns[0])[0], f"#{number}") for v in verbs if _walks(v)), ""
     )
@@ -96,10 +96,6 @@ def uses_of(act: Act, thing: Idea) -> list[str]:
                 found.append(_worded(pattern, names[0], "{thing}"))
                 break
     return found
-
-
-def _verbs_for(player: Entity) -> list[Verb]:
-    return [verb for verb in player._scope.rulebook.verbs.values() if verb.patterns and may_use(player, verb)]
 
 
 def _walks(verb: Verb) -> bool:

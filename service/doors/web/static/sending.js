@@ -7,7 +7,7 @@ const IS_SMALL_TALK = /^\s*(["':]|(say|shout|tell|whisper|emote|chat|look|l|i)\b
 let afterWalk = null;
 
 export const game = { scene: {}, isPlaying: false };
-export const withoutPassword = (line) => line.replace(MAY_HOLD_A_PASSWORD, "$1 …");
+const withoutPassword = (line) => line.replace(MAY_HOLD_A_PASSWORD, "$1 …");
 
 /** It gives whether the line could be sent. What might hold a password is neither shown nor kept. */
 export function send(line, shown = withoutPassword(line)) {
