@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from codecs import BOM_UTF32_BE
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +21,8 @@ from service.writing.live import Live
 
 T = TypeVar("T")
 _WAIT = re.compile(r"wait\s+([0-9]{1,15}|[0-9]{1,3}(?:[,_][0-9]{3}){1,4})", re.IGNORECASE)
-_STEPS_PER_TURN = 200
+_STEPS_PER_BREATH = 200
+_TURN_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,20 @@ async def run_script(
     stop: asyncio.Event,
 ) -> None:
     """Runs flat out while batches commit behind it. Each result is reported once it is durable."""
-    writer, state = live.writer, live.writer.state
+    writer, state, turned_at = live.writer, live.writer.state, time.monotonic()
+
+    async def let_loop_turn() -> None:
+        """However slow the steps are, the writer must keep its lease, and Ctrl-C must be heard."""
+        nonlocal turned_at
+        if time.monotonic() > turned_at + _TURN_S:
+            await asyncio.sleep(0)
+            turned_at = time.monotonic()
+
     cast = {line.step.actor: line for line in reversed(lines) if isinstance(line.step, Command)}
     for name, line in cast.items():
         _at(line, live.check_actor, name)
         state.set_reader(name, name != ADMIN)
+        await let_loop_turn()
     present = tuple(name for name in sorted(cast) if name != ADMIN and state.find(name))
 
     def report(command: Command, tick: int, others: tuple[str, ...], welcome: str, output: Output) -> None:
@@ -97,6 +108,7 @@ async def run_script(
         await live.checkpointer.take_if_due()
 
     for index, line in enumerate(lines):
+        await let_loop_turn()
         if stop.is_set():
             return
         if isinstance(line.step, Command):
@@ -115,7 +127,7 @@ async def run_script(
                 if state.tick < end:
                     live.store.meter("Passing time", line.step - (end - state.tick), line.step)
                     await breathe()
-        if index % _STEPS_PER_TURN == _STEPS_PER_TURN - 1:
+        if index % _STEPS_PER_BREATH == _STEPS_PER_BREATH - 1:
             live.store.meter("Running the script", index + 1, len(lines))
             await breathe()
 

@@ -202,6 +202,26 @@ def test_an_interrupted_run_has_stored_all_that_it_printed(cli, tmp_path):
     assert printed == len(cli.rows("audit", "--verb", "say")) < 300_000
 
 
+def test_a_script_of_slow_commands_hears_an_interruption_between_them(cli, tmp_path):
+    rules = """
+        import sys, time
+
+        @world.verb("nap")
+        def nap(act):
+            print("napping", file=sys.stderr, flush=True)
+            time.sleep(0.2)
+            act.spawn("axe", act.actor)
+    """
+    (tmp_path / "naps.txt").write_text("bubba: nap\n" * 100)
+    command = cli.command("run", write_world(tmp_path / "dozy", rules), "--script", tmp_path / "naps.txt")
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+        assert b"napping\n" in run.stderr
+        run.send_signal(signal.SIGINT)
+        naps = 1 + run.stderr.read().count(b"napping")
+    assert run.returncode == 130
+    assert naps == len(cli.rows("audit", "--verb", "nap")) < 100
+
+
 def test_a_closed_pipe_ends_a_listing_quietly(cli):
     cli.play("", "woodland")
     with subprocess.Popen(cli.command("state"), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as state:
