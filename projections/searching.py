@@ -5,16 +5,30 @@ Each needs the projection to have reached the positions that it asks about.
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Select, any_, func, select, text, true
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Executable,
+    Select,
+    any_,
+    bindparam,
+    func,
+    select,
+    text,
+    true,
+)
 
 from eventstore.archive import listing
 from eventstore.archive.listing import Span
 from eventstore.database import driver
 from eventstore.log import Log
 from eventstore.schema import stretches
+from eventstore.timelines import Timeline
 from projections.audit import audit, undone
 from projections.filters import Filter, Key, numbers, people
 from projections.stretch_summaries import may_match
@@ -43,11 +57,11 @@ class _Answer(NamedTuple):
     hot: Span | None  # the range, if it is Postgres that answered
 
 
-def rows(log: Log, query: Executable) -> Rows:
+def rows(log: Log, query: Executable, **values: object) -> Rows:
     with log.database.engine.connect() as connection:
         # A plan that was made without the values could compare each row with each of them.
         driver(connection).execute("SET LOCAL plan_cache_mode = force_custom_plan")
-        return connection.execute(query).all()
+        return connection.execute(query, values).all()
 
 
 def _within(log: Log, wanted: Filter, span: Span, *columns: ColumnElement[Any]) -> Select[Any]:
@@ -195,14 +209,21 @@ def changing(log: Log, cells: Collection[int], after: int, upto: int) -> list[in
     return sorted({position for answer in answers for (position,) in answer.rows}) if every else []
 
 
+@lru_cache(maxsize=8)
+def _undos_on(timeline: Timeline) -> Select[Any]:
+    """Built once: a long listing asks thousands of times, and a statement holds its values in cycles."""
+    return select(undone.c.event, undone.c.position).where(
+        timeline.rows_of(undone),
+        undone.c.event == any_(bindparam("events", type_=ARRAY(BigInteger))),
+        undone.c.position <= bindparam("upto"),
+    )
+
+
 def undoers(log: Log, positions: Collection[int], upto: int) -> dict[int, list[int]]:
     """For each of these events that is undone, the undos of it that have not been undone themselves."""
     if not positions:
         return {}
-    query = select(undone.c.event, undone.c.position).where(
-        log.timeline.rows_of(undone), undone.c.event == any_(numbers(positions)), undone.c.position <= upto
-    )
-    pairs = sorted(rows(log, query))
+    pairs = sorted(rows(log, _undos_on(log.timeline), events=list(positions), upto=upto))
     cancelled = undoers(log, {undo for _, undo in pairs}, upto)
     standing: dict[int, list[int]] = {}
     for event, undo in pairs:

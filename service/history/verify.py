@@ -1,5 +1,6 @@
 """Checking a timeline from end to end. The stretches between checkpoints are checked independently."""
 
+import gc
 import logging
 from collections import Counter
 from collections.abc import Iterator
@@ -132,6 +133,8 @@ def _check_elsewhere(target: Target, stretch: tuple[int, int, int]) -> Report:
 
 
 def check_stretch(store: Store, after: int, upto: int, projected: int) -> Report:
+    # The last stretch left an engine and its world in cycles, which are too few to start a collection.
+    gc.collect()
     report = Report()
     try:
         state = store.state_at(after)
